@@ -1,0 +1,57 @@
+import js from "@eslint/js";
+import typescript from "typescript-eslint";
+
+/** Imports run one way, down this list. Folders on one line do not import each other. */
+const LAYERS = [
+  ["aws", "grid"],
+  ["files", "commands", "cloud-init"],
+  ["hosts"],
+  ["provisioners"],
+  ["content"],
+  ["shell"],
+  ["terraform"],
+];
+
+const providerIndex = {
+  regex: "^@cdktf/provider-[a-z]+$",
+  message: "Import from /lib/...: the index takes seconds to load.",
+};
+const expressionSource = {
+  regex: "/terraform/expression$",
+  importNames: ["hcl", "raw", "quoted"],
+  message: "Only terraform/ writes the source of an expression. Use or add a function in terraform/functions.",
+};
+
+const layerRules = LAYERS.flatMap((layer, depth) =>
+  layer.map((folder) => {
+    const forbidden = [...LAYERS.slice(0, depth + 1).flat(), "index"].join("|");
+    const patterns = [
+      { regex: `^\\.\\./(${forbidden})(/|$)|^\\.\\./?$`, message: "Import only from a lower layer." },
+      providerIndex,
+      expressionSource,
+    ];
+    if (folder !== "aws")
+      patterns.push({ regex: "^@cdktf/provider-aws", message: "Only aws/ may need the AWS provider." });
+    return { files: [`lib/${folder}/**`], rules: { "no-restricted-imports": ["error", { patterns }] } };
+  }),
+);
+
+export default typescript.config(
+  { ignores: ["dist", ".tools", "**/cdktf.out"] },
+  js.configs.recommended,
+  typescript.configs.recommended,
+  {
+    files: ["lib/**"],
+    extends: [typescript.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
+      "@typescript-eslint/explicit-member-accessibility": "error",
+    },
+  },
+  layerRules,
+  {
+    files: ["**/*.js", "**/*.mjs"],
+    languageOptions: { globals: { console: "readonly", module: "readonly", process: "readonly" } },
+  },
+);

@@ -1,0 +1,18 @@
+# shellcheck shell=sh
+# Usage: sh local.sh RUN_SCRIPT [as_root]
+#
+# Runs a job on the machine that runs Terraform. Terraform prints a command that fails, so the job comes through the
+# environment.
+
+set -eu
+job=
+exit_on_signals
+trap 'rm -rf "$job"' EXIT
+job=$(mktemp -d)
+{
+  printf '%s' "$CDKTF_PROVISION_JOB" | base64 -d
+  # What is known at synth can be larger than a variable may be.
+  [ -z "${CDKTF_PROVISION_JOB_FILE:-}" ] || cat "$CDKTF_PROVISION_JOB_FILE"
+} >"$job/job"
+unset CDKTF_PROVISION_JOB CDKTF_PROVISION_JOB_FILE
+${2:+"$2"} sh "$1" "$job"

@@ -1,0 +1,57 @@
+# shellcheck shell=sh
+# What every step does on the host, as the login user.
+#
+# A step runs in a subshell. When the connection drops, the outer shell then dies of the hangup, the kernel passes
+# the hangup on to the running command, and the subshell is left to clean up.
+
+work=$PWD/.cdktf-provision
+process=
+job=
+
+# begin STEP_ID LOCK
+# Ends the step if it has succeeded before. Otherwise makes $job, a private folder that lasts as long as the step.
+begin() {
+  receipt=$work/receipts/$1
+  exit_on_signals
+  trap end EXIT
+  mkdir -p "$work/blanks" "$work/jobs" "$work/locks" "$work/receipts" "$work/sets"
+  sweep
+  lock "$work/locks/$2"
+  if [ -e "$receipt" ]; then
+    say "this step has already finished"
+    exit 0
+  fi
+  identify self
+  job=$work/jobs/$process
+  mkdir "$job"
+}
+
+write_receipt() { true >"$receipt"; }
+
+end() {
+  status=$?
+  trap '' HUP INT PIPE TERM
+  [ -z "$job" ] || rm -rf "$job"
+  unlock
+  # After a success, Terraform puts an empty file where the script was.
+  script=${0##*/}
+  [ "$status" != 0 ] || true >"$work/blanks/${script#.cdktf-provision-}" || :
+  exit "$status"
+}
+
+# Removes what earlier steps have left. An empty script that is not listed in blanks may be arriving just now.
+sweep() {
+  set --
+  for note in "$work"/blanks/*.sh; do
+    for blank in "$work/inbox/${note##*/}" "$work-${note##*/}"; do
+      [ ! -e "$blank" ] || set -- "$@" "$blank" "$note"
+    done
+  done
+  for left in "$work"/jobs/* "$work"/locks/*; do
+    name=${left##*/}
+    [ ! -e "$left" ] || is_alive "${name##*.}" || set -- "$@" "$left"
+  done
+  rm -rf "$@" 2>/dev/null || :
+  find "$work/inbox" "$work/blanks" "$work/receipts" -type f \( -name '*.sh' -mtime +0 -o -path '*/receipts/*' -mtime +90 \) \
+    -exec rm -f {} + 2>/dev/null || :
+}

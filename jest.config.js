@@ -1,0 +1,8 @@
+module.exports = {
+  roots: ["<rootDir>/test"],
+  transform: { "\\.ts$": ["@swc/jest", { jsc: { target: "es2022" } }] },
+  moduleNameMapper: { "^cdktf-provision$": "<rootDir>/lib", "^cdktf-provision/(aws|grid)$": "<rootDir>/lib/$1" },
+  testTimeout: 300_000,
+  // Most of a test's time goes in waiting for Terraform and sshd.
+  maxWorkers: 3,
+};

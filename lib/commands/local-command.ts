@@ -1,0 +1,116 @@
+import type { ITerraformDependable } from "cdktf";
+import { Construct } from "constructs";
+import { refuse, within } from "../errors";
+import type { Host } from "../hosts/host";
+import { repetitionOf } from "../hosts/machine";
+import type { Commands, OnFailure } from "../provisioners/provisioner";
+import { applyTimePath } from "../provisioners/ssh-block";
+import { word } from "../shell/quote";
+import { hostScript } from "../shell/scripts";
+import { assetOf } from "../terraform/assets";
+import { markAsOurs } from "../terraform/dependencies";
+import type { Expression } from "../terraform/expression";
+import { call, element, operator, self } from "../terraform/functions";
+import { Repetition } from "../terraform/repetition";
+import { type Body, precondition, Resource } from "../terraform/resource";
+import { joinStack } from "../terraform/stack";
+import { Text, text } from "../terraform/text";
+import type { CommandOptions } from "./command-options";
+import { planCommand } from "./command-plan";
+import type { Job } from "./job";
+
+/** Linux allows 128 KiB in one variable, and this part travels in one as base64. */
+const LARGEST_JOB_WITH_TOKENS = 90_000;
+
+/** How a local command runs. */
+export interface LocalCommandOptions extends CommandOptions {
+  /**
+   * Runs the command once for each machine of this host, and again when that machine is new. Nothing logs in to it.
+   *
+   * @default - it runs once
+   */
+  readonly host?: Host;
+}
+
+/** A local command: its options, and exactly one of `inline`, `script` and `scripts`. */
+export type LocalCommandProps = LocalCommandOptions & Commands;
+
+/** Commands on the machine that runs Terraform, which needs a POSIX `sh`. */
+export class LocalCommand extends Construct implements ITerraformDependable {
+  private readonly last: Resource;
+
+  public constructor(
+    scope: Construct,
+    id: string,
+    private readonly props: LocalCommandProps,
+  ) {
+    super(scope, id);
+    const stack = joinStack(this);
+    markAsOurs(this);
+    this.last = within(this, () => {
+      const { host } = props;
+      const plan = planCommand(props, host ? repetitionOf(stack, host) : Repetition.ONCE);
+      const { repetition, destroyJob } = plan;
+      const machine = Text.of(host?.identity ?? "", "identity");
+      const provisioner = this.localExec(this.partsOf(plan.job), props.onFailure);
+      const command = new Resource(this, "run", {
+        type: "null_resource",
+        repetition,
+        dependsOn: () => plan.dependsOn,
+        body: () => ({ triggers: { ...plan.triggers, machine }, provisioner: [provisioner] }),
+      });
+      if (!destroyJob) return command;
+      const body = { triggers_replace: { machine }, ...this.onDestroy(destroyJob, plan.onDestroyFailure) };
+      return new Resource(this, "on_destroy", {
+        type: "terraform_data",
+        repetition,
+        dependsOn: () => [command],
+        body: () => body,
+      });
+    });
+  }
+
+  /** Lets any resource name the command in `dependsOn`. */
+  public get fqn(): string {
+    return this.last.fqn;
+  }
+
+  private partsOf(job: Job): [Text, Text] {
+    const { workingDirectory } = this.props;
+    return [job.settings(workingDirectory === undefined ? undefined : applyTimePath(workingDirectory)), job.commands];
+  }
+
+  /** A destroy-time provisioner can read only the state, so the values of the job's tokens go there. Its text does not. */
+  private onDestroy(job: Job, onFailure: OnFailure | undefined): Body {
+    const values: Expression[] = [];
+    const [settings, commands] = this.partsOf(job).map((part) =>
+      part.map(
+        (literal) => literal,
+        (token) => element(self("input"), values.push(token) - 1),
+      ),
+    );
+    const isPublic = operator(call("issensitive", call("join", "", values)), "==", false);
+    const message = text`${this.node.path}: onDestroy, or the environment that it shares, has a sensitive value, which would have to be stored in the state. Move onDestroy to a LocalCommand without it.`;
+    return {
+      input: values,
+      lifecycle: { precondition: values.length ? [precondition(isPublic, message)] : undefined },
+      provisioner: [this.localExec([settings, commands], onFailure, "destroy")],
+    };
+  }
+
+  private localExec([settings, commands]: [Text, Text], onFailure: OnFailure | undefined, when?: "destroy"): Body {
+    const inVariable = commands.known === undefined ? text`${settings}${commands}` : settings;
+    if (Buffer.byteLength(inVariable.sketch()) > LARGEST_JOB_WITH_TOKENS) {
+      refuse(
+        `the environment, the arguments and any commands with tokens are over ${LARGEST_JOB_WITH_TOKENS} bytes. Put the bulk in a script without tokens.`,
+      );
+    }
+    const script = (name: "local.sh" | "run.sh"): Text => word(assetOf(hostScript("common.sh", name), `-${name}`));
+    const environment = {
+      CDKTF_PROVISION_JOB: call("nonsensitive", inVariable.base64.expression),
+      CDKTF_PROVISION_JOB_FILE: commands.known === undefined ? undefined : assetOf(commands.known),
+    };
+    const command = text`sh ${script("local.sh")} ${script("run.sh")}${this.props.sudo ? " as_root" : ""}`;
+    return { "local-exec": { command, environment, quiet: true, on_failure: onFailure, when } };
+  }
+}

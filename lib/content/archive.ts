@@ -1,0 +1,70 @@
+import { appendFileSync, writeFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { Header } from "tar/header";
+import { Pax } from "tar/pax";
+import { asset } from "../terraform/assets";
+import type { Expression } from "../terraform/expression";
+import { sha256 } from "../terraform/ids";
+import type { Bytes } from "./payload";
+
+const BLOCK = 512;
+const GZIP_AFTER_BYTES = 4 * 1024 * 1024;
+
+/** Files to be sent as one gzipped tar. */
+export class Archive {
+  private readonly members = new Map<string, Bytes>();
+  private bytes = 0;
+
+  public add(name: string, payload: Bytes): void {
+    if (!this.members.has(name)) this.bytes += payload.size;
+    this.members.set(name, payload);
+  }
+
+  public get isEmpty(): boolean {
+    return this.members.size === 0;
+  }
+
+  /** Before compression. */
+  public get size(): number {
+    return this.bytes;
+  }
+
+  /** A digest of the members, not of the tar: that would change with the version of zlib. */
+  public get digest(): string {
+    return sha256(
+      [...this.members]
+        .map(([name, { digest }]) => `${name}\0${digest}\0`)
+        .sort()
+        .join(""),
+    );
+  }
+
+  public asset(): Expression {
+    return asset(`${this.digest}.tar.gz`, (path) => this.write(path));
+  }
+
+  /** Gzip streams may follow one another, so memory is bounded by the largest file. */
+  private write(path: string): void {
+    writeFileSync(path, "");
+    let blocks: Buffer[] = [];
+    let pending = 0;
+    const flush = (): void => {
+      appendFileSync(path, gzipSync(Buffer.concat(blocks)));
+      [blocks, pending] = [[], 0];
+    };
+    for (const [name, payload] of this.members) {
+      const data = payload.read();
+      blocks.push(...headers(name, data.length), data, Buffer.alloc(-data.length & (BLOCK - 1)));
+      pending += data.length + BLOCK;
+      if (pending > GZIP_AFTER_BYTES) flush();
+    }
+    blocks.push(Buffer.alloc(2 * BLOCK));
+    flush();
+  }
+}
+
+function headers(path: string, size: number): Buffer[] {
+  const header = new Header({ path, size, type: "File", mode: 0o600, uid: 0, gid: 0, mtime: new Date(86_400_000) });
+  const needsPax = header.encode();
+  return needsPax ? [new Pax({ path }).encode(), header.block!] : [header.block!];
+}

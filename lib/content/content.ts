@@ -1,0 +1,153 @@
+import { isUtf8 } from "node:buffer";
+import { basename, resolve } from "node:path";
+import { Token } from "cdktf";
+import { refuse, show } from "../errors";
+import { assetOf } from "../terraform/assets";
+import { isPlainObject, valueOf, wholeToken } from "../terraform/expression";
+import { call } from "../terraform/functions";
+import { slug } from "../terraform/ids";
+import { Text, text } from "../terraform/text";
+import { checkSize, MAX_TEXT_BYTES, type Payload, payloadOfBytes, payloadOfFile, payloadOfText } from "./payload";
+import { jsonText, yamlText } from "./structured";
+
+const CONTENT = Symbol.for("cdktf-provision/Content");
+
+/** A file keeps its bytes. A script loses the BOM and the CRLF line ends that would keep it from running. */
+type Use = "file" | "script";
+
+/**
+ * What a file holds. Text is always literal, and tokens inside it resolve; only `template` is a Terraform template.
+ *
+ * A `Content` is an immutable value. It is read and checked by the construct that it is given to.
+ */
+export class Content {
+  /** Text, as UTF-8. `${HOME}` and `%{x}` arrive as they are written. */
+  public static text(value: string): Content {
+    return new Content((use) => {
+      const content = Text.of(value, "the text");
+      return payloadOfText(use === "script" ? withUnixLines(content) : content);
+    });
+  }
+
+  /** A local file, byte for byte. A relative path starts at the folder where synth runs. */
+  public static file(path: string): Content {
+    return new Content((use) => {
+      if (use === "file") return payloadOfFile(localPath(path));
+      return payloadOfBytes(runnable(payloadOfFile(localPath(path), MAX_TEXT_BYTES).read()));
+    });
+  }
+
+  /** Any bytes. */
+  public static bytes(data: Uint8Array): Content {
+    const copy = ArrayBuffer.isView(data)
+      ? Buffer.from(new Uint8Array(data.buffer, data.byteOffset, data.byteLength))
+      : undefined;
+    return new Content((use) => {
+      if (!copy) refuse(`Content.bytes was given ${show(data)}. Give a Buffer or a Uint8Array.`);
+      return payloadOfBytes(use === "script" ? runnable(copy) : copy);
+    });
+  }
+
+  /**
+   * A local file rendered by Terraform's `templatefile`. Terraform normalises the result to Unicode NFC.
+   *
+   * @param path - The template. A relative path starts at the folder where synth runs.
+   * @param variables - Strings, numbers, booleans, lists, maps and tokens, at any depth.
+   */
+  public static template(path: string, variables: Readonly<Record<string, unknown>> = {}): Content {
+    const copy = snapshot(variables);
+    return new Content((use) => {
+      const file = payloadOfFile(localPath(path), MAX_TEXT_BYTES);
+      const source = use === "script" ? runnable(file.read()) : file.read();
+      if (!isUtf8(source)) refuse(`template ${show(path)} is not UTF-8. Save it as UTF-8, or use Content.file.`);
+      checkVariableNames(copy);
+      const template = assetOf(source, `-${slug(basename(path))}`);
+      return payloadOfText(
+        text`${call("tostring", call("templatefile", template, valueOf(copy, "variables")))}`,
+        file.executable,
+      );
+    });
+  }
+
+  /** A value as indented JSON. A token on its own keeps its Terraform type. */
+  public static json(value: unknown): Content {
+    const copy = snapshot(value);
+    return new Content(() => payloadOfText(jsonText(copy)));
+  }
+
+  /** A value as YAML whose strings read the same under YAML 1.1 and 1.2. A token on its own keeps its Terraform type. */
+  public static yaml(value: unknown): Content {
+    const copy = snapshot(value);
+    return new Content(() => payloadOfText(yamlText(copy)));
+  }
+
+  /** @internal */
+  public static isContent(value: unknown): value is Content {
+    return typeof value === "object" && value !== null && CONTENT in value;
+  }
+
+  /** @internal */
+  public static load(content: unknown, name: string, use: Use = "file"): Payload {
+    if (!Content.isContent(content)) {
+      refuse(
+        `${name} is ${typeof content === "string" ? "a string" : show(content)}. Give a Content, such as Content.text(...) or Content.file(...).`,
+      );
+    }
+    const payload = content.read(use);
+    if (use === "script" && payload.kind === "bytes") checkSize(name, payload.size, MAX_TEXT_BYTES);
+    return payload;
+  }
+
+  private constructor(private readonly read: (use: Use) => Payload) {
+    Object.defineProperty(this, CONTENT, { value: true });
+    Object.freeze(this);
+  }
+}
+
+/** A script given as a local path or as content. */
+export function loadScript(script: string | Content, name: string): Payload {
+  return Content.load(typeof script === "string" ? Content.file(script) : script, name, "script");
+}
+
+export function localPath(path: string): string {
+  if (typeof path !== "string" || path === "") refuse(`a local path is ${show(path)}. Give a string.`);
+  if (Token.isUnresolved(path))
+    refuse("a local path holds a token, but local files are read at synth. Give a plain string.");
+  return resolve(path);
+}
+
+/** Only a script whose first line ends in CRLF is changed: any other CR may be data. */
+function withUnixLines(script: Text): Text {
+  const isCrlf = /^[^\n]*\r\n/.test(script.sketch());
+  let isFirst = true;
+  return script.map((part) => {
+    const bare = isFirst ? part.replace(/^\ufeff/, "") : part;
+    isFirst = false;
+    return isCrlf ? bare.replaceAll("\r\n", "\n") : bare;
+  });
+}
+
+function runnable(script: Buffer): Buffer {
+  const bytes = script.toString("latin1").replace(/^\xef\xbb\xbf/, "");
+  if (/^(\xff\xfe|\xfe\xff)/.test(bytes))
+    refuse("a script is saved as UTF-16, which no shell reads. Save it as UTF-8.");
+  return Buffer.from(withUnixLines(text`${bytes}`).known!, "latin1");
+}
+
+function checkVariableNames(variables: unknown): void {
+  if (wholeToken(variables)) return;
+  if (!isPlainObject(variables)) refuse(`the template's variables are ${show(variables)}. Give an object.`);
+  const bad = Object.keys(variables).find((name) => !/^[\p{L}_][\p{L}\p{N}_-]*$/u.test(name));
+  if (bad !== undefined)
+    refuse(`template variable ${show(bad)} is not a Terraform name. Use letters, digits, _ and -.`);
+}
+
+/** Copies lists and maps, so that a later change to them does not reach the content. */
+function snapshot(value: unknown, copies = new Map<unknown, object>()): unknown {
+  if (wholeToken(value) || !(Array.isArray(value) || isPlainObject(value))) return value;
+  if (copies.has(value)) return copies.get(value);
+  const copy = Array.isArray(value) ? new Array<unknown>(value.length) : (Object.create(null) as object);
+  copies.set(value, copy);
+  for (const [key, item] of Object.entries(value)) Reflect.set(copy, key, snapshot(item, copies));
+  return copy;
+}

@@ -1,0 +1,47 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import ignore from "ignore";
+import { refuse, show } from "../errors";
+import { localPath } from "./content";
+import { type Bytes, payloadOfFile, reading, statLocal } from "./payload";
+
+export const MAX_FILES = 20_000;
+
+/** Paths are relative to the folder, and sorted. */
+export interface Folder {
+  readonly files: { relative: string; payload: Bytes }[];
+  readonly subfolders: string[];
+}
+
+/** Reads a local folder, following symlinks. `exclude` takes the patterns of a `.gitignore`. */
+export function readFolder(source: string, exclude: readonly string[] = []): Folder {
+  const root = localPath(source);
+  if (!statLocal(root).isDirectory()) refuse(`source ${show(source)} is not a folder. List a single file under files.`);
+  if (!Array.isArray(exclude)) refuse(`exclude is ${show(exclude)}. Give a list of patterns, such as ["*.map"].`);
+  const excluded = ignore({ ignorecase: false, allowRelativePaths: true }).add(exclude);
+  const files: string[] = [];
+  const subfolders: string[] = [];
+
+  const walk = (prefix: string, ancestors: string[]): void => {
+    const folder = join(root, prefix);
+    const { dev, ino } = statLocal(folder);
+    if (ancestors.includes(`${dev}:${ino}`))
+      refuse(`local path ${show(folder)} links to a folder that holds it. Exclude it.`);
+    for (const name of reading(folder, () => readdirSync(folder)).sort()) {
+      const relative = prefix + name;
+      if (excluded.ignores(relative)) continue;
+      if (!statLocal(join(root, relative)).isDirectory()) files.push(relative);
+      else if (!excluded.ignores(`${relative}/`)) {
+        subfolders.push(relative);
+        walk(`${relative}/`, [...ancestors, `${dev}:${ino}`]);
+      }
+      checkFileCount(`source ${show(source)}`, Math.max(files.length, subfolders.length));
+    }
+  };
+  walk("", []);
+  return { files: files.map((relative) => ({ relative, payload: payloadOfFile(join(root, relative)) })), subfolders };
+}
+
+export function checkFileCount(name: string, count: number): void {
+  if (count > MAX_FILES) refuse(`${name} has more than ${MAX_FILES} files. Exclude some, or ship them as one archive.`);
+}

@@ -1,0 +1,106 @@
+import { copyFileSync, readFileSync, type Stats, statSync, lstatSync, readlinkSync } from "node:fs";
+import { refuse, show } from "../errors";
+import { asset, assetOf } from "../terraform/assets";
+import type { Expression } from "../terraform/expression";
+import { sha256 } from "../terraform/ids";
+import type { Text } from "../terraform/text";
+
+const MIB = 1024 * 1024;
+export const MAX_FILE_BYTES = 1024 * MIB;
+/** For scripts, and for anything that Terraform has to build in memory. */
+export const MAX_TEXT_BYTES = 8 * MIB;
+
+/** Bytes that are known at synth. A local file's are read again when needed, and not held. */
+export interface Bytes {
+  readonly kind: "bytes";
+  readonly digest: string;
+  readonly size: number;
+  readonly executable: boolean;
+  read(): Buffer;
+  /** Their path beside `cdk.tf.json`. */
+  asset(): Expression;
+}
+
+/** Text that Terraform has to build. */
+export interface Computed {
+  readonly kind: "computed";
+  readonly text: Text;
+  readonly executable: boolean;
+}
+
+/** What a `Content` turns out to be, once it is read and checked. */
+export type Payload = Bytes | Computed;
+
+export function payloadOfBytes(data: Buffer, executable = false): Bytes {
+  checkSize("the content", data.length, MAX_FILE_BYTES);
+  return {
+    kind: "bytes",
+    digest: sha256(data),
+    size: data.length,
+    executable,
+    read: () => data,
+    asset: () => assetOf(data),
+  };
+}
+
+export function payloadOfText(text: Text, executable = false): Payload {
+  const { known } = text;
+  if (known !== undefined) return payloadOfBytes(Buffer.from(known), executable);
+  checkSize("text with tokens", Buffer.byteLength(text.sketch()), MAX_TEXT_BYTES);
+  return { kind: "computed", text, executable };
+}
+
+export function payloadOfFile(path: string, limit = MAX_FILE_BYTES): Bytes {
+  const stats = statLocal(path);
+  if (!stats.isFile()) {
+    refuse(
+      `local path ${show(path)} is ${stats.isDirectory() ? "a folder. List it under directories" : "not a regular file"}.`,
+    );
+  }
+  checkSize(`local file ${show(path)}`, stats.size, limit);
+  const read = (): Buffer => reading(path, () => readFileSync(path));
+  const digest = sha256(read());
+  return {
+    kind: "bytes",
+    digest,
+    size: stats.size,
+    executable: (stats.mode & 0o100) !== 0,
+    read,
+    asset: () => asset(digest, (target) => copyFileSync(path, target)),
+  };
+}
+
+/** Follows symlinks. */
+export function statLocal(path: string): Stats {
+  return reading(path, () => {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (stats) return stats;
+    if (lstatSync(path, { throwIfNoEntry: false })) {
+      refuse(
+        `local path ${show(path)} is a symlink to ${show(readlinkSync(path))}, which does not exist. Fix or remove the link.`,
+      );
+    }
+    return refuse(`local path ${show(path)} does not exist. Relative paths start at the folder where synth runs.`);
+  });
+}
+
+/** Turns a system error into a refusal. */
+export function reading<T>(path: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (code) refuse(`local path ${show(path)} cannot be read (${code}).`);
+    throw error;
+  }
+}
+
+export function checkSize(name: string, size: number, limit: number): void {
+  if (size <= limit) return;
+  refuse(`${name} has ${size} bytes, and the limit is ${limit / MIB} MiB. Have the host download it instead.`);
+}
+
+/** The exact base64 of a payload. */
+export function base64Of(payload: Payload): Text | string {
+  return payload.kind === "bytes" ? payload.read().toString("base64") : payload.text.base64;
+}

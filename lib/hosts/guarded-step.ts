@@ -1,0 +1,72 @@
+import type { Construct } from "constructs";
+import type { Dependency } from "../terraform/dependencies";
+import type { Expression } from "../terraform/expression";
+import { call, operator, self } from "../terraform/functions";
+import type { Repetition } from "../terraform/repetition";
+import { type Body, Resource, type ResourceType } from "../terraform/resource";
+import type { Text } from "../terraform/text";
+
+export interface GuardedStepProps {
+  readonly type: ResourceType;
+  readonly repetition: Repetition;
+  /** Its keys must be known at plan. */
+  readonly triggers: () => Body;
+  readonly dependsOn: () => readonly Dependency[];
+  readonly preconditions?: Body[];
+  /** The provisioner that does the step with this id, unless the host has a receipt for it. */
+  readonly run: (id: Expression) => Body;
+  /** The provisioner that fails, naming the resource to replace, unless the step with this id has been done. */
+  readonly check: (id: Expression, repair: Text) => Body;
+}
+
+/**
+ * A provisioner that is not lost when Terraform is killed.
+ *
+ * Terraform can save a resource as healthy while its provisioner still runs. So the step and a follower each record when
+ * they were planned. If the two differ, the follower was not reached in the step's own apply, and a repair runs the step
+ * again. The repair can be lost in the same way, so a check follows it.
+ */
+export class GuardedStep {
+  public readonly step: Resource;
+  /** What to depend on in order to wait for the step and for any repair of it. */
+  public readonly last: Resource;
+
+  public constructor(scope: Construct, name: string, props: GuardedStepProps) {
+    const { type, repetition, preconditions } = props;
+    const now = call("plantimestamp");
+    const isNull = type === "null_resource";
+
+    this.step = new Resource(scope, name, {
+      type,
+      repetition,
+      dependsOn: props.dependsOn,
+      body: () => ({
+        ...(isNull
+          ? { triggers: { ...props.triggers(), planned: now } }
+          : { triggers_replace: props.triggers(), input: now }),
+        lifecycle: { ignore_changes: [isNull ? 'triggers["planned"]' : "input"], precondition: preconditions },
+        provisioner: [props.run(self("id"))],
+      }),
+    });
+    const id = this.step.get("id");
+
+    const follower = new Resource(scope, `${name}_seen`, {
+      type: "terraform_data",
+      repetition,
+      body: () => ({ triggers_replace: id, input: now, lifecycle: { ignore_changes: ["input"] } }),
+    });
+
+    const planned = this.step.get(isNull ? "triggers.planned" : "input");
+    const doubtful = repetition.where(call("nonsensitive", operator(planned, "!=", follower.get("input"))));
+    const repair = new Resource(scope, `${name}_repair`, {
+      type: "terraform_data",
+      repetition: doubtful,
+      body: () => ({ triggers_replace: id, provisioner: [props.run(id)] }),
+    });
+    this.last = new Resource(scope, `${name}_check`, {
+      type: "terraform_data",
+      repetition: doubtful,
+      body: () => ({ triggers_replace: repair.get("id"), provisioner: [props.check(id, repair.instanceAddress)] }),
+    });
+  }
+}

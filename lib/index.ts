@@ -1,0 +1,32 @@
+export type { CommandOptions } from "./commands/command-options";
+export { LocalCommand, type LocalCommandOptions, type LocalCommandProps } from "./commands/local-command";
+export { RemoteCommand, type RemoteCommandOptions, type RemoteCommandProps } from "./commands/remote-command";
+export { Content } from "./content/content";
+export type {
+  DirectoryOptions,
+  EachFileOptions,
+  FileOptions,
+  FileSetOptions,
+  OwnershipOptions,
+} from "./content/file-options";
+export { Delivery } from "./files/delivery";
+export { RemoteFiles, type RemoteFilesProps } from "./files/remote-files";
+export { BaseHost, type Host } from "./hosts/host";
+export { sshConfig } from "./hosts/ssh-config";
+export { SshHost, type SshHostProps } from "./hosts/ssh-host";
+export { Connection, type SshConnectionOptions, type WinrmConnectionOptions } from "./provisioners/connection";
+export {
+  type Commands,
+  type FileProvisionerOptions,
+  type InlineCommands,
+  type LocalExecOptions,
+  type OneScript,
+  type OnFailure,
+  Provisioner,
+  type ProvisionerOptions,
+  type RemoteProvisionerOptions,
+  type SeveralScripts,
+} from "./provisioners/provisioner";
+export type { BastionOptions, ProxyOptions, SshCredentials, SshOptions } from "./provisioners/ssh-options";
+export type { Dependency } from "./terraform/dependencies";
+export type { Repeatable } from "./terraform/repetition";

@@ -1,0 +1,96 @@
+import { isIP } from "node:net";
+import { Token } from "cdktf";
+import { checkOneOf, refuse, show } from "../errors";
+import { Text } from "../terraform/text";
+import type { SshCredentials, SshOptions } from "./ssh-options";
+
+const KEY_TYPE = /^(ssh-|ecdsa-|sk-)\S+ +\S/;
+
+/** The value if it is a string without tokens. */
+export function literal(value: unknown): string | undefined {
+  return typeof value === "string" ? Text.of(value, "a value").known : undefined;
+}
+
+export function checkAddress(name: string, address: string): void {
+  const known = Text.of(address, name).known;
+  if (known === undefined || isIP(known) || /^[\w.-]+$/.test(known)) return;
+  refuse(`${name} ${show(known)} is not an IP address or a host name. Leave out any user, port, mask and brackets.`);
+}
+
+export function checkPort(name: string, port: number | undefined): void {
+  if (port == null || Token.isUnresolved(port) || (Number.isInteger(port) && port > 0 && port < 65536)) return;
+  refuse(`${name} is ${show(port)}. Give a whole number from 1 to 65535.`);
+}
+
+/** Terraform takes a duration that it cannot read for five minutes. */
+export function checkDuration(name: string, duration: string | undefined): void {
+  if (duration == null || Token.isUnresolved(duration) || /^(\d+(\.\d+)?(ms|s|m|h))+$/.test(duration)) return;
+  refuse(`${name} ${show(duration)} is not a duration. Write it with a unit, like "30s" or "2m".`);
+}
+
+/** Refuses what cannot work, and returns warnings of what may not. */
+export function checkSsh(ssh: SshOptions): string[] {
+  const { bastion, proxy } = ssh;
+  checkCredentials("ssh", ssh);
+  checkDuration("ssh.timeout", ssh.timeout);
+  if (ssh.agent === false && !hasCredentials(ssh)) {
+    refuse("ssh.agent is false and there is no other way to log in. Give privateKeyPath, privateKey or password.");
+  }
+  if (proxy) {
+    checkAddress("ssh.proxy.address", proxy.address);
+    checkPort("ssh.proxy.port", proxy.port ?? NaN);
+    checkOneOf("ssh.proxy.scheme", proxy.scheme, ["http", "https"]);
+  }
+  if (bastion) {
+    checkAddress("ssh.bastion.address", bastion.address);
+    checkCredentials("ssh.bastion", bastion);
+    if (ssh.hostKey != null || "hostKey" in bastion) {
+      refuse(
+        "hostKey cannot be used with a bastion: Terraform checks one key against both hops and ignores the bastion's own. Remove it.",
+      );
+    }
+  }
+  const hostKey = literal(ssh.hostKey);
+  if (hostKey !== undefined && !KEY_TYPE.test(hostKey.trim())) {
+    refuse(
+      `ssh.hostKey ${show(hostKey)} is not a public key. Give its type and text, like "ecdsa-sha2-nistp256 AAAA...".`,
+    );
+  }
+  const warnings = [ssh, bastion ?? {}]
+    .flatMap((login: SshCredentials) => (["privateKey", "password"] as const).filter((name) => literal(login[name])))
+    .map((name) => `A literal ${name} is written into cdk.tf.json. Use privateKeyPath or a sensitive variable.`);
+  if (hostKey?.trim().startsWith("ssh-")) {
+    warnings.push(
+      'ssh.hostKey is not an ECDSA key. Terraform asks for ECDSA first, then RSA, and fails with "key mismatch" if the host ' +
+        "has a type that comes before this one. Pin the key that ssh-keyscan -t ecdsa prints, if there is one.",
+    );
+  }
+  return warnings;
+}
+
+export function hasCredentials({ privateKey, privateKeyPath, password }: SshCredentials): boolean {
+  return (privateKey ?? privateKeyPath ?? password) != null;
+}
+
+function checkCredentials(name: string, login: SshCredentials): void {
+  checkPort(`${name}.port`, login.port);
+  if (login.user === "") refuse(`${name}.user is empty. Give a user name.`);
+  if (login.privateKey != null && login.privateKeyPath != null)
+    refuse(`${name} has both privateKey and privateKeyPath. Keep one.`);
+  // The values stay out of these messages, in case they are keys after all.
+  if (literal(login.privateKey)?.includes("PRIVATE KEY-----") === false) {
+    refuse(`${name}.privateKey is not the text of a private key. For a file, use privateKeyPath.`);
+  }
+  if (literal(login.privateKeyPath)?.includes("PRIVATE KEY-----")) {
+    refuse(`${name}.privateKeyPath is the text of a key, not a path. Use privateKey.`);
+  }
+  if (literal(login.privateKeyPath)?.endsWith(".pub")) {
+    refuse(`${name}.privateKeyPath ${show(login.privateKeyPath)} is a public key. Leave out ".pub".`);
+  }
+  if (login.certificate != null && (login.privateKey ?? login.privateKeyPath) == null) {
+    refuse(`${name}.certificate needs its key. Give privateKeyPath or privateKey too.`);
+  }
+  if (KEY_TYPE.test(literal(login.certificate) ?? "ssh-any A") === false) {
+    refuse(`${name}.certificate is not the text of a certificate. For a file, use Fn.file.`);
+  }
+}

@@ -1,0 +1,76 @@
+import { refuse, show } from "../errors";
+import { type Expression, isPlainObject, wholeToken } from "../terraform/expression";
+import { call, element, mapList } from "../terraform/functions";
+import { type Piece, Text, text } from "../terraform/text";
+
+const QUOTED_QUOTE = "'\\''";
+
+/** One shell word that means exactly this text. */
+export function word(value: Piece): Text {
+  const inside = text`${value}`.map(
+    (part) => part.replaceAll("'", QUOTED_QUOTE),
+    (part) => call("replace", part, "'", QUOTED_QUOTE),
+  );
+  return text`'${inside}'`;
+}
+
+/** A user's string for a shell, which cannot hold a NUL. */
+export function shellText(value: unknown, name: string): Text {
+  const result = Text.of(value, name);
+  if (result.sketch().includes("\0")) refuse(`${name} contains a NUL character, which no shell can hold.`);
+  return result;
+}
+
+/** A user's list of strings, or list token, as shell words. */
+export function words(list: readonly string[], name: string): Text {
+  const token = wholeToken(list);
+  if (token)
+    return text`${call(
+      "join",
+      " ",
+      mapList(token, (item) => word(call("tostring", item)).expression),
+    )}`;
+  if (!Array.isArray(list)) refuse(`${name} is ${show(list)}. Give a list of strings.`);
+  return Text.join(
+    Array.from(list, (item, i) => word(shellText(item, `${name}[${i}]`))),
+    " ",
+  );
+}
+
+/** A command that writes text to a file. `data` is the library's own or encoded, so no line of it ends the document. */
+export function writeFile(target: string, data: Piece): Text {
+  return text`cat >${target} <<'END_OF_DATA'\n${data}\nEND_OF_DATA\n`;
+}
+
+/** A command that writes the bytes behind `base64` to a file. */
+export function writeDecoded(target: string, base64: Piece): Text {
+  return text`base64 -d >${target} <<'END_OF_DATA'\n${base64}\nEND_OF_DATA\n`;
+}
+
+/** A word for people to read and paste: quoted only if a literal part needs it. For addresses, names and paths. */
+export function wordIfNeeded(value: Text): Text {
+  return /^[\w@%+=:,./~-]+$/.test(value.sketch("x")) ? value : word(value);
+}
+
+/** A user's map of variables, or map token, as `NAME=value` words in the order of their names. */
+export function assignments(variables: Readonly<Record<string, string>>, name: string): Text {
+  const token = wholeToken(variables);
+  if (token) {
+    const assignment = (key: Expression): Expression =>
+      word(text`${key}=${call("tostring", element(token, key))}`).expression;
+    return text`${call("join", " ", mapList(call("keys", token), assignment))}`;
+  }
+  if (!isPlainObject(variables)) refuse(`${name} is ${show(variables)}. Give a map of names to strings.`);
+  const each = Object.keys(variables)
+    .sort()
+    .map((key) => {
+      checkVariableName(key, name);
+      return word(text`${key}=${shellText(variables[key], `${name}.${key}`)}`);
+    });
+  return Text.join(each, " ");
+}
+
+export function checkVariableName(key: string, name: string): void {
+  if (!/^[A-Za-z_]\w*$/.test(key))
+    refuse(`${name} has the name ${show(key)}. Use letters, digits and _, with no digit first.`);
+}

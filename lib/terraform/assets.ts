@@ -1,0 +1,56 @@
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { join, relative, resolve, sep } from "node:path";
+import { App, type IResolveContext, TerraformStack } from "cdktf";
+import { Expression, raw, concatenate } from "./expression";
+import { sha256 } from "./ids";
+
+type Writer = (path: string) => void;
+
+const FOLDER = "assets/cdktf-provision";
+const writersOf = new WeakMap<TerraformStack, Map<string, Writer>>();
+
+/** Makes the stack write the assets that its expressions use. Must be called before the stack is synthesized. */
+export function enableAssets(stack: TerraformStack): Map<string, Writer> {
+  const known = writersOf.get(stack);
+  if (known) return known;
+  const writers = new Map<string, Writer>();
+  writersOf.set(stack, writers);
+  const inner = stack.synthesizer;
+  stack.synthesizer = {
+    synthesize(session): void {
+      writers.clear();
+      inner.synthesize(session);
+      const folder = join(session.outdir, session.manifest.forStack(stack).workingDirectory, FOLDER);
+      rmSync(folder, { recursive: true, force: true });
+      mkdirSync(folder, { recursive: true });
+      writers.forEach((write, name) => write(join(folder, name)));
+    },
+  };
+  return writers;
+}
+
+/** The path of a file that is written beside `cdk.tf.json` if this expression is used. Equal names mean equal bytes. */
+export function asset(name: string, write: Writer): Expression {
+  return new Expression((context) => {
+    enableAssets(TerraformStack.of(context.scope)).set(name, write);
+    return inStackFolder(`${FOLDER}/${name}`, context);
+  });
+}
+
+export function assetOf(data: string | Uint8Array, suffix = ""): Expression {
+  return asset(sha256(data) + suffix, (path) => writeFileSync(path, data));
+}
+
+/** A path that starts at the folder where synth runs, written so that it holds in another checkout too. */
+export function fromSynthFolder(path: string): Expression {
+  return new Expression((context) => {
+    const stack = TerraformStack.of(context.scope);
+    const app = App.of(stack);
+    const folder = join(app.outdir, app.manifest.forStack(stack).workingDirectory);
+    return inStackFolder(relative(folder, resolve(path)).split(sep).join("/"), context);
+  });
+}
+
+function inStackFolder(path: string, context: IResolveContext): string {
+  return concatenate([raw("path.module"), `/${path}`]).render(context);
+}

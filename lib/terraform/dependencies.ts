@@ -1,0 +1,57 @@
+import { dependable, type ITerraformDependable, TerraformResource, TerraformStack } from "cdktf";
+import { Construct, type IConstruct } from "constructs";
+import { refuse, show } from "../errors";
+
+/** Something to wait for: a construct of this library, a resource, a module, or any construct that holds resources. */
+export type Dependency = ITerraformDependable | IConstruct;
+
+const OURS = Symbol.for("cdktf-provision/construct");
+
+/** Lets `node.addDependency()` work to and from this construct. */
+export function markAsOurs(construct: IConstruct): void {
+  Object.defineProperty(construct, OURS, { value: true });
+}
+
+export function checkDependencies(dependencies: readonly Dependency[] = []): readonly Dependency[] {
+  dependencies.forEach((dependency, i) => {
+    if (Construct.isConstruct(dependency) || isDependable(dependency)) return;
+    refuse(`dependsOn[${i}] is ${show(dependency)}. Give the resource or construct itself.`);
+  });
+  return dependencies;
+}
+
+/** The value of `depends_on` for a resource in `scope`. A dependency in another stack orders the stacks instead. */
+export function dependsOnOf(scope: IConstruct, dependencies: readonly Dependency[]): string[] {
+  const stack = TerraformStack.of(scope);
+  return dependencies.flatMap((dependency) => {
+    if (!Construct.isConstruct(dependency)) return [dependable(dependency)];
+    if (TerraformStack.of(dependency) !== stack) {
+      stack.addDependency(TerraformStack.of(dependency));
+      return [];
+    }
+    const targets = isDependable(dependency)
+      ? [dependency]
+      : dependency.node.findAll().filter((child) => TerraformResource.isTerraformResource(child));
+    return targets.filter((target) => target !== scope).map((target) => dependable(target));
+  });
+}
+
+const applied = new WeakMap<IConstruct, Set<IConstruct>>();
+
+/** CDKTF ignores `node.addDependency()`. This turns it into `depends_on` where either side is the library's. */
+export function applyNodeDependencies(construct: IConstruct): void {
+  if (!TerraformResource.isTerraformResource(construct)) return;
+  const { scopes } = construct.node;
+  const isOurs = scopes.some((scope) => OURS in scope);
+  const done = applied.get(construct) ?? new Set();
+  const dependencies = scopes
+    .flatMap((scope) => scope.node.dependencies)
+    .filter((dependency) => (isOurs || OURS in dependency) && !done.has(dependency));
+  if (!dependencies.length) return;
+  applied.set(construct, new Set([...done, ...dependencies]));
+  construct.dependsOn = [...(construct.dependsOn ?? []), ...dependsOnOf(construct, dependencies)];
+}
+
+function isDependable(value: unknown): value is ITerraformDependable {
+  return typeof value === "object" && value !== null && "fqn" in value;
+}

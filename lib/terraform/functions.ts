@@ -1,0 +1,68 @@
+import { commaSeparated, Expression, hcl, raw, valueOf } from "./expression";
+
+/** Calls a Terraform function. */
+export function call(name: string, ...args: unknown[]): Expression {
+  return hcl`${raw(name)}(${commaSeparated(args.map((arg) => valueOf(arg)))})`;
+}
+
+/** Follows a path that the library wrote, such as `triggers.digest`. */
+export function attribute(of: unknown, path: string): Expression {
+  return hcl`${of}.${raw(path)}`;
+}
+
+export function element(collection: unknown, key: unknown): Expression {
+  return hcl`${collection}[${key}]`;
+}
+
+export function operator(left: unknown, sign: "==" | "!=" | "<=" | "&&" | "||", right: unknown): Expression {
+  return hcl`(${left} ${raw(sign)} ${right})`;
+}
+
+export function conditional(condition: unknown, then: unknown, otherwise: unknown): Expression {
+  return hcl`(${condition} ? ${then} : ${otherwise})`;
+}
+
+/** A list made of each element of `list`, changed. */
+export function mapList(list: unknown, change: (item: Expression) => unknown): Expression {
+  return hcl`[for listed in ${list} : ${change(raw("listed"))}]`;
+}
+
+/** A map with a key and a value for each element of `list`. */
+export function mapFrom(list: unknown, entry: (item: Expression) => [unknown, unknown]): Expression {
+  const [key, value] = entry(raw("listed"));
+  return hcl`{for listed in ${list} : ${key} => ${value}}`;
+}
+
+/** All the maps of a list as one. */
+export function mergeAll(maps: unknown): Expression {
+  return hcl`merge(${maps}...)`;
+}
+
+/** `value`, unchanged and as known as it was, for a user that must also wait for `dependency`. */
+export function after(dependency: unknown, value: unknown): Expression {
+  return hcl`[${value}, ${dependency}][0]`;
+}
+
+/** Whether a string is neither null nor empty. */
+export function isFilled(text: unknown): Expression {
+  return hcl`nonsensitive(length(compact([${text}])) > 0)`;
+}
+
+/** The contents of a file on the machine that runs Terraform, read when it runs. */
+export function readLocalFile(path: unknown): Expression {
+  return hcl`file(pathexpand(${path}))`;
+}
+
+/** An attribute of the resource that a provisioner belongs to. */
+export function self(path: string): Expression {
+  return raw(`self.${path}`);
+}
+
+/** `expression` if it can refer to nothing but input variables, and so adds no edge to Terraform's graph. */
+export function ifIndependent(operands: Expression[], expression: Expression, otherwise: unknown): Expression {
+  const reference = /(?<![\w.-])(?!(?:var|each|count|val)\.)[A-Za-z_][\w-]*\.[A-Za-z_]/;
+  return new Expression((context) => {
+    const dependent = operands.some((operand) => reference.test(operand.render(context)));
+    return (dependent ? valueOf(otherwise) : expression).render(context);
+  });
+}

@@ -1,0 +1,16 @@
+import { createHash } from "node:crypto";
+
+export function sha256(data: string | Uint8Array): string {
+  return createHash("sha256").update(data).digest("hex");
+}
+
+/** The readable end of `text`, in the characters that Terraform allows in a name. */
+export function slug(text: string): string {
+  const words = text.replace(/[^A-Za-z0-9]+/g, "_");
+  return words.slice(-48).replace(/^_|_$/g, "");
+}
+
+/** A construct id for any text. CDKTF drops punctuation from ids, so the hash keeps `a.conf` apart from `aconf`. */
+export function idFor(kind: string, text: string): string {
+  return `${kind}_${slug(text)}_${sha256(text).slice(0, 8)}`;
+}

@@ -1,0 +1,77 @@
+import type { IResolveContext, ITerraformIterator } from "cdktf";
+import { refuse, show } from "../errors";
+import { Expression, hcl, raw, valueOf, withContext } from "./expression";
+
+// CDKTF writes every iterator's key as `each.key`. For a file per item on each machine of a fleet there are two
+// iterators at once. The item's is rendered as the `key` and `val` of a `for`; the machine's stays `each`.
+
+let rendering: ITerraformIterator | undefined;
+
+/** The items of an iterator, which only Terraform knows. */
+export class Items {
+  /** The items as a map. A set's elements are their own keys. */
+  public readonly all: Expression;
+
+  public constructor(private readonly iterator: ITerraformIterator) {
+    this.all = hcl`{for k, v in ${collectionOf(iterator, "the list")} : k => v}`;
+  }
+
+  /** The key of the current item, inside `map` or `at`. */
+  public get key(): Expression {
+    return raw("key");
+  }
+
+  /** A map from each item's key to `value`, in which the iterator's tokens mean that item. */
+  public map(value: unknown): Expression {
+    return hcl`{for key, val in ${this.all} : key => ${this.inside(value)}}`;
+  }
+
+  /** `value` for the one item with this key. */
+  public at(key: Expression, value: unknown): Expression {
+    return hcl`[for key, val in {(${key}) = ${this.all}[${key}]} : ${this.inside(value)}][0]`;
+  }
+
+  private inside(value: unknown): Expression {
+    const body = valueOf(value);
+    return new Expression((context) => renderWith(this.iterator, body, context));
+  }
+}
+
+/** What `for_each` takes for this iterator. */
+export function collectionOf(iterator: ITerraformIterator, name: string): Expression {
+  const { _getForEachExpression: collection } = (iterator ?? {}) as { _getForEachExpression?: () => unknown };
+  if (!collection)
+    refuse(`${name} is ${show(iterator)}. Give a TerraformIterator, such as TerraformIterator.fromList(...).`);
+  return ofMachine(collection.call(iterator));
+}
+
+/** `value`, in which iterator tokens mean this machine even among the items of `addEach`. */
+export function ofMachine(value: unknown, unlessOver?: ITerraformIterator): Expression {
+  const body = valueOf(value);
+  return new Expression((context) =>
+    rendering && rendering !== unlessOver ? renderWith(undefined, body, context) : body.render(context),
+  );
+}
+
+const claimed = new WeakSet<ITerraformIterator>();
+
+/** Makes the tokens that a fleet's iterator gives from now on mean "this machine" among the items of `addEach`. */
+export function claimForMachines(iterator: ITerraformIterator): void {
+  if (claimed.has(iterator)) return;
+  claimed.add(iterator);
+  const sources = iterator as unknown as Record<string, () => unknown>;
+  for (const name of ["_getKey", "_getValue"]) {
+    const original = sources[name].bind(iterator);
+    sources[name] = (): Expression => ofMachine(original(), iterator);
+  }
+}
+
+function renderWith(iterator: ITerraformIterator | undefined, body: Expression, context: IResolveContext): string {
+  const outer = rendering;
+  rendering = iterator;
+  try {
+    return withContext(context, { iteratorContext: iterator && "FOR_EXPRESSION" }, () => body.render(context));
+  } finally {
+    rendering = outer;
+  }
+}

@@ -1,0 +1,105 @@
+import { TerraformElement, TerraformResource } from "cdktf";
+import type { Construct } from "constructs";
+import { type Dependency, dependsOnOf } from "./dependencies";
+import { Expression, isPlainObject, raw, valueOf } from "./expression";
+import { after, attribute } from "./functions";
+import { ensureNullProvider } from "./null-provider";
+import type { Repetition } from "./repetition";
+import { joinStack } from "./stack";
+import { Text } from "./text";
+
+export type ResourceType = "null_resource" | "terraform_data";
+
+/** Arguments and blocks under Terraform's own names. Strings are written as they are; users' text comes as `Text`. */
+export type Body = Record<string, unknown>;
+
+export interface ResourceProps {
+  readonly type: ResourceType;
+  readonly repetition: Repetition;
+  /** Called at synth, when all files and siblings are known. */
+  readonly body?: () => Body;
+  readonly dependsOn?: () => readonly Dependency[];
+}
+
+type Json = { resource?: Record<string, Record<string, Body>> };
+
+/** One of the library's own resources. It writes its JSON itself, because CDKTF would rename the keys in it. */
+export class Resource extends TerraformResource {
+  public constructor(
+    scope: Construct,
+    id: string,
+    private readonly props: ResourceProps,
+  ) {
+    super(scope, id, { terraformResourceType: props.type });
+    const stack = joinStack(scope);
+    if (props.type === "null_resource") ensureNullProvider(stack);
+  }
+
+  public get address(): string {
+    return `${this.terraformResourceType}.${this.friendlyUniqueId}`;
+  }
+
+  /** What `-replace` takes for this machine's instance. */
+  public get instanceAddress(): Text {
+    return Text.join([this.address, this.props.repetition.addressSuffix]);
+  }
+
+  /** An attribute of this machine's instance. */
+  public get(path: string): Expression {
+    return attribute(this.props.repetition.here(new Expression(() => this.address)), path);
+  }
+
+  public override toTerraform(): Json {
+    const json = super.toTerraform() as Json;
+    const resources = json.resource?.[this.terraformResourceType];
+    if (!resources) return json;
+    const { repetition, body, dependsOn } = this.props;
+    const ours = bound(body?.() ?? {}, repetition) as Body;
+    // What aspects and overrides have added is kept.
+    const added = resources[this.friendlyUniqueId];
+    const waitsFor = [...dependsOnOf(this, dependsOn?.() ?? []), ...((added.depends_on ?? []) as string[])];
+    resources[this.friendlyUniqueId] = {
+      ...repetition.metaArguments,
+      ...ours,
+      ...added,
+      depends_on: waitsFor.length ? waitsFor : undefined,
+      lifecycle: (ours.lifecycle ?? added.lifecycle) && { ...(ours.lifecycle as Body), ...(added.lifecycle as Body) },
+    };
+    return json;
+  }
+}
+
+/** A value that Terraform computes once for each machine, however often it is used. */
+export class Local extends TerraformElement {
+  public constructor(
+    scope: Construct,
+    id: string,
+    private readonly repetition: Repetition,
+    private readonly value: () => unknown,
+  ) {
+    super(scope, id, "local");
+  }
+
+  /** This machine's value. */
+  public get here(): Expression {
+    return this.repetition.here(raw(`local.${this.friendlyUniqueId}`));
+  }
+
+  public override toTerraform(): unknown {
+    return { locals: { [this.friendlyUniqueId]: this.repetition.collect(valueOf(this.value())) } };
+  }
+}
+
+/** A `precondition` block. */
+export function precondition(condition: Expression, message: Text): Body {
+  // Terraform refuses a condition that refers to nothing, as one made of literals and functions would.
+  return { condition: after(raw("path.module"), condition), error_message: message };
+}
+
+function bound(value: unknown, repetition: Repetition): unknown {
+  if (value instanceof Text) return value.known === undefined ? repetition.bind(value.expression) : value.argument;
+  if (value instanceof Expression) return repetition.bind(value);
+  if (Array.isArray(value)) return value.map((item) => bound(item, repetition));
+  if (!isPlainObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, bound(item, repetition)]));
+}

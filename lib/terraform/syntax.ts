@@ -1,0 +1,45 @@
+const ESCAPES: Record<string, string> = { "\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t" };
+
+/** An HCL string that evaluates to `text`. Every `$` and `%` is spelled by number, so no template can begin. */
+export function stringLiteral(text: string): string {
+  const escaped = text.replace(/[^ -~]|["\\$%]/gu, (character) => {
+    const code = character.codePointAt(0)!.toString(16);
+    return ESCAPES[character] ?? (code.length > 4 ? `\\U${code.padStart(8, "0")}` : `\\u${code.padStart(4, "0")}`);
+  });
+  return `"${escaped}"`;
+}
+
+/** The HCL expression that means what `template` means as a string in Terraform JSON, which is how tokens resolve. */
+export function templateSource(template: string): string {
+  if (template.startsWith("${") && endOfBraces(template, 1) === template.length) return `(${template.slice(2, -1)})`;
+  let source = "";
+  for (let at = 0; at < template.length;) {
+    const end = endOfTemplatePiece(template, at);
+    const piece = template.slice(at, end);
+    source += ESCAPES[piece] ?? piece;
+    at = end;
+  }
+  return `"${source}"`;
+}
+
+/** A piece is one character, an escaped opening, or a whole `${...}` or `%{...}`. */
+function endOfTemplatePiece(text: string, start: number): number {
+  if (text.startsWith("$${", start) || text.startsWith("%%{", start)) return start + 3;
+  if (text.startsWith("${", start) || text.startsWith("%{", start)) return endOfBraces(text, start + 1);
+  return start + 1;
+}
+
+function endOfBraces(text: string, start: number): number {
+  let at = start + 1;
+  while (at < text.length && text[at] !== "}") {
+    if (text[at] === "{") at = endOfBraces(text, at);
+    else at = text[at] === '"' ? endOfQuotes(text, at) : at + 1;
+  }
+  return at + 1;
+}
+
+function endOfQuotes(text: string, start: number): number {
+  let at = start + 1;
+  while (at < text.length && text[at] !== '"') at = text[at] === "\\" ? at + 2 : endOfTemplatePiece(text, at);
+  return at + 1;
+}

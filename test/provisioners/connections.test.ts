@@ -1,0 +1,106 @@
+import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { type AddressInfo, connect } from "node:net";
+import { relative } from "node:path";
+import { Fn, TerraformOutput, TerraformVariable } from "cdktf";
+import { Content, RemoteCommand, RemoteFiles, sshConfig, SshHost } from "cdktf-provision";
+import { applyTest, setUp, testWith } from "../support/needs";
+import { run } from "../support/process";
+import { Project } from "../support/project";
+import { Sshd } from "../support/sshd";
+import { tool } from "../support/tools";
+
+const hello =
+  (box: Sshd, ssh, command = "echo hello >>log") =>
+  (stack) => {
+    const host = new SshHost(stack, "box", { ...box.props, ssh: { ...box.ssh, ...ssh } });
+    new RemoteCommand(stack, "hello", { host, inline: [command] });
+    return host;
+  };
+
+testWith(
+  "terraform",
+  "sshd",
+  "IPv6",
+)("reaches ::1 through a bastion with its own key, and so do the login helpers", async (lab) => {
+  const { box, project } = await setUp(lab, { address: "::1" });
+  const jump = await Sshd.start(lab);
+  await project.apply((stack) => {
+    const host = hello(box, {
+      privateKeyPath: relative(".", box.key),
+      bastion: { address: jump.address, port: jump.port, privateKeyPath: jump.key },
+    })(stack);
+    new RemoteFiles(stack, "files", { host, files: { [box.path("file")]: Content.text("arrived") } });
+    new TerraformOutput(stack, "config", { value: sshConfig(stack) });
+    new TerraformOutput(stack, "command", { value: host.sshCommand });
+  });
+  expect([box.takeLog(), box.read("file"), jump.logins]).toEqual([["hello"], "arrived", 4]);
+
+  // Both hops use this ssh, which trusts any host and keeps no record.
+  const options = "-o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null -o BatchMode=yes";
+  lab.write("bin/ssh", `#!/bin/sh\nexec ${tool("ssh")} -F /dev/null ${options} "$@"\n`, 0o755);
+  const sh = (command: string) =>
+    run("sh", ["-c", command], { env: { PATH: `${lab.path("bin")}:/usr/bin:/bin`, SHELL: "/bin/sh" } });
+  expect(await sh(`${project.outputs.command} cat file`)).toBe("arrived");
+  expect(await sh(`ssh -F ${lab.write("config", project.outputs.config)} box cat file`)).toBe("arrived");
+});
+
+applyTest("uses the agent, and so forwards it, only when there is no key or when asked", async (lab) => {
+  const { box, project } = await setUp(lab);
+  project.env.SSH_AUTH_SOCK = lab.path("agent");
+  await lab.start(tool("ssh-agent")!, ["-D", "-a", lab.path("agent")]).printed(/Agent pid/);
+  await run(tool("ssh-add")!, [box.key], { env: project.env });
+  const report = (n: number) => `echo "${n} \${SSH_AUTH_SOCK:+forwarded}" >>log`;
+  await project.apply(hello(box, {}, report(1)));
+  await project.apply(hello(box, { privateKeyPath: undefined }, report(2)));
+  await project.apply(hello(box, { agent: true }, report(3)));
+  expect(box.takeLog()).toEqual(["1 ", "2 forwarded", "3 forwarded"]);
+});
+
+applyTest("logs in with a certificate and a key from a sensitive variable, through an HTTP proxy", async (lab) => {
+  const [authority, key] = [await lab.newKey(), await lab.newKey()];
+  const { box, project } = await setUp(lab, { config: [`TrustedUserCAKeys ${authority}.pub`] });
+  await run(tool("ssh-keygen")!, ["-s", authority, "-I", "test", "-n", box.user, `${key}.pub`]);
+  const asked: string[] = [];
+  const proxy = createServer().on("connect", (request, client) => {
+    asked.push(request.url!);
+    const target = connect(box.port, box.address, () => client.write("HTTP/1.1 200 OK\r\n\r\n"));
+    // Terraform drops whatever arrives together with the proxy's answer.
+    client.once("data", (first) => target.write(first) && client.pipe(target).pipe(client));
+    [client, target].forEach((socket) => socket.on("error", () => undefined).unref());
+  });
+  await new Promise<void>((resolve) => proxy.listen(0, "127.0.0.1", resolve));
+  lab.atEnd(() => proxy.close());
+
+  const { output } = await project.setVariables({ key: readFileSync(key, "utf8") }).apply((stack) => {
+    const privateKey = new TerraformVariable(stack, "key", { sensitive: true }).stringValue;
+    const through = { address: "127.0.0.1", port: (proxy.address() as AddressInfo).port };
+    hello(
+      box,
+      { privateKeyPath: undefined, privateKey, certificate: Fn.file(`${key}-cert.pub`), proxy: through },
+      "echo readable",
+    )(stack);
+  });
+  expect(output).toContain("(remote-exec): readable");
+  expect(output + project.state).not.toContain(readFileSync(key, "utf8").split("\n")[2]);
+  expect(asked).toEqual(Array(2).fill(`${box.address}:${box.port}`));
+});
+
+applyTest("a pinned host key is checked, and the ECDSA one is the one to pin", async (lab) => {
+  const ed25519 = await lab.newKey();
+  const box = await Sshd.start(lab, { config: [`HostKey ${ed25519}`] });
+  const pinned = (key: string) => hello(box, { hostKey: readFileSync(`${key}.pub`, "utf8"), timeout: "2s" });
+  expect(await new Project(lab).failToApply(pinned(ed25519))).toContain("key mismatch");
+  await new Project(lab).apply(pinned(box.hostKey));
+  expect(box.takeLog()).toEqual(["hello"]);
+});
+
+applyTest("an empty address fails before any connection", async (lab) => {
+  const { box, project } = await setUp(lab);
+  const output = await project.failToApply((stack) => {
+    const address = new TerraformVariable(stack, "address", { default: "" }).stringValue;
+    new RemoteCommand(stack, "hello", { host: new SshHost(stack, "box", { ...box.props, address }), inline: ["true"] });
+  });
+  expect(output).toContain("test/box: the address is empty");
+  expect(output).not.toContain("Connecting");
+});

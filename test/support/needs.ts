@@ -1,0 +1,46 @@
+import { spawnSync } from "node:child_process";
+import { networkInterfaces } from "node:os";
+import { Lab } from "./lab";
+import { Project } from "./project";
+import { Sshd, type SshdOptions } from "./sshd";
+import { DEBIAN, ENGINE, isRoot, OTHER_ENGINES, tool } from "./tools";
+
+const SPECIAL = {
+  terraform: () => ENGINE,
+  root: () => isRoot && spawnSync("unshare", ["-mn", "true"]).status === 0,
+  "Debian's packages": () => DEBIAN,
+  IPv6: () =>
+    Object.values(networkInterfaces())
+      .flat()
+      .some((each) => each?.address === "::1"),
+  ...Object.fromEntries(Object.entries(OTHER_ENGINES).map(([name, path]) => [name, () => path])),
+};
+
+/** A `test` that gets a lab of its own. If something it needs is missing it says so, and under CI=true it fails. */
+export function testWith(...needs: string[]) {
+  const missing = needs.filter((need) => !(SPECIAL[need] ?? tool)(need)).join(", ");
+  return (name: string, body: (lab: Lab) => Promise<void>) => {
+    if (missing && process.env.CI !== "true") {
+      process.stderr.write(`Skipped, for lack of ${missing}: ${name}\n`);
+      return test.skip(`${name} (needs ${missing})`, () => undefined);
+    }
+    test(name, async () => {
+      if (missing) throw new Error(`This test needs ${missing}`);
+      const lab = new Lab();
+      try {
+        await body(lab);
+      } finally {
+        await lab.end();
+      }
+    });
+  };
+}
+
+export const labTest = testWith();
+export const applyTest = testWith("terraform", "sshd");
+export const rootTest = testWith("terraform", "sshd", "root", "Debian's packages");
+
+/** One sshd and one project, which is what most tests need. */
+export async function setUp(lab: Lab, options?: SshdOptions) {
+  return { box: await Sshd.start(lab, options), project: new Project(lab) };
+}

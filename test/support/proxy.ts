@@ -1,0 +1,62 @@
+import { type AddressInfo, connect, createServer, type Socket } from "node:net";
+import type { Lab } from "./lab";
+
+/** A TCP relay on loopback that counts connections, and can delay, hold or cut them. */
+export class Proxy {
+  static async start(lab: Lab, targetPort: number, roundTripMs = 0) {
+    const proxy = new Proxy(targetPort, roundTripMs / 2);
+    const server = createServer({ noDelay: true, allowHalfOpen: true }, (client) => proxy.relay(client));
+    await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
+    proxy.port = (server.address() as AddressInfo).port;
+    lab.atEnd(() => {
+      server.close();
+      proxy.cut();
+    });
+    return proxy;
+  }
+
+  port = 0;
+  connections = 0;
+  private readonly sockets = new Set<Socket>();
+  private trap?: { bytes: number; sprung: () => void };
+
+  private constructor(
+    private readonly targetPort: number,
+    private readonly delayMs: number,
+  ) {}
+
+  /** Resolves when a client has sent this much. Nothing more of that connection gets through. */
+  holdAfter(bytes: number) {
+    return new Promise<void>((sprung) => (this.trap = { bytes, sprung }));
+  }
+
+  cut() {
+    this.sockets.forEach((socket) => socket.destroy());
+  }
+
+  private relay(client: Socket) {
+    this.connections++;
+    const target = connect({ host: "127.0.0.1", port: this.targetPort, noDelay: true, allowHalfOpen: true });
+    let isHeld = false;
+    client.on("data", () => {
+      if (!this.trap || client.bytesRead < this.trap.bytes) return;
+      isHeld = true;
+      this.trap.sprung();
+      this.trap = undefined;
+    });
+    const later = (action: () => unknown) => (this.delayMs ? setTimeout(action, this.delayMs) : action());
+    for (const [from, to] of [
+      [client, target],
+      [target, client],
+    ]) {
+      this.sockets.add(from);
+      from.on("data", (data) => isHeld || later(() => to.write(data)));
+      from.on("end", () => later(() => to.end()));
+      from.on("error", () => undefined);
+      from.on("close", () => {
+        this.sockets.delete(from);
+        later(() => to.destroySoon());
+      });
+    }
+  }
+}

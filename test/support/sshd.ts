@@ -1,0 +1,148 @@
+import { spawnSync } from "node:child_process";
+import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { userInfo } from "node:os";
+import { dirname, join } from "node:path";
+import type { Lab } from "./lab";
+import { freePort, type Running } from "./process";
+import { isRoot, tool } from "./tools";
+
+export interface SshdOptions {
+  address?: string;
+  port?: number;
+  /** The private key to let in. */
+  key?: string;
+  /** More lines for sshd_config. */
+  config?: string[];
+  /** Folders to put first on the PATH of a session. */
+  path?: string[];
+}
+
+// Root's sshd wants a system account of its own, so root runs it as an ordinary user of a user namespace.
+const inNamespace = isRoot && spawnSync("unshare", ["-Um", "true"]).status === 0;
+
+export function sshdConfig(address: string, port: number, hostKey: string) {
+  return [
+    `ListenAddress ${address.includes(":") ? `[${address}]` : address}:${port}`,
+    `HostKey ${hostKey}`,
+    "PidFile none",
+    "StrictModes no",
+    "MaxStartups 200",
+    "PermitUserRC no",
+    // Later releases shut out a client that fails to log in, which some tests do on purpose.
+    ...(spawnSync(tool("sshd")!, ["-G", "-f", "/dev/null", "-h", hostKey]).stdout.includes("persourcepenalties")
+      ? ["PerSourcePenalties no"]
+      : []),
+  ];
+}
+
+/** An unprivileged sshd on loopback, whose sessions start in a folder of the lab. */
+export class Sshd {
+  static async start(lab: Lab, options: SshdOptions = {}) {
+    const sshd = await Sshd.prepare(lab, options);
+    await sshd.listen();
+    return sshd;
+  }
+
+  static async prepare(lab: Lab, options: SshdOptions = {}) {
+    const [port, key, hostKey] = [
+      options.port ?? (await freePort()),
+      options.key ?? (await lab.newKey()),
+      await lab.newKey("ecdsa"),
+    ];
+    return new Sshd(lab, options.address ?? "127.0.0.1", port, key, hostKey, options);
+  }
+
+  readonly user = inNamespace ? "deploy" : userInfo().username;
+  readonly folder: string;
+  readonly home: string;
+  private server?: Running;
+
+  private constructor(
+    private readonly lab: Lab,
+    readonly address: string,
+    readonly port: number,
+    readonly key: string,
+    readonly hostKey: string,
+    options: SshdOptions,
+  ) {
+    this.folder = lab.newFolder("host");
+    this.home = join(this.folder, "home");
+    mkdirSync(this.home);
+    this.authorize(key);
+    const path = [...(options.path ?? []), "/usr/bin", "/bin", dirname(tool("scp")!)].join(":");
+    const config = [
+      ...(options.config ?? []),
+      ...sshdConfig(this.address, port, hostKey),
+      `AuthorizedKeysFile ${this.folder}/authorized_keys`,
+      "PasswordAuthentication no",
+      `SetEnv HOME=${this.home} PATH=${path}`,
+      ...(inNamespace ? [] : [`ForceCommand cd ${this.home} && exec sh -c "$SSH_ORIGINAL_COMMAND"`]),
+    ];
+    writeFileSync(join(this.folder, "sshd_config"), `${config.join("\n")}\n`);
+    writeFileSync(join(this.folder, "passwd"), `deploy:x:1000:1000::${this.home}:/bin/sh\n`);
+    writeFileSync(join(this.folder, "group"), "deploy:x:1000:\n");
+  }
+
+  async listen() {
+    const sshd = [tool("sshd")!, "-D", "-e", "-f", "sshd_config"];
+    const asUser =
+      'mount --bind passwd /etc/passwd && mount --bind group /etc/group && exec setpriv --ambient-caps=-all --inh-caps=-all "$@"';
+    const [command, ...args] = inNamespace
+      ? ["unshare", "-Um", "--map-user=1000", "--map-group=1000", "--keep-caps", "sh", "-c", asUser, "sh", ...sshd]
+      : sshd;
+    this.server = this.lab.start(command, args, { cwd: this.folder });
+    await this.server.printed(/Server listening/);
+  }
+
+  async stop() {
+    await this.server!.stop();
+  }
+
+  authorize(key: string) {
+    writeFileSync(join(this.folder, "authorized_keys"), readFileSync(`${key}.pub`));
+  }
+
+  get ssh() {
+    return { user: this.user, port: this.port, privateKeyPath: this.key, timeout: "20s" };
+  }
+
+  get props() {
+    return { address: this.address, ssh: this.ssh, waitForCloudInit: false };
+  }
+
+  get logins() {
+    return this.server!.output.match(/Accepted \w+ for/g)?.length ?? 0;
+  }
+
+  get workFolder() {
+    return join(this.home, ".cdktf-provision");
+  }
+
+  path(name: string) {
+    return join(this.home, name);
+  }
+
+  has(name: string) {
+    return existsSync(this.path(name));
+  }
+
+  read(name: string) {
+    return readFileSync(this.path(name), "utf8");
+  }
+
+  write(name: string, data: string) {
+    mkdirSync(dirname(this.path(name)), { recursive: true });
+    writeFileSync(this.path(name), data);
+  }
+
+  mode(name: string) {
+    return (statSync(this.path(name)).mode & 0o7777).toString(8);
+  }
+
+  /** The lines that commands have appended to `log` since the last call. */
+  takeLog() {
+    const lines = this.has("log") ? this.read("log").split("\n").slice(0, -1) : [];
+    this.write("log", "");
+    return lines;
+  }
+}

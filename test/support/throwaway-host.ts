@@ -1,0 +1,106 @@
+import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Lab } from "./lab";
+import { freePort, run, type Running } from "./process";
+import { sshdConfig } from "./sshd";
+import { DEBIAN, tool } from "./tools";
+
+/** Lays a writable layer, with Debian's sudo, BusyBox and cloud-init, over this machine's files, and waits in it. */
+const BOOT = `set -e
+mount -t tmpfs layers "$1"
+cd "$1"
+mkdir upper work root
+cp -a "$2/." upper
+mount -t overlay overlay -o lowerdir=/,upperdir=upper,workdir=work root
+mount --rbind /dev root/dev
+mount -t proc proc root/proc
+mount -t tmpfs -o noexec,mode=1777 tmp root/tmp
+mount -t tmpfs run root/run
+mkdir -p "root$3" && mount --bind -o ro "$3" "root$3"
+exec chroot root sh -c 'echo booted; exec sleep 600'`;
+
+/** A machine with its own /etc, users and sudo, and a noexec /tmp. It lives in memory, and needs root. */
+export class ThrowawayHost {
+  static async start(lab: Lab, { network = true } = {}) {
+    const namespaces = network ? "-mu" : "-mun";
+    const holder = lab.start("unshare", [
+      namespaces,
+      "sh",
+      "-c",
+      BOOT,
+      "sh",
+      lab.newFolder("layers"),
+      DEBIAN!,
+      dirname(dirname(tool("sshd")!)),
+    ]);
+    await holder.printed(/booted/);
+    return new ThrowawayHost(lab, holder);
+  }
+
+  private constructor(
+    private readonly lab: Lab,
+    private readonly holder: Running,
+  ) {}
+
+  private get enter() {
+    return ["-t", String(this.holder.child.pid), "-m", "-n", "-u", "-r", "-w"];
+  }
+
+  /** Runs a script there as root. */
+  sh(script: string) {
+    return run("nsenter", [...this.enter, "sh", "-ec", script], { env: { PATH: "/usr/sbin:/usr/bin:/sbin:/bin" } });
+  }
+
+  /** Starts sshd, with the users "deploy", who has sudo, and "guest", who needs a password for it. */
+  async startSshd(config: string[] = []) {
+    const [key, hostKey, port] = [await this.lab.newKey(), await this.lab.newKey("ecdsa"), await freePort()];
+    this.write("/etc/test/host_key", readFileSync(hostKey), 0o600);
+    this.write("/etc/test/authorized_keys", readFileSync(`${key}.pub`));
+    this.write(
+      "/etc/sudoers",
+      "Defaults env_reset,use_pty,!fqdn\ndeploy ALL=(ALL) NOPASSWD: ALL\nguest ALL=(ALL) ALL\n",
+      0o440,
+    );
+    const lines = [
+      ...config,
+      ...sshdConfig("127.0.0.1", port, hostKey),
+      "AuthorizedKeysFile /etc/test/authorized_keys",
+    ];
+    this.write("/etc/test/sshd_config", lines.join("\n").replace(hostKey, "/etc/test/host_key"));
+    await this.sh(`
+      id sshd || useradd -r sshd
+      mkdir -p /var/empty /run/sshd
+      for user in deploy guest; do useradd -m -s /bin/sh -p '*' $user; done
+      useradd -r app
+      chmod 4755 /usr/bin/sudo
+      # Ordinary users must be able to reach sshd's helpers.
+      folder=${tool("sshd")}; while [ $folder != / ]; do folder=$(dirname $folder); chmod a+x $folder 2>/dev/null || :; done`);
+    await this.lab
+      .start("nsenter", [...this.enter, tool("sshd")!, "-D", "-e", "-f", "/etc/test/sshd_config"])
+      .printed(/Server listening/);
+    return (user: string) => ({ address: "127.0.0.1", ssh: { user, port, privateKeyPath: key, timeout: "20s" } });
+  }
+
+  path(path: string) {
+    return join(`/proc/${this.holder.child.pid}/root`, path);
+  }
+
+  has(path: string) {
+    return existsSync(this.path(path));
+  }
+
+  read(path: string) {
+    return readFileSync(this.path(path), "utf8");
+  }
+
+  write(path: string, data: string | Buffer, mode = 0o644) {
+    if (!statSync(this.path(dirname(path)), { throwIfNoEntry: false }))
+      mkdirSync(this.path(dirname(path)), { recursive: true });
+    writeFileSync(this.path(path), data, { mode });
+  }
+
+  /** Like "640 root:app". */
+  async attributes(path: string) {
+    return (await this.sh(`stat -c '%a %U:%G' '${path}'`)).trim();
+  }
+}

@@ -1,0 +1,30 @@
+import { existsSync } from "node:fs";
+import { delimiter, join, resolve } from "node:path";
+
+export const ROOT = resolve(__dirname, "../..");
+export const TOOLS = join(ROOT, ".tools");
+export const MIRROR = existsSync(join(TOOLS, "mirror")) ? join(TOOLS, "mirror") : undefined;
+export const DEBIAN = existsSync(join(TOOLS, "debian/.installed")) ? join(TOOLS, "debian/root") : undefined;
+export const isRoot = process.getuid?.() === 0;
+
+const folders = [
+  ...["core", "services", "ansible"].map((name) => join(TOOLS, name, "bin")),
+  ...process.env.PATH!.split(delimiter),
+  "/usr/sbin",
+];
+
+/** A program from .tools, or else from PATH. */
+export function tool(name: string) {
+  return folders.map((folder) => join(folder, name)).find((path) => existsSync(path));
+}
+
+const pinned = (path: string) => (existsSync(join(TOOLS, path)) ? join(TOOLS, path) : undefined);
+
+export const OTHER_ENGINES = {
+  "terraform-1.9": pinned("terraform-1.9/bin/terraform"),
+  "opentofu-1.9": pinned("opentofu-1.9/bin/tofu"),
+  opentofu: pinned("opentofu/bin/tofu"),
+};
+
+/** ENGINE=opentofu runs every test on another of the pinned engines. */
+export const ENGINE = process.env.ENGINE ? OTHER_ENGINES[process.env.ENGINE] : (tool("terraform") ?? tool("tofu"));
