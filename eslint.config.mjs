@@ -50,8 +50,9 @@ export default typescript.config(
     },
   },
   layerRules,
+  { files: ["**/*.cjs"], rules: { "@typescript-eslint/no-require-imports": "off" } },
   {
-    files: ["**/*.js", "**/*.mjs"],
-    languageOptions: { globals: { console: "readonly", module: "readonly", process: "readonly" } },
+    files: ["**/*.js", "**/*.mjs", "**/*.cjs"],
+    languageOptions: { globals: { console: "readonly", module: "readonly", process: "readonly", require: "readonly" } },
   },
 );

@@ -54,7 +54,7 @@ function decoded(text,    pieces, count, i, result) {
 }
 
 function word(text) {
-  gsub(/%27/, "%27%5C%27%27", text)
+  gsub(/%27|'/, "%27%5C%27%27", text)
   return "'" decoded(text) "'"
 }
 

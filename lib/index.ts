@@ -1,3 +1,4 @@
+export { CloudInit, type CloudInitProps } from "./cloud-init/cloud-init";
 export type { CommandOptions } from "./commands/command-options";
 export { LocalCommand, type LocalCommandOptions, type LocalCommandProps } from "./commands/local-command";
 export { RemoteCommand, type RemoteCommandOptions, type RemoteCommandProps } from "./commands/remote-command";
@@ -29,4 +30,5 @@ export {
 } from "./provisioners/provisioner";
 export type { BastionOptions, ProxyOptions, SshCredentials, SshOptions } from "./provisioners/ssh-options";
 export type { Dependency } from "./terraform/dependencies";
+export type { MetaArguments } from "./terraform/meta-arguments";
 export type { Repeatable } from "./terraform/repetition";

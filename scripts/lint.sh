@@ -7,3 +7,4 @@ prettier --check .
 eslint .
 shellcheck host/*.sh scripts/*.sh .ci/run
 tsc --noEmit
+tsc -p examples

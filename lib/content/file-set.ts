@@ -1,6 +1,7 @@
 import type { ITerraformIterator } from "cdktf";
 import { refuse, show } from "../errors";
 import { commandWords } from "../shell/commands";
+import { call } from "../terraform/functions";
 import { Items } from "../terraform/items";
 import { Text, text } from "../terraform/text";
 import { Content } from "./content";
@@ -101,6 +102,11 @@ export class FileSet {
     this.sketches.set(path.sketch(), number);
     return `${path.sketch()} ${number}`;
   }
+}
+
+/** `lines` once, or for an `addEach` once per item. */
+export function forEachItem({ items }: Entry, lines: Text): Text {
+  return items ? text`${call("join", "", call("values", items.map(lines.expression)))}` : lines;
 }
 
 export function pathOf(entry: Entry, relative: string): Text {

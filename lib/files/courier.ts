@@ -1,7 +1,7 @@
 import { TerraformStack } from "cdktf";
 import type { Construct } from "constructs";
 import { Archive } from "../content/archive";
-import { type Entry, type EntryFile, pathOf } from "../content/file-set";
+import { type Entry, type EntryFile, forEachItem, pathOf } from "../content/file-set";
 import type { Bytes, Computed } from "../content/payload";
 import { warn } from "../errors";
 import type { Machine } from "../hosts/machine";
@@ -12,7 +12,7 @@ import { idFor } from "../terraform/ids";
 import { Local, Resource } from "../terraform/resource";
 import { type Piece, Text, text } from "../terraform/text";
 import { Delivery } from "./delivery";
-import { encoded, forEachItem, line, type PackedFile, type Parcel, type Shipment } from "./spec";
+import { encoded, line, type PackedFile, type Parcel, type Shipment } from "./spec";
 
 const LARGEST_BUNDLED_FILE = 1024 * 1024;
 /** Terraform holds several copies of a script in memory. A larger archive is uploaded as a file. */

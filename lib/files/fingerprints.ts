@@ -1,9 +1,9 @@
-import { type Entry, pathOf } from "../content/file-set";
+import { type Entry, forEachItem, pathOf } from "../content/file-set";
 import { assetOf } from "../terraform/assets";
 import type { Expression } from "../terraform/expression";
 import { call, mapFrom, element } from "../terraform/functions";
 import { Text, text } from "../terraform/text";
-import { encoded, forEachItem, line, type PackedFile, type Shipment } from "./spec";
+import { encoded, line, type PackedFile, type Shipment } from "./spec";
 
 // These values are triggers in users' state. Changing how one is computed would run every user's steps again.
 

@@ -11,8 +11,8 @@ import { commandWords, warnOfBackgroundJobs } from "../shell/commands";
 import { writeDecoded, writeFile } from "../shell/quote";
 import { hostScript } from "../shell/scripts";
 import { checkDependencies, type Dependency, markAsOurs } from "../terraform/dependencies";
-import { Expression } from "../terraform/expression";
-import { after, call, operator } from "../terraform/functions";
+import type { Expression } from "../terraform/expression";
+import { after, call, lazily, operator } from "../terraform/functions";
 import { type Body, Resource } from "../terraform/resource";
 import { joinStack } from "../terraform/stack";
 import { Text, text } from "../terraform/text";
@@ -162,7 +162,7 @@ export class RemoteFiles extends Construct implements ITerraformDependable {
   }
 
   private digestExpression(): Expression {
-    const digest = new Expression((context) => filesDigest(this.courier.shipments).expression.render(context));
+    const digest = lazily(() => filesDigest(this.courier.shipments).expression);
     return after(this.fqn, digest);
   }
 

@@ -1,5 +1,5 @@
-import type { Entry, EntryFile } from "../content/file-set";
-import { call, ifIndependent } from "../terraform/functions";
+import { type Entry, type EntryFile, forEachItem } from "../content/file-set";
+import { ifIndependent } from "../terraform/functions";
 import { type Piece, Text, text } from "../terraform/text";
 
 // The spec tells the installer what the host should have. `host/plan.awk` lists its lines.
@@ -31,11 +31,6 @@ export function line(...fields: Piece[]): Text {
 
 export function encoded(value: Piece = ""): Text {
   return text`${value}`.percentEncoded;
-}
-
-/** `lines` once, or for an `addEach` once per item. */
-export function forEachItem({ items }: Entry, lines: Text): Text {
-  return items ? text`${call("join", "", call("values", items.map(lines.expression)))}` : lines;
 }
 
 export function commandLine(kind: "validate" | "after" | "onchange", commands: Text | undefined): Text {

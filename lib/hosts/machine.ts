@@ -59,8 +59,8 @@ export class Machine {
     public readonly host: Host,
   ) {
     this.repetition = repetitionOf(stack, host);
-    this.ssh = loginOf(host);
     checkAddress("address", host.address);
+    this.ssh = loginOf(host);
     checkSsh(this.ssh).forEach((warning) => warn(host, warning));
     this.identity = Text.of(host.identity, "identity");
 

@@ -27,9 +27,7 @@ export function isHost(value: unknown): value is Host {
 }
 
 export function loginOf(host: Host): SshOptions {
-  return (
-    host.ssh ?? refuse(`host ${host.node.path} has no ssh, so nothing can log in to it. Give it ssh, or use CloudInit.`)
-  );
+  return host.ssh ?? refuse(`host ${host.node.path} has no ssh, so nothing can log in to it. Give it ssh options.`);
 }
 
 export function sshCommandOf(host: Host): Text {

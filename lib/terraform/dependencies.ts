@@ -12,6 +12,10 @@ export function markAsOurs(construct: IConstruct): void {
   Object.defineProperty(construct, OURS, { value: true });
 }
 
+export function isOurs(value: object): boolean {
+  return OURS in value;
+}
+
 export function checkDependencies(dependencies: readonly Dependency[] = []): readonly Dependency[] {
   dependencies.forEach((dependency, i) => {
     if (Construct.isConstruct(dependency) || isDependable(dependency)) return;
@@ -42,11 +46,11 @@ const applied = new WeakMap<IConstruct, Set<IConstruct>>();
 export function applyNodeDependencies(construct: IConstruct): void {
   if (!TerraformResource.isTerraformResource(construct)) return;
   const { scopes } = construct.node;
-  const isOurs = scopes.some((scope) => OURS in scope);
+  const isInOurs = scopes.some(isOurs);
   const done = applied.get(construct) ?? new Set();
   const dependencies = scopes
     .flatMap((scope) => scope.node.dependencies)
-    .filter((dependency) => (isOurs || OURS in dependency) && !done.has(dependency));
+    .filter((dependency) => (isInOurs || isOurs(dependency)) && !done.has(dependency));
   if (!dependencies.length) return;
   applied.set(construct, new Set([...done, ...dependencies]));
   construct.dependsOn = [...(construct.dependsOn ?? []), ...dependsOnOf(construct, dependencies)];

@@ -14,7 +14,7 @@ export function element(collection: unknown, key: unknown): Expression {
   return hcl`${collection}[${key}]`;
 }
 
-export function operator(left: unknown, sign: "==" | "!=" | "<=" | "&&" | "||", right: unknown): Expression {
+export function operator(left: unknown, sign: "==" | "!=" | "<=" | "+" | "%", right: unknown): Expression {
   return hcl`(${left} ${raw(sign)} ${right})`;
 }
 
@@ -41,6 +41,16 @@ export function mergeAll(maps: unknown): Expression {
 /** `value`, unchanged and as known as it was, for a user that must also wait for `dependency`. */
 export function after(dependency: unknown, value: unknown): Expression {
   return hcl`[${value}, ${dependency}][0]`;
+}
+
+/** An expression that is built at synth, when every construct has been added. */
+export function lazily(build: () => unknown): Expression {
+  return new Expression((context) => valueOf(build()).render(context));
+}
+
+/** Evaluates `value` once, however often `use` mentions it. */
+export function letting(value: unknown, use: (value: Expression) => unknown): Expression {
+  return hcl`[for given in [${value}] : ${use(raw("given"))}][0]`;
 }
 
 /** Whether a string is neither null nor empty. */

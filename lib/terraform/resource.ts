@@ -92,8 +92,12 @@ export class Local extends TerraformElement {
 
 /** A `precondition` block. */
 export function precondition(condition: Expression, message: Text): Body {
-  // Terraform refuses a condition that refers to nothing, as one made of literals and functions would.
-  return { condition: after(raw("path.module"), condition), error_message: message };
+  return { condition: alwaysReferring(condition), error_message: message };
+}
+
+/** Terraform refuses a condition that refers to nothing, as one made of literals and functions would. */
+export function alwaysReferring(condition: Expression): Expression {
+  return after(raw("path.module"), condition);
 }
 
 function bound(value: unknown, repetition: Repetition): unknown {

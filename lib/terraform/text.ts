@@ -68,6 +68,11 @@ export class Text {
     return known !== undefined && !/[$%]\{/.test(known) ? known : concatenate(this.parts).toString();
   }
 
+  /** The text as a user would write it: literal, with tokens in it. */
+  public get withTokens(): string {
+    return this.parts.join("");
+  }
+
   /** The base64 of the text's UTF-8, with every literal byte as it was given. */
   public get base64(): Text {
     const { known } = this;

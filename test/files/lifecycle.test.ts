@@ -14,6 +14,7 @@ import { randomBytes } from "node:crypto";
 import { TerraformIterator, TerraformVariable } from "cdktf";
 import { Content, Delivery, RemoteCommand, RemoteFiles, type RemoteFilesProps, SshHost } from "cdktf-provision";
 import { applyTest, setUp } from "../support/needs";
+import { nextSecond } from "../support/process";
 import { Project } from "../support/project";
 import type { Sshd } from "../support/sshd";
 
@@ -190,8 +191,6 @@ describe.each(Object.values(Delivery))("%s delivery", (delivery) => {
     const { box, project } = await setUp(lab);
     await project.apply(set(box, { a: watched("a"), b: "b", c: "c" }, { enforce: true }));
     box.takeLog();
-    // Plans are told apart by the second in which they were made.
-    const nextSecond = () => new Promise((resolve) => setTimeout(resolve, 1000 - (Date.now() % 1000)));
     await nextSecond();
     expect((await project.apply()).output).toContain("0 created, 0 updated, 0 removed, 3 unchanged");
     expect(box.takeLog()).toEqual([]);

@@ -1,12 +1,14 @@
 import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import { networkInterfaces } from "node:os";
 import { Lab } from "./lab";
 import { Project } from "./project";
 import { Sshd, type SshdOptions } from "./sshd";
-import { DEBIAN, ENGINE, isRoot, OTHER_ENGINES, tool } from "./tools";
+import { DEBIAN, ENGINE, isRoot, MIRROR, OTHER_ENGINES, tool } from "./tools";
 
 const SPECIAL = {
   terraform: () => ENGINE,
+  "the AWS provider": () => MIRROR && existsSync(`${MIRROR}/registry.terraform.io/hashicorp/aws`),
   root: () => isRoot && spawnSync("unshare", ["-mn", "true"]).status === 0,
   "Debian's packages": () => DEBIAN,
   IPv6: () =>

@@ -80,3 +80,8 @@ export function freePort() {
     });
   });
 }
+
+/** Plans are told apart by the second in which they were made. */
+export function nextSecond() {
+  return pause(1001 - (Date.now() % 1000));
+}

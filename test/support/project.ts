@@ -2,8 +2,8 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { App, LocalBackend, TerraformStack } from "cdktf";
 import type { Lab } from "./lab";
-import type { Result } from "./process";
-import { ENGINE, MIRROR } from "./tools";
+import { type Result, run } from "./process";
+import { ENGINE, MIRROR, ROOT } from "./tools";
 
 export type Build = (stack: TerraformStack) => unknown;
 
@@ -30,7 +30,7 @@ export class Project {
   /** Where Terraform runs. */
   folder: string;
   /** Changes the JSON after each synth. */
-  rewrite?: (json) => void;
+  rewrite?: (json) => object;
   private initializedFor?: string;
 
   constructor(
@@ -48,11 +48,22 @@ export class Project {
     new LocalBackend(stack, { path: "terraform.tfstate" });
     build(stack);
     app.synth();
-    if (this.rewrite) {
-      const { json } = this;
-      this.rewrite(json);
-      writeFileSync(join(this.folder, "cdk.tf.json"), JSON.stringify(json));
-    }
+    return this.rewritten();
+  }
+
+  /** Runs one of the examples, or a copy of it, as a program of its own. */
+  async synthExample(name: string, app = ROOT) {
+    const env = { ...this.env, CDKTF_OUTDIR: this.outdir };
+    await run(join(ROOT, "node_modules/.bin/tsx"), [join(app, "examples", name, "main.ts")], { cwd: this.outdir, env });
+    this.folder = join(this.outdir, "stacks", name);
+    return this.rewritten((json) => (json.terraform.backend.local.path = "terraform.tfstate"));
+  }
+
+  private rewritten(first?: (json) => void) {
+    if (!first && !this.rewrite) return this;
+    const { json } = this;
+    first?.(json);
+    writeFileSync(join(this.folder, "cdk.tf.json"), JSON.stringify(this.rewrite?.(json) ?? json, null, 2));
     return this;
   }
 

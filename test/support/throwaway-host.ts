@@ -52,7 +52,7 @@ export class ThrowawayHost {
   }
 
   /** Starts sshd, with the users "deploy", who has sudo, and "guest", who needs a password for it. */
-  async startSshd(config: string[] = []) {
+  async startSshd(config: string[] = [], address = "127.0.0.1") {
     const [key, hostKey, port] = [await this.lab.newKey(), await this.lab.newKey("ecdsa"), await freePort()];
     this.write("/etc/test/host_key", readFileSync(hostKey), 0o600);
     this.write("/etc/test/authorized_keys", readFileSync(`${key}.pub`));
@@ -61,11 +61,7 @@ export class ThrowawayHost {
       "Defaults env_reset,use_pty,!fqdn\ndeploy ALL=(ALL) NOPASSWD: ALL\nguest ALL=(ALL) ALL\n",
       0o440,
     );
-    const lines = [
-      ...config,
-      ...sshdConfig("127.0.0.1", port, hostKey),
-      "AuthorizedKeysFile /etc/test/authorized_keys",
-    ];
+    const lines = [...config, ...sshdConfig(address, port, hostKey), "AuthorizedKeysFile /etc/test/authorized_keys"];
     this.write("/etc/test/sshd_config", lines.join("\n").replace(hostKey, "/etc/test/host_key"));
     await this.sh(`
       id sshd || useradd -r sshd
@@ -78,7 +74,7 @@ export class ThrowawayHost {
     await this.lab
       .start("nsenter", [...this.enter, tool("sshd")!, "-D", "-e", "-f", "/etc/test/sshd_config"])
       .printed(/Server listening/);
-    return (user: string) => ({ address: "127.0.0.1", ssh: { user, port, privateKeyPath: key, timeout: "20s" } });
+    return (user: string) => ({ address, ssh: { user, port, privateKeyPath: key, timeout: "20s" } });
   }
 
   path(path: string) {

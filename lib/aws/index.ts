@@ -1,0 +1,4 @@
+import "./bindings";
+
+export { AwsAddress } from "./aws-address";
+export { AwsHost, type AwsHostOptions, type AwsHostProps } from "./aws-host";

@@ -1,0 +1,83 @@
+import { isUtf8 } from "node:buffer";
+import { type Entry, type EntryFile, forEachItem, pathOf } from "../content/file-set";
+import type { Payload } from "../content/payload";
+import { yamlLine } from "../content/structured";
+import { word } from "../shell/quote";
+import { Text, text } from "../terraform/text";
+
+// A change to user data replaces the machine, so a later release must render the same bytes from the same input.
+
+/** Defines `run COMMAND...`, which stops at the first failure as `script_of` in `host/common.sh` does. */
+const RUN = `set -e; run() ( _p=; for _c do _p="$_p$_c
+"; if printf '{ :\\n%s}' "$_p" | sh -n 2>/dev/null; then eval "$_p(exit \\$?)"; _p=; fi; done; eval "$_p" )`;
+
+/** The `#cloud-config` document. Its literal parts are ASCII. */
+export function cloudConfig(
+  entries: readonly Entry[],
+  commands: Text | undefined,
+  settings: Record<string, unknown>,
+): Text {
+  const files = entries
+    .filter((entry) => entry.files.length)
+    .map((entry) => forEachItem(entry, Text.join(entry.files.map((file) => fileItem(entry, file)))));
+  const steps = [
+    ...entries.map((entry) => stepFor(entry, finishingTouches(entry))),
+    ...entries.map((entry) => stepFor(entry, entry.onChange ? [text`run ${entry.onChange}`] : [])),
+    commands && text`run ${commands}`,
+  ].flatMap((step) => step?.withTokens ?? []);
+  const keys = { ...settings, ...(steps.length && { runcmd: [RUN, ...new Set(steps)] }) };
+  const lines = [
+    ...Object.entries(keys).map(
+      ([key, value]) => text`${yamlLine(key, "config")}: ${yamlLine(value, `config.${key}`)}\n`,
+    ),
+    ...(files.length ? [text`write_files: [\n${Text.join(files)}]\n`] : []),
+  ];
+  return Text.join(["#cloud-config\n", ...(lines.length ? lines : ["{}\n"])]);
+}
+
+function fileItem(entry: Entry, { relative, mode, payload }: EntryFile): Text {
+  const { owner, group } = entry;
+  const isRoots = [owner, group].every((name) => !name || name.known === "root");
+  const item = {
+    path: pathOf(entry, relative).withTokens,
+    permissions: mode.withTokens,
+    // Files are written before users are made, unless they are deferred.
+    ...(!isRoots && { owner: text`${owner ?? "root"}:${group ?? "root"}`.withTokens, defer: true }),
+    ...contentOf(payload),
+  };
+  return text` ${yamlLine(item, "a file")},\n`;
+}
+
+/** Text stays text where it can: base64 is larger, and compresses worse. */
+function contentOf(payload: Payload): { content: string; encoding?: "b64" } {
+  if (payload.kind === "computed") return { encoding: "b64", content: payload.text.base64.withTokens };
+  const bytes = payload.read();
+  const isText = isUtf8(bytes) && !bytes.includes(0) && !/\{TfToken\[|-\d\.\d+e\+\d{3}/.test(bytes.toString());
+  return isText ? { content: bytes.toString() } : { encoding: "b64", content: bytes.toString("base64") };
+}
+
+/** What `write_files` cannot do: empty folders, the owner of a folder, an owner's own group, and setuid with an owner. */
+function finishingTouches(entry: Entry): Text[] {
+  const { owner, group, files, folders } = entry;
+  const paths = (relatives: readonly string[]): Text =>
+    Text.join(
+      relatives.map((relative) => word(pathOf(entry, relative))),
+      " ",
+    );
+  const hasOwner = Boolean(owner ?? group);
+  const owned = [
+    ...(hasOwner ? folders : []),
+    ...(owner && !group && owner.known !== "root" ? files.map(({ relative }) => relative) : []),
+  ];
+  const empty = folders.filter((folder) => !files.some(({ relative }) => !folder || relative.startsWith(`${folder}/`)));
+  const special = files.filter(({ mode }) => !mode.known?.startsWith("0"));
+  return [
+    ...(empty.length ? [text`mkdir -p ${paths(empty)}`] : []),
+    ...(owned.length ? [text`chown ${word(text`${owner ?? "root"}:${group ?? ""}`)} ${paths(owned)}`] : []),
+    ...special.map(({ mode, relative }) => text`chmod ${word(mode)} ${paths([relative])}`),
+  ];
+}
+
+function stepFor(entry: Entry, lines: Text[]): Text | undefined {
+  return lines.length ? forEachItem(entry, text`${Text.join(lines, "\n")}\n`) : undefined;
+}

@@ -1,0 +1,262 @@
+import { dependable, Token } from "cdktf";
+import type { Construct } from "constructs";
+import { refuse, show, within } from "../errors";
+import { checkDuration, literal } from "../provisioners/ssh-checks";
+import { type Expression, valueOf } from "../terraform/expression";
+import { call, element, operator } from "../terraform/functions";
+import { sha256 } from "../terraform/ids";
+import { type MetaArguments } from "../terraform/meta-arguments";
+import { chooseAddress, usesMycelium } from "./addresses";
+import type { GridNetwork } from "./network";
+import { refuseReplacement, replaceOnEdit, type Shape, vmShape } from "./replacement";
+import { gridArguments, GridResource } from "./resource";
+import { checkName, checkPrivateIp, checkRange, isKnown } from "./rules";
+import { checkDisk, checkQsfs, checkWorkloadNames, checkZdb } from "./storage-rules";
+import { vmBlock } from "./vm-block";
+import { DeployedVm, type GridHost } from "./vm-host";
+import type {
+  GridDisk,
+  GridQsfs,
+  GridQsfsOutputs,
+  GridVmOutputs,
+  GridVmWorkload,
+  GridZdb,
+  GridZdbOutputs,
+} from "./workloads";
+
+/** What every deployment takes. */
+export interface GridDeploymentOptions extends MetaArguments {
+  /** The node to deploy on. A new one replaces the deployment. */
+  readonly node: number;
+
+  /**
+   * Whether a deployment with disks, ZDBs or a QSFS may be replaced, which destroys them.
+   *
+   * @default false
+   */
+  readonly allowDataLoss?: boolean;
+
+  /**
+   * A label for the contract.
+   *
+   * @default "vm/<name>"
+   */
+  readonly solutionType?: string;
+
+  /**
+   * The id of a solution provider, who shares in the billing.
+   *
+   * @default - none
+   */
+  readonly solutionProvider?: number;
+
+  /**
+   * How long creating may take.
+   *
+   * @default { create: "45m" }
+   */
+  readonly timeouts?: { readonly create?: string };
+}
+
+/** Workloads on one node. */
+export interface GridDeploymentProps extends GridDeploymentOptions {
+  /**
+   * Letters, digits and `_`, at most 36.
+   *
+   * @default "vm"
+   */
+  readonly name?: string;
+
+  /**
+   * The network of the VMs, in the same stack. The node joins it.
+   *
+   * @default - none, which is allowed only without VMs
+   */
+  readonly network?: GridNetwork;
+
+  /**
+   * Only the last VM can be added or removed in place. Any other edit replaces the deployment.
+   *
+   * @default - none
+   */
+  readonly vms?: readonly GridVmWorkload[];
+
+  /**
+   * Disks for the VMs to mount.
+   *
+   * @default - none
+   */
+  readonly disks?: readonly GridDisk[];
+
+  /**
+   * 0-db namespaces.
+   *
+   * @default - none
+   */
+  readonly zdbs?: readonly GridZdb[];
+
+  /**
+   * Quantum-safe file systems for the VMs to mount.
+   *
+   * @default - none
+   */
+  readonly qsfs?: readonly GridQsfs[];
+}
+
+/** The provider hands out addresses from .2 up, so those that the library fixes start higher. */
+const FIXED_HOST_NUMBERS = { first: 32, count: 223 };
+
+/** A `grid_deployment`, whose plan shows a replacement wherever an update would fail. From `cdktf-provision/grid`. */
+export class GridDeployment extends GridResource {
+  private readonly blocks: Record<string, unknown>[];
+  private readonly hosts: GridHost[] = [];
+
+  public constructor(
+    scope: Construct,
+    id: string,
+    private readonly props: GridDeploymentProps,
+  ) {
+    super(scope, id, "grid_deployment", props);
+    const { node, disks = [], zdbs = [], qsfs = [] } = props;
+    const place = id === "Default" ? scope : this;
+    const vms = within(place, () => this.checkedVms());
+    this.blocks = within(place, () => this.joinNetwork(vms));
+    const shapes: Shape[] = [
+      { id: "shape", path: "", values: { node: valueOf(node) } },
+      ...vms.map((vm, i) => vmShape(i, { ...this.blocks[i], ip: vm.ip }, props.network!.name, disks)),
+    ];
+    replaceOnEdit(this, shapes);
+    if (disks.length + zdbs.length + qsfs.length && !props.allowDataLoss) refuseReplacement(this, shapes, place);
+  }
+
+  /** The provider never fills this in. Use the network's `nodesIpRange`. */
+  public get ipRange(): string {
+    return this.get("ip_range").toString();
+  }
+
+  /** A VM, by its name or its position, as a host for files and commands. */
+  public host(vm: string | number = 0): GridHost {
+    const { vms = [], network } = this.props;
+    const position = this.positionOf("vms", vm);
+    return (this.hosts[position] ??= new DeployedVm(this, vms[position], network?.props.addWgAccess, position));
+  }
+
+  /** What the grid says of a VM, by its name or its position. */
+  public vm(vm: string | number = 0): GridVmOutputs {
+    const get = this.outputsOf("vms", vm);
+    const withoutMask = (address: Expression): string => element(call("split", "/", address), 0).toString();
+    return {
+      ip: get("ip").toString(),
+      planetaryIp: get("planetary_ip").toString(),
+      myceliumIp: get("mycelium_ip").toString(),
+      publicIp: withoutMask(get("computedip")),
+      publicIp6: withoutMask(get("computedip6")),
+      computedIp: get("computedip").toString(),
+      computedIp6: get("computedip6").toString(),
+      consoleUrl: get("console_url").toString(),
+    };
+  }
+
+  /** What the grid says of a ZDB, by its name or its position. */
+  public zdb(zdb: string | number = 0): GridZdbOutputs {
+    const get = this.outputsOf("zdbs", zdb);
+    return { ips: Token.asList(get("ips")), port: Token.asNumber(get("port")), namespace: get("namespace").toString() };
+  }
+
+  /** What the grid says of a QSFS, by its name or its position. */
+  public qsfs(qsfs: string | number = 0): GridQsfsOutputs {
+    return { metricsEndpoint: this.outputsOf("qsfs", qsfs)("metrics_endpoint").toString() };
+  }
+
+  /** @internal */
+  protected override synthesizeAttributes(): Record<string, unknown> {
+    const { name = "vm", node, network, solutionProvider, timeouts, disks, zdbs, qsfs } = this.props;
+    const lists = {
+      // Without each VM's node, and without a solution type, the plan is never empty.
+      vms: this.blocks.map((block) => ({ ...block, node })),
+      disks,
+      zdbs,
+      qsfs: qsfs?.map((each) => ({ ...each, metadata: [each.metadata] })),
+    };
+    const solutionType = this.props.solutionType ?? `vm/${name}`;
+    const filled = Object.fromEntries(Object.entries(lists).filter(([, list]) => list?.length));
+    return gridArguments({
+      name,
+      node,
+      networkName: network?.name,
+      solutionType,
+      solutionProvider,
+      timeouts,
+      ...filled,
+    });
+  }
+
+  private checkedVms(): Record<string, unknown>[] {
+    const { name = "vm", node, network, timeouts, vms = [], disks = [], zdbs = [], qsfs = [] } = this.props;
+    checkRange("node", node, 1);
+    checkDuration("timeouts.create", timeouts?.create);
+    disks.forEach(checkDisk);
+    zdbs.forEach(checkZdb);
+    qsfs.forEach(checkQsfs);
+    if (vms.length && typeof network?.join !== "function")
+      refuse(`network is ${show(network)}, but VMs need one. Give a GridNetwork.`);
+    const namesOf = (workloads: readonly { name: string }[]): string[] => workloads.map((each) => each.name);
+    const blocks = vms.map((vm) => {
+      chooseAddress(vm, network!.props.addWgAccess);
+      checkPrivateIp("ip", vm.ip, network!.props.ipRange);
+      const shared = (["ip", "myceliumIpSeed"] as const).find((key) => literal(vm[key]) && isKnown(node));
+      if (shared && this.repetition.key && !network!.repetition.key)
+        refuse(`${shared} would be the same for every machine of the fleet. Leave it out.`);
+      return vmBlock(vm, namesOf(disks), namesOf([...disks, ...qsfs]));
+    });
+    const publicIps = vms.filter((vm) => vm.publicIp === true || vm.publicIp6 === true).map((vm) => `${vm.name}ip`);
+    checkWorkloadNames([...namesOf([...vms, ...disks, ...zdbs, ...qsfs]), ...publicIps]);
+    checkName("name", name);
+    return blocks;
+  }
+
+  /** Returns the VMs' blocks with the seeds and addresses that the library supplies. */
+  private joinNetwork(blocks: Record<string, unknown>[]): Record<string, unknown>[] {
+    const { node, network, vms = [] } = this.props;
+    if (!network || !vms.length) return blocks;
+    // The instances of one resource cannot be made to wait for each other, so each gets its address beforehand.
+    const isFleet = this.repetition.key && !network.repetition.key;
+    const hostNumbers = vms.map((vm, i) => (isFleet && vm.ip === undefined ? this.hostNumber(i) : undefined));
+    const rivals = network.join({
+      deployment: this,
+      node,
+      usesMycelium: vms.some(usesMycelium),
+      ips: vms.flatMap((vm) => literal(vm.ip) ?? []),
+      hostNumbers: hostNumbers.filter((number) => number !== undefined),
+    });
+    if (rivals.length) this.dependsOn = [...(this.dependsOn ?? []), ...rivals.map(dependable)];
+    return blocks.map((block, i) => ({
+      ...block,
+      ip: hostNumbers[i] ? network.addressOn(node, hostNumbers[i]) : block.ip,
+      myceliumIpSeed:
+        block.myceliumIpSeed ?? (usesMycelium(vms[i]) ? call("substr", this.secret(i), 0, 12) : undefined),
+    }));
+  }
+
+  /** It depends on nothing that changes when other machines or fleets come and go. */
+  private hostNumber(position: number): Expression {
+    const { key, variable } = this.repetition;
+    const start = parseInt(sha256(`${this.friendlyUniqueId} ${position}`).slice(0, 6), 16);
+    const step = variable === "count" ? key : call("parseint", call("substr", call("sha256", key), 0, 6), 16);
+    return operator(FIXED_HOST_NUMBERS.first, "+", operator(operator(start, "+", step), "%", FIXED_HOST_NUMBERS.count));
+  }
+
+  private outputsOf(list: "vms" | "zdbs" | "qsfs", which: string | number): (name: string) => Expression {
+    const position = this.positionOf(list, which);
+    return (name) => this.get(`${list}[${position}].${name}`);
+  }
+
+  private positionOf(list: "vms" | "zdbs" | "qsfs", which: string | number): number {
+    const names = (this.props[list] ?? []).map(({ name }) => name);
+    const position = typeof which === "number" ? which : names.indexOf(which);
+    if (position in names) return position;
+    return within(this, () =>
+      refuse(`${list} has no ${show(which)}. It has ${names.map(show).join(", ") || "nothing"}.`),
+    );
+  }
+}

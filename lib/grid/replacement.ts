@@ -1,0 +1,90 @@
+import type { IConstruct } from "constructs";
+import { type Expression, valueOf } from "../terraform/expression";
+import { call, operator, self } from "../terraform/functions";
+import { snakeCase } from "../terraform/meta-arguments";
+import { type Body, precondition, Resource } from "../terraform/resource";
+import { text } from "../terraform/text";
+import { type GridResource, RENAMES } from "./resource";
+import type { GridDisk, GridMount } from "./workloads";
+
+const SECRET_PROPS = ["envVars", "myceliumIpSeed"];
+
+/** Arguments that cannot be updated, under the path that `ignore_changes` would give them. */
+export interface Shape {
+  readonly id: string;
+  readonly path: string;
+  readonly values: Body;
+}
+
+/** Every key is always there, so that `ignore_changes` can name it. A mounted disk cannot be resized either. */
+export function vmShape(position: number, block: Body, networkName: string, disks: readonly GridDisk[]): Shape {
+  const mounted = ((block.mounts ?? []) as GridMount[]).map(
+    ({ name }) => disks.find((disk) => disk.name === name)?.size ?? null,
+  );
+  const fixed = Object.entries({ ...block, networkName, mounted })
+    .filter(([key]) => key !== "flistChecksum")
+    .map(([key, value]) => [
+      snakeCase(key, RENAMES),
+      SECRET_PROPS.includes(key) ? digest(value) : valueOf(value ?? null),
+    ]);
+  return { id: `shape_of_vm_${position}`, path: `vms[${position}].`, values: Object.fromEntries(fixed) as Body };
+}
+
+/**
+ * The provider plans every edit as an update, and then fails or deletes. So each shape is a resource that is replaced
+ * when it changes, and takes the deployment with it. One that is only added or removed does not, which is right: the
+ * last VM can come and go in place.
+ */
+export function replaceOnEdit(deployment: GridResource, shapes: readonly Shape[]): void {
+  const ignored = deployment.lifecycle?.ignoreChanges ?? [];
+  const triggers = shapes.map(({ id, path, values }) => {
+    const isIgnored = (key: string): boolean =>
+      ignored === "all" || ignored.some((each) => [".", "["].some((next) => `${path}${key}.`.startsWith(each + next)));
+    const keys = Object.keys(values).filter(isIgnored);
+    const shape = new Resource(deployment, id, {
+      type: "terraform_data",
+      repetition: deployment.repetition,
+      body: () => ({
+        triggers_replace: values,
+        lifecycle: keys.length ? { ignore_changes: keys.map((key) => `triggers_replace.${key}`) } : undefined,
+      }),
+    });
+    return (
+      shape.address + { count: "[count.index]", each: "[each.key]", one: "" }[deployment.repetition.variable ?? "one"]
+    );
+  });
+  deployment.lifecycle = {
+    ...deployment.lifecycle,
+    replaceTriggeredBy: [...(deployment.lifecycle?.replaceTriggeredBy ?? []), ...triggers],
+  };
+}
+
+/**
+ * Refuses at plan to replace the deployment, for whatever reason, but unlike `prevent_destroy` lets it be destroyed. Two
+ * resources record the same thing when they are made. Only one is made again with the deployment, and they must agree.
+ */
+export function refuseReplacement(deployment: GridResource, shapes: readonly Shape[], place: IConstruct): void {
+  const record = {
+    input: { planned: call("plantimestamp"), shape: digest(shapes.map(({ values }) => values)) },
+  };
+  const common = { type: "terraform_data", repetition: deployment.repetition, dependsOn: () => [deployment] } as const;
+  const first = new Resource(deployment, "data_since", {
+    ...common,
+    body: () => ({ ...record, lifecycle: { ignore_changes: ["input"] } }),
+  });
+  const message = text`${place.node.path}: this change replaces the deployment, which destroys its disks and all else that it stores. Undo the change, or set allowDataLoss: true.`;
+  const agrees = (key: string): Body =>
+    precondition(operator(self(`input.${key}`), "==", first.get(`input.${key}`)), message);
+  new Resource(deployment, "data_guard", {
+    ...common,
+    body: () => ({
+      ...record,
+      triggers_replace: valueOf(deployment.id),
+      lifecycle: { ignore_changes: ["input"], postcondition: [agrees("planned"), agrees("shape")] },
+    }),
+  });
+}
+
+function digest(value: unknown): Expression {
+  return call("nonsensitive", call("sha256", call("jsonencode", value ?? null)));
+}

@@ -1,0 +1,89 @@
+import { TerraformResource } from "cdktf";
+import type { Construct } from "constructs";
+import { within } from "../errors";
+import { markAsOurs } from "../terraform/dependencies";
+import { type Expression, isPlainObject, wholeToken } from "../terraform/expression";
+import { call, conditional, element, operator } from "../terraform/functions";
+import { applyMetaArguments, attributeOf, literally, type MetaArguments, snakeCase } from "../terraform/meta-arguments";
+import { Repetition } from "../terraform/repetition";
+import { type Body, Resource } from "../terraform/resource";
+import { joinStack } from "../terraform/stack";
+
+/** @internal */
+export const PROVIDER = { providerName: "grid", providerVersionConstraint: ">= 1.11.2" };
+
+/** @internal */
+export const RENAMES = { publicIp: "publicip", publicIp6: "publicip6" };
+
+/** What the grid's resources have in common. With `count` or `forEach`, their getters mean "this instance". */
+export abstract class GridResource extends TerraformResource {
+  /** @internal */
+  public readonly repetition: Repetition;
+  private secretResource?: Resource;
+  private keysResource?: Resource;
+
+  protected constructor(scope: Construct, id: string, type: string, props: MetaArguments) {
+    super(scope, id, { terraformResourceType: type, terraformGeneratorMetadata: PROVIDER });
+    joinStack(this);
+    markAsOurs(this);
+    this.repetition = within(this, () => Repetition.of(props));
+    within(this, () => applyMetaArguments(this, props, RENAMES));
+  }
+
+  /** The resource's id. For a deployment, the number of its contract. */
+  public get id(): string {
+    return this.get("id").toString();
+  }
+
+  /** @internal */
+  protected get(path: string): Expression {
+    return attributeOf(this, this.repetition, path);
+  }
+
+  /**
+   * 64 secret hex digits for each purpose, which outlive a replacement of this resource.
+   *
+   * @internal
+   */
+  protected secret(purpose: unknown): Expression {
+    // Not the id, which Terraform prints; and not an input, which is copied to an output that is not sensitive.
+    const random = call("sensitive", call("join", "", [call("uuid"), call("uuid")]));
+    this.secretResource ??= new Resource(this, "secret", {
+      type: "terraform_data",
+      repetition: this.repetition,
+      body: () => ({ triggers_replace: random, lifecycle: { ignore_changes: ["triggers_replace"] } }),
+    });
+    return call("sensitive", call("sha256", call("join", ":", [this.secretResource.get("triggers_replace"), purpose])));
+  }
+
+  /**
+   * An element of a computed map. When an update adds a key, the provider still plans the old map; so until the apply, a
+   * missing key is made unknown by way of a resource that is replaced whenever the keys change.
+   *
+   * @internal
+   */
+  protected lookUp(map: string, key: unknown, keys: () => unknown): Expression {
+    this.keysResource ??= new Resource(this, "keys", {
+      type: "terraform_data",
+      repetition: this.repetition,
+      body: () => ({ triggers_replace: keys() }),
+    });
+    const laterKey = conditional(operator(this.keysResource.get("id"), "==", ""), "", key);
+    return call("try", element(this.get(map), key), element(this.get(map), laterKey));
+  }
+}
+
+/**
+ * Props as the provider's arguments: its names, literal text, and nothing undefined.
+ *
+ * @internal
+ */
+export function gridArguments(props: object): Body {
+  const convert = (value: unknown, key: string): unknown => {
+    if (wholeToken(value) || key === "envVars") return literally(value);
+    if (Array.isArray(value)) return value.map((item) => convert(item, key));
+    return isPlainObject(value) ? gridArguments(value) : literally(value);
+  };
+  const given = Object.entries(props).filter(([, value]) => value != null);
+  return Object.fromEntries(given.map(([key, value]) => [snakeCase(key, RENAMES), convert(value, key)]));
+}

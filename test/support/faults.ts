@@ -1,0 +1,136 @@
+import { randomBytes } from "node:crypto";
+import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { dirname } from "node:path";
+import { DataResource } from "cdktf";
+import { Content, type Delivery, Provisioner, RemoteCommand, RemoteFiles, SshHost } from "cdktf-provision";
+import type { Lab } from "./lab";
+import { nextSecond, run, type Running, until } from "./process";
+import { Project } from "./project";
+import { Proxy } from "./proxy";
+import { Sshd, type SshdOptions } from "./sshd";
+
+/** Says that it has been reached, and waits there while the test holds it. */
+const gate = (name: string) =>
+  `if [ -e hold-${name} ]; then echo reached ${name}; while [ -e hold-${name} ]; do sleep 0.05; done; fi`;
+
+/** Version 1 of a set and a command is applied. A test then breaks the apply of version 2. */
+export class Scene {
+  static async start(lab: Lab, delivery: Delivery, options?: SshdOptions) {
+    const box = await Sshd.start(lab, options);
+    const scene = new Scene(lab, delivery, box, await Proxy.start(lab, box.port), new Project(lab));
+    box.write("conf/theirs", "not ours");
+    await scene.project.apply(scene.version(1));
+    box.takeLog();
+    await nextSecond();
+    scene.project.synth(scene.version(2));
+    return scene;
+  }
+
+  /** Random, so that it is as large on the wire as on disk. */
+  private readonly noise = randomBytes(300_000).toString("base64");
+
+  private constructor(
+    private readonly lab: Lab,
+    private readonly delivery: Delivery,
+    readonly box: Sshd,
+    readonly proxy: Proxy,
+    readonly project: Project,
+  ) {}
+
+  private filesOf(version: number) {
+    return { "conf/large": `${version}${this.noise}`, "other/small": `${version}`, [`conf/only-in-${version}`]: "x" };
+  }
+
+  version(version: number) {
+    return (stack) => {
+      const { box } = this;
+      const host = new SshHost(stack, "box", { ...box.props, ssh: { ...box.ssh, port: this.proxy.port } });
+      const onChange = [gate("onChange"), "echo changed >>log"];
+      const files = new RemoteFiles(stack, "set", {
+        host,
+        delivery: this.delivery,
+        files: Object.fromEntries(
+          Object.entries(this.filesOf(version)).map(([name, text]) => [
+            box.path(name),
+            { content: Content.text(text), onChange },
+          ]),
+        ),
+        validate: [gate("validate")],
+        afterFiles: [gate("afterFiles"), "echo after >>log"],
+      });
+      new RemoteCommand(stack, "command", {
+        host,
+        inline: [gate("command"), "echo command >>log"],
+        triggers: { files: files.digest },
+      });
+    };
+  }
+
+  /** Starts an apply in which an unrelated resource finishes when `kill` lets it, which makes Terraform save the state. */
+  async startWithNeighbour(build = this.version(2)) {
+    const hold = this.lab.write("hold-neighbour", "");
+    this.project.synth((stack) => {
+      build(stack);
+      const command = `while [ -e ${hold} ]; do sleep 0.05; done`;
+      new DataResource(stack, "neighbour", {
+        triggersReplace: { at: `${Date.now()}` },
+        provisioners: [Provisioner.localExec({ command })],
+      });
+    });
+    return this.project.start("apply", "-auto-approve");
+  }
+
+  async kill(apply: Running, signal: "SIGKILL" | "SIGINT") {
+    rmSync(this.lab.path("hold-neighbour"));
+    await apply.printed(/neighbour: Creation complete/);
+    const id = /neighbour: Creation complete.*id=([\w-]+)/.exec(apply.output)![1];
+    await until(() => this.project.state.includes(id) && this.project.state.endsWith("}\n"), "the state to be saved");
+    apply.signal(signal);
+    expect((await apply.done).ok).toBe(false);
+    this.proxy.cut();
+    await this.idle();
+    await nextSecond();
+  }
+
+  /** Waits until the host has noticed. */
+  async idle() {
+    const locks = `${this.box.workFolder}/locks`;
+    await until(
+      () => !this.box.has(".cdktf-provision/locks") || !readdirSync(locks).length,
+      "the step on the host to end",
+    );
+  }
+
+  expectNothingTruncatedOrLost() {
+    for (const name of ["conf/large", "other/small"]) {
+      expect([1, 2].some((version) => this.box.read(name) === this.filesOf(version)[name])).toBe(true);
+    }
+    expect(this.box.read("conf/theirs")).toBe("not ours");
+  }
+
+  expectVersion(version: number) {
+    const files = this.filesOf(version);
+    expect(Object.keys(files).filter((name) => readFileSync(this.box.path(name), "utf8") !== files[name])).toEqual([]);
+    expect([readdirSync(this.box.path("conf")).sort(), readdirSync(this.box.path("other"))]).toEqual([
+      ["large", `only-in-${version}`, "theirs"],
+      ["small"],
+    ]);
+  }
+
+  /** Version 2 is there, each of its commands has finished exactly once, and there is nothing left to do. */
+  async expectConverged() {
+    this.expectVersion(2);
+    expect(this.box.takeLog()).toEqual(["changed", "after", "command"]);
+    expect(await this.project.plan()).toContain("No changes");
+  }
+
+  /** Runs the command that a failed apply printed, as a user would paste it. */
+  async runCure(output: string) {
+    const [cure] = /terraform apply( -replace=('[^']+'|[\w.-]+))+/.exec(output) ?? [`no cure in: ${output}`];
+    const env = {
+      ...this.project.env,
+      PATH: `${dirname(this.lab.write("cure/terraform", `#!/bin/sh\nexec ${this.project.engine} "$@"\n`, 0o755))}:/usr/bin:/bin`,
+    };
+    await run("sh", ["-c", `${cure} -auto-approve`], { cwd: this.project.folder, env });
+  }
+}
