@@ -18,6 +18,8 @@ scratch=sets/$set_id/scratch
 undo=sets/$set_id/undo
 # New files wait in a folder of this name beside their destination, so that each arrives by one rename.
 stage=.cdktf-provision-$set_id
+uid=$(id -u)
+gid=$(id -g)
 newline='
 '
 
@@ -54,12 +56,12 @@ main() {
 plan() {
   printf '%s\n' "inbox/$set_id"-* >"$scratch/uploads"
   printf '%s\n' sets/*/manifest sets/*/undo/manifest >"$scratch/manifests"
-  LC_ALL=C awk -v phase="$1" -v job="$job" -v set_id="$set_id" -v stage="$stage" -v uid="$(id -u)" -v gid="$(id -g)" \
+  LC_ALL=C awk -v phase="$1" -v job="$job" -v set_id="$set_id" -v stage="$stage" -v uid="$uid" -v gid="$gid" \
     -f "$job/plan.awk" || exit 1
   shift
   # Not every awk reports a failed write.
-  complete=$(cd "$scratch" && tail -q -n 1 "$@" | grep -c '^# end$') || :
-  [ "$complete" = $# ] || fail "cannot write to the work folder. Is the disk full?"
+  [ "$(cd "$scratch" && tail -q -n 1 "$@")" = "$(for _; do echo '# end'; done)" ] ||
+    fail "cannot write to the work folder. Is the disk full?"
 }
 
 # shellcheck source=/dev/null
@@ -87,8 +89,10 @@ decode() {
 
 # survey PATH...
 survey() {
-  count=$#
+  position=0
+  files=
   for path do
+    position=$((position + 1))
     if [ -d "$path" ]; then
       if [ -w "$path" ]; then echo folder; else echo locked; fi
     elif [ -L "$path" ]; then
@@ -101,11 +105,12 @@ survey() {
       echo unreadable
     else
       echo file
-      set -- "$@" "$path"
+      # By position: adding to "$@" would copy all of it each time.
+      files="$files \"\${$position}\""
     fi
   done >>"$scratch/kinds"
-  shift "$count"
-  [ $# != 0 ] || return 0
+  [ -n "$files" ] || return 0
+  eval "set -- $files"
   sha256sum "$@" >>"$scratch/digests"
   stat -c '%a:%u:%g:%d.%i:%G' "$@" >>"$scratch/attributes"
 }

@@ -236,12 +236,27 @@ function read_manifest(path,    record, count, i, field) {
   }
 }
 
-function read_claims(    path, record, count, i, field) {
+function read_claims(    path, record, count, i, field, shares_a_file) {
   while ((getline path < (SCRATCH "/manifests")) > 0) {
     if (index(path, HOME "/") == 1) continue
     count = load_manifest(path, record)
     if (count == -2) unreadable_claims = path
-    for (i = 1; i <= count; i++) if (split(record[i], field, "\t") && field[1] == "file") claimed[field[2]] = 1
+    shares_a_file = 0
+    for (i = 1; i <= count; i++) {
+      if (!split(record[i], field, "\t") || field[1] != "file") continue
+      claimed[field[2]] = 1
+      if (field[2] in wanted) shares_a_file = 1
+    }
+    if (shares_a_file && !has_manifest) inherit_debts(record, count)
+  }
+}
+
+# A first apply that is killed before Terraform saves its state leaves the set's manifest under an id that is now lost.
+function inherit_debts(record, count,    i, field, paid) {
+  for (i = count; i >= 1; i--) {
+    split(record[i], field, "\t")
+    if (field[1] == "done") paid[field[2]] = 1
+    else if (field[1] == "hook" && field[4] == "owed" && !(field[3] in paid)) inherited[field[2]] = 1
   }
 }
 
@@ -464,7 +479,7 @@ function is_owed(id,    is_whole_set) {
   if (has_manifest ? old_machine != machine : returning || manifest_unreadable) return 1
   is_whole_set = id == "after" || id == "validate"
   if (is_whole_set ? created + updated + removed + new_folders > 0 : id in changed) return 1
-  if (!has_manifest) return id == "validate"
+  if (!has_manifest) return id == "validate" || id in inherited
   if (!(id in old_hook)) return is_whole_set || id in familiar
   return old_hook[id] != hook_digest[id] || (was_owed[id] && !(old_hook[id] in settled))
 }

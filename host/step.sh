@@ -14,7 +14,7 @@ begin() {
   receipt=$work/receipts/$1
   exit_on_signals
   trap end EXIT
-  mkdir -p "$work/blanks" "$work/jobs" "$work/locks" "$work/receipts" "$work/sets"
+  mkdir -p "$work/blanks" "$work/jobs" "$work/locks" "$work/receipts"
   sweep
   lock "$work/locks/$2"
   if [ -e "$receipt" ]; then

@@ -35,6 +35,12 @@ export function checkOneOf(name: string, value: unknown, allowed: readonly strin
   refuse(`${name} is ${show(value)}. Use one of ${allowed.map(show).join(", ")}.`);
 }
 
+/** Flags decide what is synthesized, so a token or the string "false" must not pass for true. */
+export function checkFlags<Props>(props: Props, names: (keyof Props & string)[]): void {
+  const wrong = names.find((name) => props[name] !== undefined && typeof props[name] !== "boolean");
+  if (wrong) refuse(`${wrong} is ${show(props[wrong])}. Give true or false; it must be known at synth.`);
+}
+
 /** The one key of `props`, out of `names`, that has a value. */
 export function exactlyOne<Name extends string>(props: Partial<Record<Name, unknown>>, names: Name[]): Name {
   const given = names.filter((name) => props[name] !== undefined);

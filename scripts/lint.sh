@@ -6,5 +6,7 @@ PATH=$PWD/node_modules/.bin:$PWD/.tools/shellcheck/bin:$PATH
 prettier --check .
 eslint .
 shellcheck host/*.sh scripts/*.sh .ci/run
-tsc --noEmit
+tsc
 tsc -p examples
+tsx scripts/snippets.mts
+tsx scripts/api.mts --check

@@ -1,5 +1,5 @@
 import { TerraformCount, Token } from "cdktf";
-import { refuse, show } from "../errors";
+import { checkFlags, refuse, show } from "../errors";
 import type { Host } from "../hosts/host";
 import { checkOnFailure, type Commands, type OnFailure } from "../provisioners/provisioner";
 import { commandWords } from "../shell/commands";
@@ -25,6 +25,7 @@ export interface CommandPlan {
 
 export function planCommand(props: CommandOptions & Commands & { host?: Host }, fleet: Repetition): CommandPlan {
   const { environment, workingDirectory, onDestroy, triggers = {} } = props;
+  checkFlags(props, ["sudo"]);
   checkOnFailure("onFailure", props.onFailure);
   checkOnFailure("onDestroyFailure", props.onDestroyFailure);
   const job = new Job(props);

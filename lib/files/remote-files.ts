@@ -3,7 +3,7 @@ import { Construct } from "constructs";
 import type { Content } from "../content/content";
 import type { DirectoryOptions, EachFileOptions, FileOptions, FileSetOptions } from "../content/file-options";
 import { addAll, type Entry, FileSet } from "../content/file-set";
-import { checkOneOf, within } from "../errors";
+import { checkFlags, checkOneOf, within } from "../errors";
 import type { GuardedStep } from "../hosts/guarded-step";
 import type { Host } from "../hosts/host";
 import { Machine } from "../hosts/machine";
@@ -91,6 +91,7 @@ export class RemoteFiles extends Construct implements ITerraformDependable {
     const { delivery = Delivery.PER_FILE, dependsOn = [] } = props;
     this.commands = within(this, () => {
       checkOneOf("delivery", delivery, Object.values(Delivery));
+      checkFlags(props, ["sudo", "enforce"]);
       checkDependencies(dependsOn);
       return {
         validate: commandWords(props.validate, "validate"),

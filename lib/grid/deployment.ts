@@ -1,6 +1,6 @@
 import { dependable, Token } from "cdktf";
 import type { Construct } from "constructs";
-import { refuse, show, within } from "../errors";
+import { checkFlags, refuse, show, within } from "../errors";
 import { checkDuration, literal } from "../provisioners/ssh-checks";
 import { type Expression, valueOf } from "../terraform/expression";
 import { call, element, operator } from "../terraform/functions";
@@ -194,6 +194,7 @@ export class GridDeployment extends GridResource {
   private checkedVms(): Record<string, unknown>[] {
     const { name = "vm", node, network, timeouts, vms = [], disks = [], zdbs = [], qsfs = [] } = this.props;
     checkRange("node", node, 1);
+    checkFlags(this.props, ["allowDataLoss"]);
     checkDuration("timeouts.create", timeouts?.create);
     disks.forEach(checkDisk);
     zdbs.forEach(checkZdb);

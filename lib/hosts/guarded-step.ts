@@ -1,7 +1,7 @@
 import type { Construct } from "constructs";
 import type { Dependency } from "../terraform/dependencies";
 import type { Expression } from "../terraform/expression";
-import { call, operator, self } from "../terraform/functions";
+import { call, conditional, operator, self } from "../terraform/functions";
 import type { Repetition } from "../terraform/repetition";
 import { type Body, Resource, type ResourceType } from "../terraform/resource";
 import type { Text } from "../terraform/text";
@@ -52,12 +52,13 @@ export class GuardedStep {
 
     const follower = new Resource(scope, `${name}_seen`, {
       type: "terraform_data",
-      repetition,
+      repetition: repetition.collected,
       body: () => ({ triggers_replace: id, input: now, lifecycle: { ignore_changes: ["input"] } }),
     });
 
     const planned = this.step.get(isNull ? "triggers.planned" : "input");
-    const doubtful = repetition.where(call("nonsensitive", operator(planned, "!=", follower.get("input"))));
+    const differ = call("nonsensitive", operator(planned, "!=", follower.get("input")));
+    const doubtful = repetition.where(conditional(follower.exists, differ, false));
     const repair = new Resource(scope, `${name}_repair`, {
       type: "terraform_data",
       repetition: doubtful,

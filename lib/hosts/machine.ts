@@ -1,6 +1,6 @@
 import { TerraformStack } from "cdktf";
 import type { Construct } from "constructs";
-import { refuse, show, warn } from "../errors";
+import { checkFlags, refuse, show, warn } from "../errors";
 import type { OnFailure } from "../provisioners/provisioner";
 import { sshBlock } from "../provisioners/ssh-block";
 import { checkAddress, checkSsh } from "../provisioners/ssh-checks";
@@ -60,6 +60,7 @@ export class Machine {
   ) {
     this.repetition = repetitionOf(stack, host);
     checkAddress("address", host.address);
+    checkFlags(host, ["waitForCloudInit"]);
     this.ssh = loginOf(host);
     checkSsh(this.ssh).forEach((warning) => warn(host, warning));
     this.identity = Text.of(host.identity, "identity");

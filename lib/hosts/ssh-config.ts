@@ -4,7 +4,7 @@ import { Construct, type IConstruct } from "constructs";
 import { refuse, within } from "../errors";
 import { literal } from "../provisioners/ssh-checks";
 import type { BastionOptions, SshCredentials, SshOptions } from "../provisioners/ssh-options";
-import { wordIfNeeded } from "../shell/quote";
+import { replaced, wordIfNeeded } from "../shell/quote";
 import { call } from "../terraform/functions";
 import { Repetition } from "../terraform/repetition";
 import { type Piece, Text, text } from "../terraform/text";
@@ -48,7 +48,7 @@ function commandLine(address: string, login: SshCredentials, options: Piece[]): 
 function proxyCommand(ssh: SshOptions): Text | undefined {
   if (!ssh.bastion) return undefined;
   const bastion: BastionOptions = { user: ssh.user, privateKeyPath: ssh.privateKeyPath, ...ssh.bastion };
-  return commandLine(bastion.address, bastion, ["-W", "'[%h]:%p'"]);
+  return text`${withoutPercentTokens(commandLine(bastion.address, bastion, []))} -W '[%h]:%p'`;
 }
 
 /** People run these from any folder. */
@@ -68,12 +68,18 @@ function sectionsOf(host: Host): Text {
     text`  HostName ${Text.of(host.address, "address")}`,
     text`  User ${quoted(Text.of(ssh.user ?? "root", "ssh.user"))}`,
     text`  Port ${Text.of(ssh.port ?? 22, "ssh.port")}`,
-    ...(ssh.privateKeyPath === undefined ? [] : [text`  IdentityFile ${quoted(keyPath(ssh.privateKeyPath))}`]),
+    ...(ssh.privateKeyPath === undefined
+      ? []
+      : [text`  IdentityFile ${quoted(withoutPercentTokens(keyPath(ssh.privateKeyPath)))}`]),
     ...(proxy ? [text`  ProxyCommand ${proxy}`] : []),
   ];
   return text`${call("join", "", repetition.list(text`${Text.join(lines, "\n")}\n\n`.expression))}`;
 }
 
 function quoted(value: Text): Text {
-  return text`"${value.map((part) => part.replace(/["\\]/g, "\\$&"))}"`;
+  return text`"${replaced(replaced(value, "\\", "\\\\"), '"', '\\"')}"`;
+}
+
+function withoutPercentTokens(value: Text): Text {
+  return replaced(value, "%", "%%");
 }

@@ -1,17 +1,13 @@
 import { refuse, show } from "../errors";
 import { type Expression, isPlainObject, wholeToken } from "../terraform/expression";
-import { call, element, mapList } from "../terraform/functions";
+import { call, conditional, element, mapList } from "../terraform/functions";
 import { type Piece, Text, text } from "../terraform/text";
 
 const QUOTED_QUOTE = "'\\''";
 
 /** One shell word that means exactly this text. */
 export function word(value: Piece): Text {
-  const inside = text`${value}`.map(
-    (part) => part.replaceAll("'", QUOTED_QUOTE),
-    (part) => call("replace", part, "'", QUOTED_QUOTE),
-  );
-  return text`'${inside}'`;
+  return text`'${replaced(text`${value}`, "'", QUOTED_QUOTE)}'`;
 }
 
 /** A user's string for a shell, which cannot hold a NUL. */
@@ -47,9 +43,21 @@ export function writeDecoded(target: string, base64: Piece): Text {
   return text`base64 -d >${target} <<'END_OF_DATA'\n${base64}\nEND_OF_DATA\n`;
 }
 
-/** A word for people to read and paste: quoted only if a literal part needs it. For addresses, names and paths. */
+const PLAIN_WORD = "^[A-Za-z0-9_@%+=:,./~-]+$";
+
+/** A word for people to read and paste, quoted only if it must be. A leading `~` is left to be expanded. */
 export function wordIfNeeded(value: Text): Text {
-  return /^[\w@%+=:,./~-]+$/.test(value.sketch("x")) ? value : word(value);
+  if (value.known !== undefined) return new RegExp(PLAIN_WORD).test(value.known) ? value : word(value);
+  const isPlain = call("can", call("regex", PLAIN_WORD, value.expression));
+  return text`${conditional(isPlain, value.expression, word(value).expression)}`;
+}
+
+/** Replaces `from` everywhere in a text. */
+export function replaced(value: Text, from: string, to: string): Text {
+  return value.map(
+    (part) => part.replaceAll(from, () => to),
+    (part) => call("replace", part, from, to),
+  );
 }
 
 /** A user's map of variables, or map token, as `NAME=value` words in the order of their names. */

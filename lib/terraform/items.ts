@@ -21,14 +21,19 @@ export class Items {
     return raw("key");
   }
 
+  /** The current item, inside `map` or `at`. */
+  public get value(): Expression {
+    return raw("val");
+  }
+
   /** A map from each item's key to `value`, in which the iterator's tokens mean that item. */
   public map(value: unknown): Expression {
     return hcl`{for key, val in ${this.all} : key => ${this.inside(value)}}`;
   }
 
-  /** `value` for the one item with this key. */
-  public at(key: Expression, value: unknown): Expression {
-    return hcl`[for key, val in {(${key}) = ${this.all}[${key}]} : ${this.inside(value)}][0]`;
+  /** `value` for one item. */
+  public at(key: Expression, item: Expression, value: unknown): Expression {
+    return hcl`[for key, val in {(${key}) = ${item}} : ${this.inside(value)}][0]`;
   }
 
   private inside(value: unknown): Expression {

@@ -1,5 +1,6 @@
 import {
   dependable,
+  type IResolvable,
   TerraformResource,
   type TerraformMetaArguments,
   type TerraformResourceLifecycle,
@@ -8,8 +9,8 @@ import {
 import { Construct } from "constructs";
 import { refuse } from "../errors";
 import { checkDependencies, type Dependency, dependsOnOf, isOurs } from "./dependencies";
-import { type Expression, isPlainObject, valueOf, wholeToken } from "./expression";
-import { attribute } from "./functions";
+import { type Expression, isPlainObject, wholeToken } from "./expression";
+import { attribute, lazily } from "./functions";
 import { ofMachine } from "./items";
 import type { Repetition } from "./repetition";
 import { alwaysReferring } from "./resource";
@@ -57,8 +58,10 @@ export function addPrecondition(resource: TerraformResource, condition: Expressi
 
 /** An attribute of this machine's instance of a provider's resource. */
 export function attributeOf(resource: TerraformResource, repetition: Repetition, path: string): Expression {
-  if (!repetition.key) return valueOf(resource.interpolationForAttribute(path));
-  return ofMachine(attribute(repetition.here(resource.fqn), path));
+  if (repetition.key) return lazily(() => ofMachine(attribute(repetition.here(resource.fqn), path)));
+  // Made late, since naming a resource fixes its address; and once, since a reference remembers which stacks it crosses.
+  let reference: IResolvable | undefined;
+  return lazily(() => (reference ??= resource.interpolationForAttribute(path)));
 }
 
 /** A user's data for the arguments of a resource, in which every string is literal. */

@@ -99,6 +99,17 @@ export class Repetition {
     return hcl`{for member, of in ${members} : member => ${this.forMember(value)} if ${this.forMember(condition)}}`;
   }
 
+  /** The same machines, but as a collection even if there is only one. */
+  public get collected(): Repetition {
+    return this.fleet ? this : new Repetition({ count: 1 }, undefined, undefined, raw("0"));
+  }
+
+  /** Whether this machine's instance of a `collected` resource exists. A refresh may find none. */
+  public exists(repeated: unknown): Expression {
+    if (this.metaArguments.for_each === undefined) return hcl`(${this.instanceKey} < length(${repeated}))`;
+    return hcl`contains(keys(${repeated}), tostring(${this.instanceKey}))`;
+  }
+
   /** The machines for which `condition` holds. It must be known at plan. */
   public where(condition: Expression): Repetition {
     if (!this.fleet) return new Repetition({ count: hcl`${condition} ? 1 : 0` }, undefined, undefined, raw("0"));
@@ -115,16 +126,17 @@ export class Repetition {
   public times(items: Items): Repetition {
     const { fleet } = this;
     if (!fleet) {
-      const bind = (value: Expression): Expression => items.at(raw("each.key"), value);
-      return new Repetition({ for_each: items.map(items.key) }, undefined, bind, items.key);
+      const bind = (value: Expression): Expression => items.at(raw("each.key"), raw("each.value"), value);
+      return new Repetition({ for_each: items.all }, undefined, bind, items.key);
     }
+    // Each instance is handed its machine and its item: looking them up would take time for all the others.
     const key = hcl`join("/", [urlencode(${this.key}), ${items.key}])`;
-    const pair = { member: this.key, item: items.key };
+    const machine = binding(fleet.variable, raw("member"), raw("of"));
+    const pair = { machine, key: items.key, value: items.value };
     const pairs = this.list(hcl`{for k, pair in ${items.map([key, pair])} : pair[0] => pair[1]}`);
     const bind = (value: Expression): Expression => {
-      const machine = binding(fleet.variable, raw("pair.member"), hcl`${fleet.members}[pair.member]`);
-      const body = items.at(raw("pair.item"), value);
-      return hcl`[for pair in [each.value] : [for ${raw(fleet.variable)} in [${machine}] : ${body}][0]][0]`;
+      const body = items.at(raw("pair.key"), raw("pair.value"), value);
+      return hcl`[for pair in [each.value] : [for ${raw(fleet.variable)} in [pair.machine] : ${body}][0]][0]`;
     };
     return new Repetition({ for_each: hcl`merge(${pairs}...)` }, fleet, bind, key);
   }

@@ -44,9 +44,18 @@ export class Resource extends TerraformResource {
     return Text.join([this.address, this.props.repetition.addressSuffix]);
   }
 
+  /** Whether this machine's instance exists, for a resource with `count` or `for_each`. */
+  public get exists(): Expression {
+    return this.props.repetition.exists(this.reference);
+  }
+
   /** An attribute of this machine's instance. */
   public get(path: string): Expression {
-    return attribute(this.props.repetition.here(new Expression(() => this.address)), path);
+    return attribute(this.props.repetition.here(this.reference), path);
+  }
+
+  private get reference(): Expression {
+    return new Expression(() => this.address);
   }
 
   public override toTerraform(): Json {

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { Instance } from "@cdktf/provider-aws/lib/instance";
 import { AwsProvider } from "@cdktf/provider-aws/lib/provider";
-import { DataResource, TerraformIterator, TerraformOutput, TerraformVariable } from "cdktf";
+import { App, DataResource, TerraformIterator, TerraformOutput, TerraformStack, TerraformVariable } from "cdktf";
 import { CloudInit, Content, RemoteCommand } from "cdktf-provision";
 import { AwsAddress, AwsHost } from "cdktf-provision/aws";
 import { AMI, AWS_NEEDS, Moto } from "../support/moto";
@@ -138,6 +138,17 @@ test("a new instance requires IMDSv2 unless told otherwise, and can be kept from
     strict: { metadata_options: { http_tokens: "required" }, lifecycle: { prevent_destroy: true } },
     lax: { metadata_options: { http_tokens: "optional" }, depends_on: ["aws_instance.strict"] },
   });
+});
+
+test("the instance's address can be overridden, and another stack reads it from the remote state", () => {
+  const { stack } = newStack();
+  new AwsProvider(stack, "aws");
+  const host = new AwsHost(stack, "vm", { ...machine, ssh: { user: "ubuntu" } });
+  host.instance.overrideLogicalId("mine");
+  const other = new TerraformStack(App.of(stack), "other");
+  new RemoteCommand(other, "run", { host, inline: ["true"] });
+  const [command] = Object.values<{ triggers }>(jsonOf(other).resource.null_resource);
+  expect(command.triggers.machine).toMatch(/data.terraform_remote_state.*aws_instancemineid/);
 });
 
 test.each([

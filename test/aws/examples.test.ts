@@ -68,4 +68,8 @@ awsTest("aws-agents gives each agent its own entry, and keeps the token out of s
   expect(configs).toEqual(variables.agent_ips.map((advertise) => ({ advertise, token: variables.token })));
   expect(output).toContain("agent 192.0.2.11 is configured");
   expect(output + project.state).not.toContain(variables.token);
+
+  const plan = (await project.terraform("plan", "-refresh=false", "-replace=aws_instance.agent[1]")).output;
+  expect(plan).toMatch(/bootstrap_run_\w+\[1\] must be replaced/);
+  expect(plan).not.toMatch(/# \S+\[0\]/);
 });

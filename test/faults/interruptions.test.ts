@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
-import { Delivery, RemoteCommand, SshHost } from "cdktf-provision";
-import { Scene } from "../support/faults";
-import { applyTest } from "../support/needs";
+import { Content, Delivery, RemoteCommand, RemoteFiles, SshHost } from "cdktf-provision";
+import { SAVES_AS_IT_GOES, Scene } from "../support/faults";
+import { applyTest, setUp } from "../support/needs";
 
 describe.each(Object.values(Delivery))("%s delivery", (delivery) => {
   for (const signal of ["SIGKILL", "SIGINT"] as const) {
@@ -17,7 +17,7 @@ describe.each(Object.values(Delivery))("%s delivery", (delivery) => {
         rmSync(scene.box.path(`hold-${gate}`));
         const { output } = await scene.project.apply();
         // After SIGKILL the step was saved as healthy, and only the guard notices.
-        expect(output).toMatch(signal === "SIGKILL" ? /_repair_\w+\[0\]: Creation complete/ : /is tainted/);
+        expect(/_repair_\w+\[0\]: Creation complete/.test(output)).toBe(signal === "SIGKILL" && SAVES_AS_IT_GOES);
         await scene.expectConverged();
       });
     }
@@ -30,7 +30,7 @@ describe.each(Object.values(Delivery))("%s delivery", (delivery) => {
       await scene.kill(apply, signal);
       scene.expectVersion(1);
 
-      if (delivery === Delivery.PER_FILE && signal === "SIGKILL") {
+      if (delivery === Delivery.PER_FILE && signal === "SIGKILL" && SAVES_AS_IT_GOES) {
         const output = await scene.project.failToApply();
         scene.expectVersion(1);
         await scene.runCure(output);
@@ -38,6 +38,20 @@ describe.each(Object.values(Delivery))("%s delivery", (delivery) => {
       await scene.expectConverged();
     });
   }
+
+  applyTest("the state of a first apply is lost, with a command owed", async (lab) => {
+    const { box, project } = await setUp(lab);
+    project.synth((stack) => {
+      const files = { [box.path("file")]: { content: Content.text("x"), onChange: ["echo changed >>log"] } };
+      const afterFiles = ["test -e flag", "echo after >>log"];
+      new RemoteFiles(stack, "set", { host: new SshHost(stack, "box", box.props), delivery, files, afterFiles });
+    });
+    await project.failToApply();
+    rmSync(project.stateFile);
+    box.write("flag", "");
+    await project.apply();
+    expect(box.takeLog()).toEqual(["changed", "after"]);
+  });
 
   applyTest("the connection is cut in the middle of a transfer", async (lab) => {
     const scene = await Scene.start(lab, delivery);
@@ -65,13 +79,14 @@ applyTest("the connection is cut during a command", async (lab) => {
 applyTest("SIGKILL during the repair as well is not green, and the printed command finishes the step", async (lab) => {
   const scene = await Scene.start(lab, Delivery.BUNDLE);
   scene.box.write("hold-command", "");
-  for (const step of ["run_[0-9A-F]", "run_repair"]) {
+  for (const step of ["run_[0-9A-F]", SAVES_AS_IT_GOES ? "run_repair" : "run_[0-9A-F]"]) {
     const apply = await scene.startWithNeighbour();
     await apply.printed(new RegExp(`${step}.*reached command`));
     await scene.kill(apply, "SIGKILL");
   }
   rmSync(scene.box.path("hold-command"));
-  await scene.runCure(await scene.project.failToApply());
+  if (SAVES_AS_IT_GOES) await scene.runCure(await scene.project.failToApply());
+  else await scene.project.apply();
   await scene.expectConverged();
 });
 
@@ -86,6 +101,8 @@ applyTest("SIGKILL while waiting for a new machine", async (lab) => {
   await apply.printed(/ready.*Connecting to remote host/);
   await scene.kill(apply, "SIGKILL");
   await scene.box.listen();
-  expect((await scene.project.apply()).output).toMatch(/ready_repair.*Creation complete/);
+  expect((await scene.project.apply()).output).toMatch(
+    SAVES_AS_IT_GOES ? /ready_repair.*Creation complete/ : /ready.*Creation complete/,
+  );
   expect(scene.box.takeLog()).toEqual(["first"]);
 });

@@ -358,7 +358,10 @@ describe.each(Object.values(Delivery))("%s delivery", (delivery) => {
     expect(JSON.stringify(json).length).toBeLessThan(binary.length);
     [lab.path("src"), project.outdir].forEach((folder) => rmSync(folder, { recursive: true }));
     project.folder = copy;
-    await project.apply();
+    await project.terraform("plan", "-out=saved");
+    await nextSecond();
+    await project.apply(undefined, "saved");
+    expect(await project.plan()).toContain("No changes");
     for (const name of ["binary", "bytes", "dir/binary"])
       expect(readFileSync(box.path(name)).equals(binary)).toBe(true);
     expect(box.read("rendered")).toBe("2");

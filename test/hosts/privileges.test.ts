@@ -33,7 +33,7 @@ describe.each(Object.values(Delivery))("%s delivery", (delivery) => {
         });
         const inline = [
           'echo "$(id -un) $STAGE" >/etc/app/command',
-          'ls /tmp >/etc/app/tmp; ! grep -q "pro[d]uction" /proc/[0-9]*/cmdline',
+          'find /tmp -maxdepth 1 -type f >/etc/app/tmp; ! grep -q "pro[d]uction" /proc/[0-9]*/cmdline',
         ];
         new RemoteCommand(stack, "command", {
           host,

@@ -25,10 +25,15 @@ testWith(
 )("reaches ::1 through a bastion with its own key, and so do the login helpers", async (lab) => {
   const { box, project } = await setUp(lab, { address: "::1" });
   const jump = await Sshd.start(lab);
+  project.setVariables({ jump_key: lab.write('it\'s "my" key', readFileSync(jump.key), 0o600) });
   await project.apply((stack) => {
     const host = hello(box, {
       privateKeyPath: relative(".", box.key),
-      bastion: { address: jump.address, port: jump.port, privateKeyPath: jump.key },
+      bastion: {
+        address: jump.address,
+        port: jump.port,
+        privateKeyPath: new TerraformVariable(stack, "jump_key", {}).stringValue,
+      },
     })(stack);
     new RemoteFiles(stack, "files", { host, files: { [box.path("file")]: Content.text("arrived") } });
     new TerraformOutput(stack, "config", { value: sshConfig(stack) });
@@ -57,7 +62,7 @@ applyTest("uses the agent, and so forwards it, only when there is no key or when
   expect(box.takeLog()).toEqual(["1 ", "2 forwarded", "3 forwarded"]);
 });
 
-applyTest("logs in with a certificate and a key from a sensitive variable, through an HTTP proxy", async (lab) => {
+applyTest("logs in with a certificate and a key from an ephemeral variable, through an HTTP proxy", async (lab) => {
   const [authority, key] = [await lab.newKey(), await lab.newKey()];
   const { box, project } = await setUp(lab, { config: [`TrustedUserCAKeys ${authority}.pub`] });
   await run(tool("ssh-keygen")!, ["-s", authority, "-I", "test", "-n", box.user, `${key}.pub`]);
@@ -73,7 +78,9 @@ applyTest("logs in with a certificate and a key from a sensitive variable, throu
   lab.atEnd(() => proxy.close());
 
   const { output } = await project.setVariables({ key: readFileSync(key, "utf8") }).apply((stack) => {
-    const privateKey = new TerraformVariable(stack, "key", { sensitive: true }).stringValue;
+    const variable = new TerraformVariable(stack, "key", { sensitive: true });
+    if (!project.engine.includes("-1.9/")) variable.addOverride("ephemeral", true);
+    const privateKey = variable.stringValue;
     const through = { address: "127.0.0.1", port: (proxy.address() as AddressInfo).port };
     hello(
       box,

@@ -8,6 +8,10 @@ import { nextSecond, run, type Running, until } from "./process";
 import { Project } from "./project";
 import { Proxy } from "./proxy";
 import { Sshd, type SshdOptions } from "./sshd";
+import { ENGINE } from "./tools";
+
+/** Terraform writes a local state whenever a resource finishes. OpenTofu waits, so a kill loses the whole apply. */
+export const SAVES_AS_IT_GOES = !ENGINE?.endsWith("tofu");
 
 /** Says that it has been reached, and waits there while the test holds it. */
 const gate = (name: string) =>
@@ -84,7 +88,8 @@ export class Scene {
     rmSync(this.lab.path("hold-neighbour"));
     await apply.printed(/neighbour: Creation complete/);
     const id = /neighbour: Creation complete.*id=([\w-]+)/.exec(apply.output)![1];
-    await until(() => this.project.state.includes(id) && this.project.state.endsWith("}\n"), "the state to be saved");
+    const isSaved = () => this.project.state.includes(id) && this.project.state.endsWith("}\n");
+    if (SAVES_AS_IT_GOES) await until(isSaved, "the state to be saved");
     apply.signal(signal);
     expect((await apply.done).ok).toBe(false);
     this.proxy.cut();

@@ -1,11 +1,15 @@
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 import type { Lab } from "./lab";
 
-/** A TCP relay on loopback that counts connections, and can delay, hold or cut them. */
+/** A TCP relay on loopback that can delay, hold or cut connections. */
 export class Proxy {
   static async start(lab: Lab, targetPort: number, roundTripMs = 0) {
     const proxy = new Proxy(targetPort, roundTripMs / 2);
-    const server = createServer({ noDelay: true, allowHalfOpen: true }, (client) => proxy.relay(client));
+    const server = createServer({ noDelay: true, allowHalfOpen: true }, (client) => {
+      client.on("error", () => undefined);
+      // TCP's own handshake would take a round trip too.
+      setTimeout(() => proxy.relay(client), roundTripMs);
+    });
     await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
     proxy.port = (server.address() as AddressInfo).port;
     lab.atEnd(() => {
@@ -16,7 +20,6 @@ export class Proxy {
   }
 
   port = 0;
-  connections = 0;
   private readonly sockets = new Set<Socket>();
   private trap?: { bytes: number; sprung: () => void };
 
@@ -35,7 +38,6 @@ export class Proxy {
   }
 
   private relay(client: Socket) {
-    this.connections++;
     const target = connect({ host: "127.0.0.1", port: this.targetPort, noDelay: true, allowHalfOpen: true });
     let isHeld = false;
     client.on("data", () => {

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import type { Lab } from "./lab";
 import { freePort, run, type Running } from "./process";
 import { sshdConfig } from "./sshd";
-import { DEBIAN, tool } from "./tools";
+import { DEBIAN, tool, TOOLS } from "./tools";
 
 /** Lays a writable layer, with Debian's sudo, BusyBox and cloud-init, over this machine's files, and waits in it. */
 const BOOT = `set -e
@@ -23,16 +23,7 @@ exec chroot root sh -c 'echo booted; exec sleep 600'`;
 export class ThrowawayHost {
   static async start(lab: Lab, { network = true } = {}) {
     const namespaces = network ? "-mu" : "-mun";
-    const holder = lab.start("unshare", [
-      namespaces,
-      "sh",
-      "-c",
-      BOOT,
-      "sh",
-      lab.newFolder("layers"),
-      DEBIAN!,
-      dirname(dirname(tool("sshd")!)),
-    ]);
+    const holder = lab.start("unshare", [namespaces, "sh", "-c", BOOT, "sh", lab.newFolder("layers"), DEBIAN!, TOOLS]);
     await holder.printed(/booted/);
     return new ThrowawayHost(lab, holder);
   }

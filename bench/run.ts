@@ -1,0 +1,66 @@
+// Races the library against its peers, and rewrites the figures and the chart of docs/performance.md.
+import { readFileSync, writeFileSync } from "node:fs";
+import { availableParallelism, cpus } from "node:os";
+import { join } from "node:path";
+import { format, resolveConfig } from "prettier";
+import { run } from "../test/support/process";
+import { ENGINE, ROOT } from "../test/support/tools";
+import { median } from "./measure";
+import { combine, type Race, race, type Result } from "./race";
+import { chart, resultsTable, targetsTable } from "./report";
+
+const ROUNDS = Number(process.env.ROUNDS ?? 3);
+const among = (contenders: Race["contender"][], files: number, bytes?: number) =>
+  contenders.map((contender) => ({ contender, files, bytes }));
+const RACES: Race[] = [
+  ...among(["Bundle", "Ansible"], 20),
+  ...among(["Bundle", "Per file", "By hand", "tar | ssh"], 100),
+  ...among(["Bundle", "By hand", "tar | ssh"], 500),
+  ...among(["Bundle"], 5000),
+  ...among(["Bundle", "Per file", "scp"], 1, 50e6),
+];
+
+async function awsEntryCost() {
+  const program = `require("cdktf");
+    const [time, memory] = [performance.now(), process.memoryUsage.rss()];
+    require("cdktf-provision/aws");
+    JSON.stringify([performance.now() - time, (process.memoryUsage.rss() - memory) / 2 ** 20])`;
+  const samples: number[][] = [];
+  for (let i = 0; i < 9; i++) samples.push(JSON.parse(await run(process.execPath, ["-p", program], { cwd: ROOT })));
+  return {
+    milliseconds: median(samples.map(([time]) => time)),
+    megabytes: median(samples.map(([, memory]) => memory)),
+  };
+}
+
+async function main() {
+  // Round by round, so that a slow minute of the machine falls on all alike.
+  const rounds = RACES.map((): Result[] => []);
+  for (let round = 1; round <= ROUNDS; round++) {
+    for (const [i, entry] of RACES.entries()) {
+      console.error(`Round ${round} of ${ROUNDS}: ${entry.contender}, ${entry.files} files`);
+      rounds[i].push(await race(entry));
+    }
+  }
+  const results = rounds.map(combine);
+  const engine = (await run(ENGINE!, ["version"], { env: { CHECKPOINT_DISABLE: "1" } })).split("\n")[0];
+  const setting = `${availableParallelism()} cores of ${cpus()[0].model}, ${engine}, Node.js ${process.version}. Medians of ${ROUNDS} rounds.`;
+  const figures = [setting, resultsTable(results), targetsTable(results, await awsEntryCost())].join("\n\n");
+  console.log(figures);
+
+  const page = join(ROOT, "docs/performance.md");
+  const text = readFileSync(page, "utf8").replace(
+    /(?<=<!-- figures -->)[^]*(?=<!-- end of figures -->)/,
+    `\n\n${figures}\n\n`,
+  );
+  writeFileSync(page, await format(text, { ...(await resolveConfig(page)), filepath: page }));
+  writeFileSync(
+    join(ROOT, "docs/performance.svg"),
+    chart(
+      results.filter(({ files }) => files === 100),
+      "100 files of 1 KB, 50 ms round trip",
+    ),
+  );
+}
+
+void main();

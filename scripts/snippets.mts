@@ -1,0 +1,36 @@
+// Compiles every TypeScript snippet of the README and the docs.
+import { execFileSync } from "node:child_process";
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+const folder = join(root, ".tools/snippets");
+
+/** For a snippet that has no imports of its own. */
+const PRELUDE = `
+import { DataResource, Op, TerraformIterator, TerraformOutput, TerraformResource, TerraformStack, TerraformVariable, Token } from "cdktf";
+import { CloudInit, Connection, Content, Delivery, type Host, LocalCommand, Provisioner, RemoteCommand, RemoteFiles, sshConfig, SshHost } from "cdktf-provision";
+import { AwsAddress, AwsHost } from "cdktf-provision/aws";
+import { GridNetwork, GridProvider, GridVm } from "cdktf-provision/grid";
+import { Construct } from "constructs";
+declare const stack: TerraformStack, host: SshHost, site: RemoteFiles, variable: TerraformVariable, ami: string;
+declare const database: { address: string }, server: { id: string; ipv4Address: string };
+declare const instance: import("@cdktf/provider-aws/lib/instance").Instance;
+`;
+
+rmSync(folder, { recursive: true, force: true });
+mkdirSync(folder, { recursive: true });
+const pages = ["README.md", ...readdirSync(join(root, "docs")).map((name) => `docs/${name}`)].filter((page) =>
+  page.endsWith(".md"),
+);
+const files = pages.flatMap((page) =>
+  [...readFileSync(join(root, page), "utf8").matchAll(/^```(?:ts|typescript)\n([^]*?)^```/gm)].map(([, code], i) => {
+    const file = join(folder, `${basename(page, ".md")}-${i + 1}.ts`);
+    writeFileSync(file, /^import /m.test(code) ? code : `${PRELUDE}{\n${code}}\n`);
+    return file;
+  }),
+);
+const options = ["--noEmit", "--strict", "--skipLibCheck", "--module", "node16", "--target", "es2022"];
+execFileSync(join(root, "node_modules/.bin/tsc"), [...options, ...files], { stdio: "inherit" });
+console.log(`${files.length} snippets compile`);

@@ -1,0 +1,141 @@
+import { cpSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { Lab } from "../support/lab";
+import { applyTest, labTest } from "../support/needs";
+import { attempt, run } from "../support/process";
+import { Project } from "../support/project";
+import { Sshd } from "../support/sshd";
+import { ROOT } from "../support/tools";
+
+const bin = (name: string) => join(ROOT, "node_modules/.bin", name);
+const PEERS = { cdktf: "0.21.0", constructs: "~10.7.0", "@cdktf/provider-null": "11.0.1" };
+const shared = new Lab();
+let packed: { tarball: string; files: string[] };
+
+beforeAll(async () => {
+  // From a copy, since packing builds dist again while other tests are reading it.
+  const checkout = await copyCheckout(shared);
+  symlinkSync(join(ROOT, "node_modules"), join(checkout, "node_modules"));
+  const [{ filename, files }] = JSON.parse(await run("npm", ["pack", "--json", "--silent"], { cwd: checkout }));
+  packed = { tarball: join(checkout, filename), files: files.map(({ path }) => path) };
+});
+afterAll(() => shared.end());
+
+async function copyCheckout(lab: Lab) {
+  const checkout = lab.newFolder("checkout");
+  const files = await run("git", ["ls-files", "-z", "--cached", "--others", "--exclude-standard"], { cwd: ROOT });
+  for (const file of files.split("\0").filter(Boolean)) cpSync(join(ROOT, file), join(checkout, file));
+  return checkout;
+}
+
+/** A user's project, outside the checkout, with the first example in it. */
+async function install(lab: Lab, manifest: object) {
+  const app = lab.newFolder("app");
+  writeFileSync(join(app, "package.json"), JSON.stringify({ private: true, ...manifest }));
+  await run("npm", ["install", "--prefer-offline", "--no-audit"], { cwd: app });
+  cpSync(join(ROOT, "examples/files"), join(app, "examples/files"), { recursive: true });
+  return app;
+}
+
+async function applyFirstExample(lab: Lab, app: string) {
+  const box = await Sshd.start(lab);
+  const project = await new Project(lab).synthExample("files", app);
+  await project
+    .setVariables({ address: box.address, port: box.port, user: box.user, key_path: box.key, folder: box.home })
+    .apply();
+  expect(box.read("sites/shop.conf")).toContain("shop.example.com");
+  return project.json;
+}
+
+test("the package holds the library and the host's scripts, and no tests or tools", () => {
+  expect(packed.files).toEqual(
+    expect.arrayContaining(["host/install.sh", "host/plan.awk", "dist/grid/index.d.ts", "LICENSE"]),
+  );
+  expect(
+    packed.files.filter((path) => !/^(dist|host|docs)\/|^(API.md|README.md|LICENSE|package.json)$/.test(path)),
+  ).toEqual([]);
+});
+
+applyTest("from the tarball it applies, and without the AWS bindings only the AWS entry objects", async (lab) => {
+  const app = await install(lab, { dependencies: { ...PEERS, "cdktf-provision": `file:${packed.tarball}` } });
+  await applyFirstExample(lab, app);
+  expect(await run("node", ["-p", 'require("cdktf-provision/grid").GridVm.name'], { cwd: app })).toBe("GridVm\n");
+  expect((await attempt("node", ["-e", 'require("cdktf-provision/aws")'], { cwd: app })).output).toContain(
+    "Run: npm install @cdktf/provider-aws",
+  );
+});
+
+labTest(
+  "all three entries resolve, with types, from CommonJS, ES modules and the tsconfig of cdktf init",
+  async (lab) => {
+    const app = await install(lab, { dependencies: { ...PEERS, "cdktf-provision": `file:${packed.tarball}` } });
+    mkdirSync(join(app, "node_modules/@types"), { recursive: true });
+    for (const name of ["@cdktf/provider-aws", "@types/node", "undici-types"]) {
+      rmSync(join(app, "node_modules", name), { recursive: true, force: true });
+      symlinkSync(join(ROOT, "node_modules", name), join(app, "node_modules", name));
+    }
+    rmSync(join(app, "examples"), { recursive: true });
+    const source = `import { Content } from "cdktf-provision";
+    import { AwsAddress, AwsHost } from "cdktf-provision/aws";
+    import { GridImage, GridVm } from "cdktf-provision/grid";
+    // @ts-expect-error It is not typed any.
+    export const wrong: number = GridImage.BASE.flist;
+    console.log(Content.name, AwsHost.name, GridVm.name, AwsAddress.IPV6);`;
+    const expected = "Content AwsHost GridVm ipv6\n";
+
+    writeFileSync(join(app, "main.ts"), source);
+    cpSync(join(ROOT, "node_modules/@cdktf/cli-core/templates/typescript/tsconfig.json"), join(app, "tsconfig.json"));
+    await run(bin("tsc"), ["--preserveSymlinks"], { cwd: app });
+    expect(await run("node", ["main.js"], { cwd: app })).toBe(expected);
+
+    rmSync(join(app, "tsconfig.json"));
+    ["main.cts", "main.mts"].forEach((name) => writeFileSync(join(app, name), source));
+    await run(bin("tsc"), ["--strict", "--module", "node16", "--preserveSymlinks", "main.cts", "main.mts"], {
+      cwd: app,
+    });
+    for (const name of ["main.cjs", "main.mjs"]) expect(await run("node", [name], { cwd: app })).toBe(expected);
+  },
+);
+
+applyTest("from a git URL it builds itself and applies", async (lab) => {
+  const checkout = await copyCheckout(lab);
+  const git = (...args: string[]) =>
+    run("git", ["-c", "user.name=test", "-c", "user.email=test@example.com", ...args], { cwd: checkout });
+  for (const args of [
+    ["init", "-q"],
+    ["add", "."],
+    ["commit", "-qm", "Test"],
+  ])
+    await git(...args);
+  await applyFirstExample(
+    lab,
+    await install(lab, { dependencies: { ...PEERS, "cdktf-provision": `git+file://${checkout}` } }),
+  );
+});
+
+/** The lines that the manual gives. */
+function terrainManifest() {
+  const manifest = JSON.parse(/```json\n([^]*?)```/.exec(readFileSync(join(ROOT, "docs/engines.md"), "utf8"))![1]);
+  manifest.dependencies["cdktf-provision"] = `file:${packed.tarball}`;
+  return manifest;
+}
+
+applyTest("on CDK Terrain it synthesizes the same JSON, and applies", async (lab) => {
+  const app = await install(lab, terrainManifest());
+  const main = join(app, "examples/files/main.ts");
+  writeFileSync(main, readFileSync(main, "utf8").replace('from "cdktf";', 'from "cdktn";'));
+  const [theirs, ours] = [await applyFirstExample(lab, app), (await new Project(lab).synthExample("files")).json];
+  expect([theirs["//"].metadata.version, ours["//"].metadata.version]).toEqual(["0.24.0", "0.21.0"]);
+  expect({ ...theirs, "//": null }).toEqual({ ...ours, "//": null });
+});
+
+labTest("a CDK Terrain stack without the alias gets an error that names it", async (lab) => {
+  const app = await install(lab, {
+    dependencies: { ...PEERS, cdktn: "0.24.0", "cdktf-provision": `file:${packed.tarball}` },
+  });
+  const program = `const { App, TerraformStack } = require("cdktn");
+    new (require("cdktf-provision").SshHost)(new TerraformStack(new App(), "web"), "box", { address: "box" });`;
+  expect((await attempt("node", ["-e", program], { cwd: app })).output).toMatch(
+    /web\/box: the stack comes from cdktn.*"cdktf": "npm:cdktn@0.24.0"/,
+  );
+});
