@@ -131,6 +131,9 @@ function runnable(script: Buffer): Buffer {
   const bytes = script.toString("latin1").replace(/^\xef\xbb\xbf/, "");
   if (/^(\xff\xfe|\xfe\xff)/.test(bytes))
     refuse("a script is saved as UTF-16, which no shell reads. Save it as UTF-8.");
+  // It would be one long line: after a first "#", a script that does nothing and succeeds.
+  if (/\r./s.test(bytes) && !bytes.includes("\n"))
+    refuse("a script has CR alone for its line ends. Save it with LF or CRLF.");
   return Buffer.from(withUnixLines(text`${bytes}`).known!, "latin1");
 }
 

@@ -47,6 +47,7 @@ test.each([
 test.each([
   [() => files({ delivery: "rsync" }), 'web/site: delivery is "rsync". Use one of "per-file", "bundle".'],
   [() => files({ sudo: "false" }), 'sudo is "false". Give true or false'],
+  [() => command({ script: Content.bytes(Buffer.from("# old Mac\rls\r")) }), "has CR alone for its line ends"],
   [() => files({ host: "203.0.113.7" }), "is not a host"],
   [() => files({ dependsOn: ["aws_instance.web"] }), "Give the resource or construct itself"],
   [() => files({ files: { "/a": x } }).addFile("/a", x), 'destination "/a" is given twice'],
