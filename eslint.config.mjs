@@ -30,8 +30,9 @@ const layerRules = LAYERS.flatMap((layer, depth) =>
       providerIndex,
       expressionSource,
     ];
-    if (folder !== "aws")
+    if (folder !== "aws") {
       patterns.push({ regex: "^@cdktf/provider-aws", message: "Only aws/ may need the AWS provider." });
+    }
     return { files: [`lib/${folder}/**`], rules: { "no-restricted-imports": ["error", { patterns }] } };
   }),
 );
@@ -49,10 +50,19 @@ export default typescript.config(
       "@typescript-eslint/explicit-member-accessibility": "error",
     },
   },
+  { rules: { curly: ["error", "multi-line"] } },
   layerRules,
   { files: ["**/*.cjs"], rules: { "@typescript-eslint/no-require-imports": "off" } },
   {
     files: ["**/*.js", "**/*.mjs", "**/*.cjs"],
-    languageOptions: { globals: { console: "readonly", module: "readonly", process: "readonly", require: "readonly" } },
+    languageOptions: {
+      globals: {
+        __dirname: "readonly",
+        console: "readonly",
+        module: "readonly",
+        process: "readonly",
+        require: "readonly",
+      },
+    },
   },
 );

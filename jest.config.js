@@ -1,3 +1,7 @@
+// CDKTF asks `terraform` for its version during some synths. That must be the pinned one, and must stay offline.
+process.env.PATH = `${__dirname}/.tools/core/bin:${process.env.PATH}`;
+process.env.CHECKPOINT_DISABLE = "1";
+
 module.exports = {
   roots: ["<rootDir>/test"],
   transform: { "\\.ts$": ["@swc/jest", { jsc: { target: "es2022" } }] },

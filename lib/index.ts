@@ -12,21 +12,18 @@ export type {
 } from "./content/file-options";
 export { Delivery } from "./files/delivery";
 export { RemoteFiles, type RemoteFilesProps } from "./files/remote-files";
-export { BaseHost, type Host } from "./hosts/host";
+export { BaseHost } from "./hosts/base-host";
+export type { Host } from "./hosts/host";
 export { sshConfig } from "./hosts/ssh-config";
 export { SshHost, type SshHostProps } from "./hosts/ssh-host";
+export type { Commands, InlineCommands, OneScript, OnFailure, SeveralScripts } from "./provisioners/commands";
 export { Connection, type SshConnectionOptions, type WinrmConnectionOptions } from "./provisioners/connection";
 export {
-  type Commands,
   type FileProvisionerOptions,
-  type InlineCommands,
   type LocalExecOptions,
-  type OneScript,
-  type OnFailure,
   Provisioner,
   type ProvisionerOptions,
   type RemoteProvisionerOptions,
-  type SeveralScripts,
 } from "./provisioners/provisioner";
 export type { BastionOptions, ProxyOptions, SshCredentials, SshOptions } from "./provisioners/ssh-options";
 export type { Dependency } from "./terraform/dependencies";

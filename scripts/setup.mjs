@@ -11,7 +11,15 @@ const wants = (flag) => process.argv.includes(flag);
 const ENVIRONMENTS = {
   core: ["terraform=1.15.5", "terraform-provider-null=3.2.4", "openssh=10.2p1"],
   ...(wants("--tests") && {
-    services: ["terraform-provider-aws=6.25.0", "moto=5.1.22", "flask", "flask-cors", "consul=1.7.3", "nginx=1.30.0"],
+    services: [
+      "terraform-provider-aws=6.25.0",
+      "moto=5.1.22",
+      "flask",
+      "flask-cors",
+      "consul=1.7.3",
+      "nginx=1.30.0",
+      "gawk=5.4.1",
+    ],
     shellcheck: ["shellcheck=0.11.0"],
     "terraform-1.9": ["terraform=1.9.8"],
     "opentofu-1.9": ["opentofu=1.9.1"],

@@ -5,7 +5,7 @@ import type { ITerraformDependable } from "cdktf";
 import type { Construct } from "constructs";
 import type { CloudInit } from "../cloud-init/cloud-init";
 import { checkOneOf, refuse, warn, within } from "../errors";
-import { BaseHost } from "../hosts/host";
+import { BaseHost } from "../hosts/base-host";
 import { checkSsh } from "../provisioners/ssh-checks";
 import type { SshOptions } from "../provisioners/ssh-options";
 import type { Dependency } from "../terraform/dependencies";

@@ -34,8 +34,9 @@ export function checkUserData(host: IConstruct, instance: Instance, userData?: s
     userData === undefined ? Text.of(userDataBase64, "userDataBase64") : Text.of(userData, "userData").base64;
   if (base64.known === undefined) return checkWhenKnown(host, instance, () => base64);
   const size = Buffer.byteLength(base64.known, "base64");
-  if (size > LIMIT)
+  if (size > LIMIT) {
     refuse(`the user data has ${size} bytes, and the limit is ${LIMIT}. Use cloudInit, which is gzipped.`);
+  }
 }
 
 function checkWhenKnown(host: IConstruct, instance: Instance, base64: () => Text): void {

@@ -54,8 +54,9 @@ export class CloudInit {
     const { packages, config = {} } = props;
     this.commands = within("CloudInit", () => commandWords(props.commands, "commands"));
     this.settings = within("CloudInit", () => {
-      for (const [key, prop] of Object.entries(OWN_KEYS))
+      for (const [key, prop] of Object.entries(OWN_KEYS)) {
         if (key in config) refuse(`config has ${key}. Use the prop ${prop}.`);
+      }
       yamlLine(config, "config");
       return { ...config, ...(packages && words(packages, "packages").known !== "" && { packages }) };
     });
@@ -125,10 +126,11 @@ export class CloudInit {
     within("CloudInit", () => {
       const entry = read();
       const id = [entry.owner, entry.group].find((name) => /^\d+$/.test(name?.known ?? ""));
-      if (id)
+      if (id) {
         refuse(
           `${show(entry.path.sketch())} is to belong to ${id.known}, but cloud-init takes only names. Give a name.`,
         );
+      }
       for (const { payload } of entry.files) this.bytes += payload.kind === "bytes" ? payload.size : 0;
       checkSize("the content", this.bytes, MAX_TEXT_BYTES);
     });

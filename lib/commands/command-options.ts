@@ -1,4 +1,4 @@
-import type { OnFailure } from "../provisioners/provisioner";
+import type { OnFailure } from "../provisioners/commands";
 import type { Dependency } from "../terraform/dependencies";
 
 /** What remote and local commands have in common. */

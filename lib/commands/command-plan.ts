@@ -1,7 +1,7 @@
 import { TerraformCount, Token } from "cdktf";
 import { checkFlags, refuse, show } from "../errors";
 import type { Host } from "../hosts/host";
-import { checkOnFailure, type Commands, type OnFailure } from "../provisioners/provisioner";
+import { checkOnFailure, type Commands, type OnFailure } from "../provisioners/commands";
 import { commandWords } from "../shell/commands";
 import { checkDependencies, type Dependency } from "../terraform/dependencies";
 import { valueOf } from "../terraform/expression";
@@ -51,8 +51,9 @@ function machinesFor({ onlyOn, host }: CommandOptions & { host?: Host }, fleet: 
   if (!fleet.variable) refuse(`onlyOn is ${show(onlyOn)}, but the host is not a fleet. Remove it.`);
   if (!Token.isUnresolved(onlyOn)) {
     const size = TerraformCount.isTerraformCount(host?.count) ? host.count.toTerraform() : host?.count;
-    if (size === undefined && typeof onlyOn !== "string")
+    if (size === undefined && typeof onlyOn !== "string") {
       refuse(`onlyOn is ${show(onlyOn)}, but the fleet uses forEach. Give a key.`);
+    }
     const limit = size && !Token.isUnresolved(size) ? size : Infinity;
     if (size !== undefined && !(Number.isInteger(onlyOn) && Number(onlyOn) >= 0 && Number(onlyOn) < limit)) {
       refuse(

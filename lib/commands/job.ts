@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { base64Of, type Payload } from "../content/payload";
 import { exactlyOne, refuse, show } from "../errors";
-import { type Commands, loadScripts } from "../provisioners/provisioner";
+import { type Commands, loadScripts } from "../provisioners/commands";
 import { requiredCommandWords } from "../shell/commands";
 import { assignments, shellText, word, words } from "../shell/quote";
 import { type Piece, Text, text } from "../terraform/text";
@@ -24,9 +24,9 @@ export class Job {
   /** @param inlineName - What the user called the inline commands. */
   public constructor(options: JobOptions, inlineName = "inline") {
     const { inline, workingDirectory } = options;
-    if (exactlyOne(options, ["inline", "script", "scripts"]) === "inline")
+    if (exactlyOne(options, ["inline", "script", "scripts"]) === "inline") {
       this.inline = requiredCommandWords(inline, inlineName);
-    else this.scripts = loadScripts(options);
+    } else this.scripts = loadScripts(options);
     const interpreter =
       options.interpreter ??
       /^#!(.*)/
@@ -35,8 +35,9 @@ export class Job {
         .split(/\s+/) ??
       [];
     this.interpreter = words(interpreter, "interpreter");
-    if (interpreter.at(-1) === "-c")
+    if (interpreter.at(-1) === "-c") {
       refuse('interpreter ends in "-c", but it is given a file, not a command. Leave "-c" out.');
+    }
     this.shell = interpreter.length ? (interpreter.find((each) => SHELLS.includes(posix.basename(each))) ?? "") : "sh";
     this.arguments = words(options.arguments ?? [], "arguments");
     this.environment = assignments(options.environment ?? {}, "environment");

@@ -3,7 +3,7 @@ import { Construct } from "constructs";
 import { refuse, within } from "../errors";
 import type { Host } from "../hosts/host";
 import { repetitionOf } from "../hosts/machine";
-import type { Commands, OnFailure } from "../provisioners/provisioner";
+import type { Commands, OnFailure } from "../provisioners/commands";
 import { applyTimePath } from "../provisioners/ssh-block";
 import { word } from "../shell/quote";
 import { hostScript } from "../shell/scripts";

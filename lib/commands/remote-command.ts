@@ -4,7 +4,7 @@ import { within } from "../errors";
 import type { GuardedStep } from "../hosts/guarded-step";
 import type { Host } from "../hosts/host";
 import { Machine, PUBLIC_SCRIPT_PATH, remoteExec, stepScript } from "../hosts/machine";
-import type { Commands } from "../provisioners/provisioner";
+import type { Commands } from "../provisioners/commands";
 import { storedSshBlock } from "../provisioners/ssh-block";
 import { warnOfBackgroundJobs } from "../shell/commands";
 import { writeDecoded, writeFile } from "../shell/quote";

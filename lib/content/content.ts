@@ -111,8 +111,9 @@ export function loadScript(script: string | Content, name: string): Payload {
 
 export function localPath(path: string): string {
   if (typeof path !== "string" || path === "") refuse(`a local path is ${show(path)}. Give a string.`);
-  if (Token.isUnresolved(path))
+  if (Token.isUnresolved(path)) {
     refuse("a local path holds a token, but local files are read at synth. Give a plain string.");
+  }
   return resolve(path);
 }
 
@@ -129,11 +130,13 @@ function withUnixLines(script: Text): Text {
 
 function runnable(script: Buffer): Buffer {
   const bytes = script.toString("latin1").replace(/^\xef\xbb\xbf/, "");
-  if (/^(\xff\xfe|\xfe\xff)/.test(bytes))
+  if (/^(\xff\xfe|\xfe\xff)/.test(bytes)) {
     refuse("a script is saved as UTF-16, which no shell reads. Save it as UTF-8.");
+  }
   // It would be one long line: after a first "#", a script that does nothing and succeeds.
-  if (/\r./s.test(bytes) && !bytes.includes("\n"))
+  if (/\r./s.test(bytes) && !bytes.includes("\n")) {
     refuse("a script has CR alone for its line ends. Save it with LF or CRLF.");
+  }
   return Buffer.from(withUnixLines(text`${bytes}`).known!, "latin1");
 }
 
@@ -141,8 +144,9 @@ function checkVariableNames(variables: unknown): void {
   if (wholeToken(variables)) return;
   if (!isPlainObject(variables)) refuse(`the template's variables are ${show(variables)}. Give an object.`);
   const bad = Object.keys(variables).find((name) => !/^[\p{L}_][\p{L}\p{N}_-]*$/u.test(name));
-  if (bad !== undefined)
+  if (bad !== undefined) {
     refuse(`template variable ${show(bad)} is not a Terraform name. Use letters, digits, _ and -.`);
+  }
 }
 
 /** Copies lists and maps, so that a later change to them does not reach the content. */

@@ -70,8 +70,9 @@ export class FileSet {
   public addDirectory(path: string, directory: DirectoryOptions): Entry {
     const target = destination(path, "folder");
     const name = show(target.sketch());
-    if (typeof directory?.source !== "string")
+    if (typeof directory?.source !== "string") {
       refuse(`folder ${name} has no source. Write { source: "local/folder" }.`);
+    }
     const folder = readFolder(directory.source, directory.exclude);
     const files = folder.files.map((file) => ({ ...file, mode: modeOf(directory.mode, file.payload, name) }));
     const fields = { files, folders: ["", ...folder.subfolders], ...ownership(directory, name) };

@@ -5,7 +5,7 @@ import { refuse, show } from "../errors";
 import { localPath } from "./content";
 import { type Bytes, payloadOfFile, reading, statLocal } from "./payload";
 
-export const MAX_FILES = 20_000;
+const MAX_FILES = 20_000;
 
 /** Paths are relative to the folder, and sorted. */
 export interface Folder {
@@ -25,8 +25,9 @@ export function readFolder(source: string, exclude: readonly string[] = []): Fol
   const walk = (prefix: string, ancestors: string[]): void => {
     const folder = join(root, prefix);
     const { dev, ino } = statLocal(folder);
-    if (ancestors.includes(`${dev}:${ino}`))
+    if (ancestors.includes(`${dev}:${ino}`)) {
       refuse(`local path ${show(folder)} links to a folder that holds it. Exclude it.`);
+    }
     for (const name of reading(folder, () => readdirSync(folder)).sort()) {
       const relative = prefix + name;
       if (excluded.ignores(relative)) continue;

@@ -6,7 +6,7 @@ import { sha256 } from "../terraform/ids";
 import type { Text } from "../terraform/text";
 
 const MIB = 1024 * 1024;
-export const MAX_FILE_BYTES = 1024 * MIB;
+const MAX_FILE_BYTES = 1024 * MIB;
 /** For scripts, and for anything that Terraform has to build in memory. */
 export const MAX_TEXT_BYTES = 8 * MIB;
 

@@ -141,8 +141,9 @@ export class Courier {
     // The installer copies many files at once if they already have their names.
     const folder = entry.path.known === undefined ? `entry-${this.shipments.length}` : `root${entry.path.known}`;
     const packed = files.map((file) => addTo(this.bundle, file.relative ? `${folder}/${file.relative}` : folder, file));
-    if (this.bundle.size > LARGEST_INLINE_ARCHIVE)
+    if (this.bundle.size > LARGEST_INLINE_ARCHIVE) {
       this.bundleUpload ??= this.uploadArchive("bundle", "(bundle)", this.bundle);
+    }
     return { source: () => this.bundleUpload?.() ?? line("inline", "tar"), files: packed };
   }
 

@@ -9,7 +9,7 @@ import type { Host } from "../hosts/host";
 import { Machine } from "../hosts/machine";
 import { commandWords, warnOfBackgroundJobs } from "../shell/commands";
 import { writeDecoded, writeFile } from "../shell/quote";
-import { hostScript } from "../shell/scripts";
+import { hostScript, planner } from "../shell/scripts";
 import { checkDependencies, type Dependency, markAsOurs } from "../terraform/dependencies";
 import type { Expression } from "../terraform/expression";
 import { after, call, lazily, operator } from "../terraform/functions";
@@ -187,7 +187,7 @@ export class RemoteFiles extends Construct implements ITerraformDependable {
     const archive = this.courier.inlineArchive;
     return Text.join([
       writeFile('"$job/install.sh"', hostScript("common.sh", "install.sh")),
-      writeFile('"$job/plan.awk"', hostScript("plan.awk")),
+      writeFile('"$job/plan.awk"', planner()),
       writeFile('"$job/spec"', this.spec()),
       archive ? writeDecoded('"$job/archive"', archive) : "",
       // Made by the login user, so that the set can later do without sudo.

@@ -2,7 +2,7 @@ import { type Entry, type EntryFile, forEachItem } from "../content/file-set";
 import { ifIndependent } from "../terraform/functions";
 import { type Piece, Text, text } from "../terraform/text";
 
-// The spec tells the installer what the host should have. `host/plan.awk` lists its lines.
+// The spec tells the installer what the host should have. `host/planner/input.awk` lists its lines.
 
 /** A file of an entry, as the installer will find it. */
 export interface PackedFile extends EntryFile {

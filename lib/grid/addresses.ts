@@ -72,7 +72,8 @@ export function chooseAddress(vm: GridMachineOptions, hasWireGuard: boolean | un
     [GridAddress.WIREGUARD]: hasWireGuard,
   };
   const chosen = vm.address ?? Object.values(GridAddress).find((address) => enabled[address]);
-  if (chosen && !enabled[chosen])
+  if (chosen && !enabled[chosen]) {
     refuse(`address is ${show(chosen)}, which is not enabled. Set ${KINDS[chosen].switchedOnBy}: true.`);
+  }
   return chosen && KINDS[chosen];
 }

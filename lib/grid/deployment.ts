@@ -1,11 +1,12 @@
 import { dependable, Token } from "cdktf";
 import type { Construct } from "constructs";
 import { checkFlags, refuse, show, within } from "../errors";
-import { checkDuration, literal } from "../provisioners/ssh-checks";
+import { checkDuration } from "../provisioners/ssh-checks";
 import { type Expression, valueOf } from "../terraform/expression";
 import { call, element, operator } from "../terraform/functions";
 import { sha256 } from "../terraform/ids";
 import { type MetaArguments } from "../terraform/meta-arguments";
+import { literal } from "../terraform/text";
 import { chooseAddress, usesMycelium } from "./addresses";
 import type { GridNetwork } from "./network";
 import { refuseReplacement, replaceOnEdit, type Shape, vmShape } from "./replacement";
@@ -199,15 +200,17 @@ export class GridDeployment extends GridResource {
     disks.forEach(checkDisk);
     zdbs.forEach(checkZdb);
     qsfs.forEach(checkQsfs);
-    if (vms.length && typeof network?.join !== "function")
+    if (vms.length && typeof network?.join !== "function") {
       refuse(`network is ${show(network)}, but VMs need one. Give a GridNetwork.`);
+    }
     const namesOf = (workloads: readonly { name: string }[]): string[] => workloads.map((each) => each.name);
     const blocks = vms.map((vm) => {
       chooseAddress(vm, network!.props.addWgAccess);
       checkPrivateIp("ip", vm.ip, network!.props.ipRange);
       const shared = (["ip", "myceliumIpSeed"] as const).find((key) => literal(vm[key]) && isKnown(node));
-      if (shared && this.repetition.key && !network!.repetition.key)
+      if (shared && this.repetition.key && !network!.repetition.key) {
         refuse(`${shared} would be the same for every machine of the fleet. Leave it out.`);
+      }
       return vmBlock(vm, namesOf(disks), namesOf([...disks, ...qsfs]));
     });
     const publicIps = vms.filter((vm) => vm.publicIp === true || vm.publicIp6 === true).map((vm) => `${vm.name}ip`);

@@ -1,11 +1,10 @@
 import { TerraformStack, Token } from "cdktf";
 import type { Construct } from "constructs";
 import { refuse, show, within } from "../errors";
-import { literal } from "../provisioners/ssh-checks";
 import { type Expression, wholeToken } from "../terraform/expression";
 import { call, lazily, letting, mapFrom, operator } from "../terraform/functions";
 import { addPrecondition, literally, type MetaArguments } from "../terraform/meta-arguments";
-import { text } from "../terraform/text";
+import { literal, text } from "../terraform/text";
 import { gridArguments, GridResource } from "./resource";
 import { checkHex, checkIpRange, checkName, checkRange, isKnown, knownItems } from "./rules";
 
@@ -156,8 +155,9 @@ export class GridNetwork extends GridResource {
     if (this.repetition.key && (deployment.count !== this.count || deployment.forEach !== this.forEach)) {
       refuse(`network ${this.node.path} is repeated. Give this the same count or forEach.`);
     }
-    if (["ygg", "pub", "mycelium"].includes(this.props.name))
+    if (["ygg", "pub", "mycelium"].includes(this.props.name)) {
       refuse(`no VM can join a network named ${show(this.props.name)}. Rename the network.`);
+    }
     const taken = [...this.members.flatMap((other) => other.ips), ...ips];
     const twice = taken.find((ip, i) => taken.indexOf(ip) < i);
     if (twice) refuse(`ip ${show(twice)} is given to two VMs. Change one.`);
@@ -236,10 +236,10 @@ export class GridNetwork extends GridResource {
       .filter((node) => literal(node) !== undefined && !nodes.map(String).includes(node));
     const namesake = this.cdktfStack.node
       .findAll()
-      .filter((other) => other !== this && other instanceof GridNetwork)
-      .map((other) => other as GridNetwork)
       .find(
         (other) =>
+          other !== this &&
+          other instanceof GridNetwork &&
           other.props.name === this.props.name &&
           other.provider === this.provider &&
           other.knownNodes?.some((node) => nodes.includes(node)),

@@ -1,8 +1,8 @@
 import { TerraformProvider } from "cdktf";
 import type { Construct } from "constructs";
 import { checkOneOf, refuse, show, warn, within } from "../errors";
-import { literal } from "../provisioners/ssh-checks";
 import { joinStack } from "../terraform/stack";
+import { literal } from "../terraform/text";
 import { gridArguments, PROVIDER } from "./resource";
 import { checkRange } from "./rules";
 
@@ -86,8 +86,9 @@ export class GridProvider extends TerraformProvider {
         ["relayUrl", "wss"],
         ["proxyUrl", "https"],
       ] as const) {
-        if (literal(props[name])?.startsWith(`${scheme}://`) === false)
+        if (literal(props[name])?.startsWith(`${scheme}://`) === false) {
           refuse(`${name} ${show(props[name])} must start with ${scheme}://.`);
+        }
       }
       checkRange("rmbTimeout", props.rmbTimeout ?? 10, 1, Infinity, "seconds");
       if (!/^\s*([a-z]+(\s+[a-z]+){11,23}|(0x)?[0-9a-f]{64})\s*$/i.test(literal(props.mnemonic) ?? "0".repeat(64))) {
@@ -96,11 +97,12 @@ export class GridProvider extends TerraformProvider {
         );
       }
     });
-    if (literal(props.mnemonic))
+    if (literal(props.mnemonic)) {
       warn(
         this,
         "A literal mnemonic is written into cdk.tf.json. Leave it out and set MNEMONIC, or use a sensitive variable.",
       );
+    }
   }
 
   /** Tells this provider from another in the stack. */

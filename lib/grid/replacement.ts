@@ -16,7 +16,10 @@ export interface Shape {
   readonly values: Body;
 }
 
-/** Every key is always there, so that `ignore_changes` can name it. A mounted disk cannot be resized either. */
+/**
+ * Every key is always there, so that `ignore_changes` can name it; a key that a later release adds must be left out when
+ * unset, or it would replace users' VMs. A mounted disk cannot be resized, so its size counts too.
+ */
 export function vmShape(position: number, block: Body, networkName: string, disks: readonly GridDisk[]): Shape {
   const mounted = ((block.mounts ?? []) as GridMount[]).map(
     ({ name }) => disks.find((disk) => disk.name === name)?.size ?? null,

@@ -1,8 +1,7 @@
 import { isIPv4 } from "node:net";
 import { Token } from "cdktf";
 import { refuse, show } from "../errors";
-import { literal } from "../provisioners/ssh-checks";
-import { Text } from "../terraform/text";
+import { literal, Text } from "../terraform/text";
 
 // The provider, its client and the nodes enforce these, mostly during an apply. Tokens pass.
 
@@ -46,8 +45,9 @@ export function checkIpRange(ipRange: string): void {
   if (known === undefined) return;
   const [address] = known.split("/");
   const whole = `${(isIPv4(address) ? address : "10.1").split(".", 2).join(".")}.0.0/16`;
-  if (known !== whole)
+  if (known !== whole) {
     refuse(`ipRange ${show(known)} is not a /16, from which each node gets a /24. Write ${show(whole)}.`);
+  }
 }
 
 export function checkPrivateIp(what: string, ip: string | undefined, ipRange: string): void {
@@ -59,8 +59,9 @@ export function checkPrivateIp(what: string, ip: string | undefined, ipRange: st
     isIPv4(known) &&
     range === `${first}.${second}.0.0/16` &&
     [subnet, host].every((octet) => octet >= 2 && octet <= 254)
-  )
+  ) {
     return;
+  }
   refuse(
     `${what} ${show(known)} is not a VM's address in ${show(range)}. Its last two numbers must be from 2 to 254, in the node's /24.`,
   );

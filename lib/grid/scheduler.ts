@@ -1,10 +1,10 @@
 import { Token } from "cdktf";
 import type { Construct } from "constructs";
 import { refuse, show, within } from "../errors";
-import { literal } from "../provisioners/ssh-checks";
 import { valueOf } from "../terraform/expression";
 import { element } from "../terraform/functions";
 import type { MetaArguments } from "../terraform/meta-arguments";
+import { literal } from "../terraform/text";
 import { gridArguments, GridResource } from "./resource";
 import { checkRange, knownItems } from "./rules";
 
@@ -122,10 +122,12 @@ export class GridScheduler extends GridResource {
       if (!props.requests?.length) refuse("requests is empty. Give at least one.");
       props.requests.forEach((request, i) => {
         if (!request.name) refuse(`requests[${i}] has no name. Give one.`);
-        if (this.names.indexOf(request.name) < i)
+        if (this.names.indexOf(request.name) < i) {
           refuse(`request name ${show(request.name)} is given twice. Rename one.`);
-        for (const key of ["cru", "mru", "sru", "hru", "farmId", "publicIpsCount"] as const)
+        }
+        for (const key of ["cru", "mru", "sru", "hru", "farmId", "publicIpsCount"] as const) {
           checkRange(`requests[${i}].${key}`, request[key] ?? 0, 0);
+        }
         knownItems(request.nodeExclude).forEach((node) => checkRange(`a node in requests[${i}].nodeExclude`, node, 1));
       });
     });

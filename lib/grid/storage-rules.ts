@@ -1,5 +1,5 @@
 import { checkOneOf, refuse, show } from "../errors";
-import { literal } from "../provisioners/ssh-checks";
+import { literal } from "../terraform/text";
 import { checkHex, checkName, checkRange, isKnown } from "./rules";
 import type { GridDisk, GridQsfs, GridZdb } from "./workloads";
 

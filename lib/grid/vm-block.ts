@@ -2,11 +2,10 @@ import { homedir } from "node:os";
 import { localPath } from "../content/content";
 import { payloadOfFile } from "../content/payload";
 import { refuse, show } from "../errors";
-import { literal } from "../provisioners/ssh-checks";
 import { checkVariableName } from "../shell/quote";
 import { wholeToken } from "../terraform/expression";
 import { call, readLocalFile } from "../terraform/functions";
-import { Text } from "../terraform/text";
+import { literal, Text } from "../terraform/text";
 import { GridImage } from "./image";
 import { checkHex, checkName, checkRange, isKnown, knownItems } from "./rules";
 import type { GridVmWorkload } from "./workloads";
@@ -34,7 +33,7 @@ export function vmBlock(
   checkRange("cpu", cpu, 1, 32);
   checkRange("memory", memory, 256, 262_144, "MB");
   const isLarge = isKnown(cpu) && isKnown(memory) && cpu * memory >= 8192;
-  if (rootfsSize !== undefined)
+  if (rootfsSize !== undefined) {
     checkRange(
       isLarge ? "rootfsSize, with this cpu and memory," : "rootfsSize",
       rootfsSize,
@@ -42,9 +41,11 @@ export function vmBlock(
       10_485_760,
       "MB",
     );
+  }
   for (const gpu of knownItems(gpus).flatMap((each) => literal(each) ?? [])) {
-    if (!/^[A-Za-z0-9:.]+\/[A-Za-z0-9]+\/[A-Za-z0-9]+$/.test(gpu))
+    if (!/^[A-Za-z0-9:.]+\/[A-Za-z0-9]+\/[A-Za-z0-9]+$/.test(gpu)) {
       refuse(`GPU ${show(gpu)} is not slot/vendor/device. Write it like "0000:0e:00.0/1002/744c".`);
+    }
   }
   const { flist, entrypoint, fullVm } = imageOf(vm);
   checkMounts(vm, Boolean(fullVm), disks, mountable);
@@ -93,15 +94,18 @@ function checkMounts(
 ): void {
   const isAmong = (name: string, names: readonly string[]): boolean =>
     names.includes(name) || (names.length > 0 && [name, ...names].some((each) => literal(each) === undefined));
-  if (isFullVm && !(mounts.length && isAmong(mounts[0].name, disks)))
+  if (isFullVm && !(mounts.length && isAmong(mounts[0].name, disks))) {
     refuse("a full VM boots from a disk. Make a disk its first mount.");
+  }
   mounts.forEach(({ name, mountPoint }, i) => {
-    if (!isAmong(name, mountable))
+    if (!isAmong(name, mountable)) {
       refuse(`mount ${show(name)} is not a disk or QSFS of this deployment. Add one of that name.`);
+    }
     const path = Text.of(mountPoint, "mountPoint").known;
     if (path === undefined || (isFullVm && i === 0)) return;
-    if (!/^\/.*[^/]/.test(path))
+    if (!/^\/.*[^/]/.test(path)) {
       refuse(`mountPoint ${show(path)} is not an absolute path below "/". Write it like "/data".`);
+    }
   });
 }
 
@@ -109,8 +113,9 @@ function seedOf({ mycelium, myceliumIpSeed }: GridVmWorkload): string | undefine
   if (myceliumIpSeed === undefined) return undefined;
   if (mycelium === false) refuse("myceliumIpSeed is given, but mycelium is false. Remove one.");
   checkHex("myceliumIpSeed", myceliumIpSeed, 12);
-  if (/^(0+|f+)$/i.test(myceliumIpSeed))
+  if (/^(0+|f+)$/i.test(myceliumIpSeed)) {
     refuse("myceliumIpSeed cannot be all 0 or all f. Leave it out to have one made.");
+  }
   // The provider reads it back in lower case.
   return literal(myceliumIpSeed)?.toLowerCase() ?? call("lower", myceliumIpSeed).toString();
 }
@@ -119,23 +124,26 @@ function environmentOf(vm: GridVmWorkload): unknown {
   const { envVars = {} } = vm;
   const key = publicKeyOf(vm);
   if (wholeToken(envVars)) return key === undefined ? envVars : call("merge", envVars, { SSH_KEY: key });
-  if (key !== undefined && "SSH_KEY" in envVars)
+  if (key !== undefined && "SSH_KEY" in envVars) {
     refuse("the public key is given twice, once as envVars.SSH_KEY. Keep one.");
+  }
   const all = { ...envVars, ...(key !== undefined && { SSH_KEY: key }) };
   let bytes = 0;
   for (const [name, value] of Object.entries(all)) {
     checkVariableName(name, "envVars");
     bytes += name.length + Buffer.byteLength(Text.of(value, `envVars.${name}`).sketch(""));
   }
-  if (bytes > MOST_ENVIRONMENT_BYTES)
+  if (bytes > MOST_ENVIRONMENT_BYTES) {
     refuse(`envVars has ${bytes} bytes, but the VM's whole configuration must fit 2 MB. Use RemoteFiles.`);
+  }
   return Object.keys(all).length ? all : undefined;
 }
 
 /** The key is part of the VM, so how its file was saved must not show. */
 function publicKeyOf({ sshPublicKey, sshPublicKeyPath: path }: GridVmWorkload): string | undefined {
-  if (path !== undefined && sshPublicKey !== undefined)
+  if (path !== undefined && sshPublicKey !== undefined) {
     refuse("sshPublicKey and sshPublicKeyPath are both given. Keep one.");
+  }
   if (path !== undefined && literal(path) === undefined) return call("trimspace", readLocalFile(path)).toString();
   const read = (file: string): string =>
     payloadOfFile(localPath(file.replace(/^~(?=\/)/, homedir())), MOST_ENVIRONMENT_BYTES)
@@ -154,7 +162,8 @@ function publicKeyOf({ sshPublicKey, sshPublicKeyPath: path }: GridVmWorkload): 
       `${name} is not OpenSSH public keys in UTF-8, like "ssh-ed25519 AAAA...".${path === undefined ? " For a file, use sshPublicKeyPath." : ""}`,
     );
   }
-  if (keys.join("").includes(","))
+  if (keys.join("").includes(",")) {
     refuse(`${name} has a comma, where the node would split the key. Remove it from the comment.`);
+  }
   return keys.join("\n");
 }

@@ -1,6 +1,6 @@
 import type { Construct } from "constructs";
 import { refuse, warn, within } from "../errors";
-import { BaseHost } from "../hosts/host";
+import { BaseHost } from "../hosts/base-host";
 import { checkSsh } from "../provisioners/ssh-checks";
 import type { SshOptions } from "../provisioners/ssh-options";
 import { wholeToken } from "../terraform/expression";

@@ -1,7 +1,7 @@
 import { TerraformStack } from "cdktf";
 import type { Construct } from "constructs";
 import { checkFlags, refuse, show, warn } from "../errors";
-import type { OnFailure } from "../provisioners/provisioner";
+import type { OnFailure } from "../provisioners/commands";
 import { sshBlock } from "../provisioners/ssh-block";
 import { checkAddress, checkSsh } from "../provisioners/ssh-checks";
 import type { SshOptions } from "../provisioners/ssh-options";
@@ -15,8 +15,7 @@ import { Repetition } from "../terraform/repetition";
 import { type Body, precondition, Resource } from "../terraform/resource";
 import { type Piece, Text, text } from "../terraform/text";
 import { GuardedStep, type GuardedStepProps } from "./guarded-step";
-import type { Host } from "./host";
-import { isHost, loginOf } from "./ssh-config";
+import { type Host, isHost, loginOf } from "./host";
 
 const WORK_FOLDER = ".cdktf-provision";
 /** For scripts that cannot count on the work folder. Other users may be able to read them. */
@@ -167,8 +166,9 @@ export function remoteExec(script: Text, connection: Body, onFailure?: OnFailure
 
 /** How a step in `stack` repeats on this host. */
 export function repetitionOf(stack: TerraformStack, host: Host): Repetition {
-  if (!isHost(host))
+  if (!isHost(host)) {
     refuse(`host is ${show(host)} that is not a host. Give an SshHost, or a construct that implements Host.`);
+  }
   const repetition = Repetition.of(host);
   if (repetition.key && TerraformStack.of(host) !== stack) {
     refuse(`the fleet ${host.node.path} is in another stack. Make an SshHost here, from its addresses and ids.`);

@@ -1,14 +1,13 @@
 import { resolve } from "node:path";
 import { Lazy, TerraformStack } from "cdktf";
-import { Construct, type IConstruct } from "constructs";
-import { refuse, within } from "../errors";
-import { literal } from "../provisioners/ssh-checks";
+import type { IConstruct } from "constructs";
+import { within } from "../errors";
 import type { BastionOptions, SshCredentials, SshOptions } from "../provisioners/ssh-options";
 import { replaced, wordIfNeeded } from "../shell/quote";
 import { call } from "../terraform/functions";
 import { Repetition } from "../terraform/repetition";
-import { type Piece, Text, text } from "../terraform/text";
-import type { Host } from "./host";
+import { literal, type Piece, Text, text } from "../terraform/text";
+import { type Host, isHost, loginOf } from "./host";
 
 /**
  * The text of an `ssh_config` for every host with `ssh` in a stack or construct, for a `TerraformOutput`. A host is named
@@ -20,14 +19,6 @@ export function sshConfig(scope: IConstruct): string {
     return Text.join(hosts.map((host) => within(host, () => sectionsOf(host)))).argument;
   };
   return Lazy.stringValue({ produce });
-}
-
-export function isHost(value: unknown): value is Host {
-  return Construct.isConstruct(value) && "address" in value && "identity" in value;
-}
-
-export function loginOf(host: Host): SshOptions {
-  return host.ssh ?? refuse(`host ${host.node.path} has no ssh, so nothing can log in to it. Give it ssh options.`);
 }
 
 export function sshCommandOf(host: Host): Text {

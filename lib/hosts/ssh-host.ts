@@ -4,7 +4,7 @@ import { checkAddress, checkSsh } from "../provisioners/ssh-checks";
 import type { SshOptions } from "../provisioners/ssh-options";
 import { checkDependencies, type Dependency } from "../terraform/dependencies";
 import type { Repeatable } from "../terraform/repetition";
-import { BaseHost, machineValue } from "./host";
+import { BaseHost, machineValue } from "./base-host";
 
 /** A machine that something else has made. With `count` or `forEach`, give this machine's address and identity. */
 export interface SshHostProps extends Repeatable {

@@ -2,9 +2,9 @@ import { type IResolveContext, Lazy, type SSHProvisionerConnection, type WinrmPr
 import { checkOneOf, refuse, show, warn, within } from "../errors";
 import { valueOf } from "../terraform/expression";
 import type { Body } from "../terraform/resource";
-import { Text } from "../terraform/text";
+import { literal, Text } from "../terraform/text";
 import { blockOf, sshBlock } from "./ssh-block";
-import { checkAddress, checkDuration, checkPort, checkSsh, literal } from "./ssh-checks";
+import { checkAddress, checkDuration, checkPort, checkSsh } from "./ssh-checks";
 import type { SshOptions } from "./ssh-options";
 
 /** An SSH `connection` block. */

@@ -9,7 +9,7 @@ import {
   TerraformResource,
   type WinrmProvisionerConnection,
 } from "cdktf";
-import { Content, loadScript } from "../content/content";
+import { Content } from "../content/content";
 import type { Payload } from "../content/payload";
 import { checkOneOf, exactlyOne, refuse, show, within } from "../errors";
 import { requiredCommandWords } from "../shell/commands";
@@ -17,11 +17,9 @@ import { valueOf, wholeToken } from "../terraform/expression";
 import { call, self } from "../terraform/functions";
 import type { Body } from "../terraform/resource";
 import { Text } from "../terraform/text";
+import { checkOnFailure, type Commands, loadScripts, type OnFailure } from "./commands";
 import { asArguments, sshOptionsOf } from "./connection";
 import { applyTimePath, blockOf, checkUsableOnDestroy } from "./ssh-block";
-
-/** What to do when a step fails: fail the apply, or go on as if it had succeeded. */
-export type OnFailure = "fail" | "continue";
 
 /** What every provisioner takes. */
 export interface ProvisionerOptions {
@@ -49,33 +47,6 @@ export interface RemoteProvisionerOptions extends ProvisionerOptions {
    */
   readonly connection?: SSHProvisionerConnection | WinrmProvisionerConnection;
 }
-
-/** Commands, given one to an element. */
-export interface InlineCommands {
-  /** Commands that share one shell. The first to fail stops the rest. */
-  readonly inline: readonly string[];
-  readonly script?: never;
-  readonly scripts?: never;
-}
-
-/** One script. */
-export interface OneScript {
-  /** A script, as a local path or any content. A BOM and CRLF line ends are removed. */
-  readonly script: string | Content;
-  readonly inline?: never;
-  readonly scripts?: never;
-}
-
-/** Several scripts. */
-export interface SeveralScripts {
-  /** Scripts to run in order. The first to fail stops the rest. */
-  readonly scripts: readonly (string | Content)[];
-  readonly inline?: never;
-  readonly script?: never;
-}
-
-/** What to run: exactly one of `inline`, `script` and `scripts`. */
-export type Commands = InlineCommands | OneScript | SeveralScripts;
 
 /** A `file` provisioner. Give exactly one of `source`, a local file, and `content`. */
 export type FileProvisionerOptions = RemoteProvisionerOptions & { readonly destination: string } & (
@@ -188,18 +159,6 @@ export class Provisioner {
   private constructor() {}
 }
 
-/** The scripts of `script` or `scripts`. */
-export function loadScripts({ script, scripts }: Commands): Payload[] {
-  if (script !== undefined) return [loadScript(script, "script")];
-  if (!Array.isArray(scripts) || !scripts.length)
-    refuse(`scripts is ${show(scripts)} without scripts. Give a list of at least one.`);
-  return Array.from(scripts, (each: string | Content, i) => loadScript(each, `scripts[${i}]`));
-}
-
-export function checkOnFailure(name: string, value: OnFailure | undefined): void {
-  checkOneOf(name, value, ["fail", "continue"]);
-}
-
 function timing({ when, onFailure }: ProvisionerOptions): Body {
   checkOneOf("when", when, ["create", "destroy"]);
   checkOnFailure("onFailure", onFailure);
@@ -255,8 +214,9 @@ function inlineOf(inline: readonly string[], preamble: IResolvable): unknown {
 
 function scriptsOf(scripts: Payload[]): Body {
   const [first] = scripts;
-  if (scripts.length === 1)
+  if (scripts.length === 1) {
     return first.kind === "bytes" ? { script: first.asset() } : { inline: [first.text.expression] };
+  }
   return {
     scripts: scripts.map((script, i) =>
       script.kind === "bytes"

@@ -5,8 +5,8 @@ import { fromSynthFolder } from "../terraform/assets";
 import { wholeToken } from "../terraform/expression";
 import { readLocalFile, self } from "../terraform/functions";
 import type { Body } from "../terraform/resource";
-import { Text, text } from "../terraform/text";
-import { hasCredentials, literal } from "./ssh-checks";
+import { literal, Text, text } from "../terraform/text";
+import { hasCredentials } from "./ssh-checks";
 import type { SshCredentials, SshOptions } from "./ssh-options";
 
 const SECRETS = ["privateKey", "password"] as const;

@@ -1,15 +1,10 @@
 import { isIP } from "node:net";
 import { Token } from "cdktf";
 import { checkOneOf, refuse, show } from "../errors";
-import { Text } from "../terraform/text";
+import { literal, Text } from "../terraform/text";
 import type { SshCredentials, SshOptions } from "./ssh-options";
 
 const KEY_TYPE = /^(ssh-|ecdsa-|sk-)\S+ +\S/;
-
-/** The value if it is a string without tokens. */
-export function literal(value: unknown): string | undefined {
-  return typeof value === "string" ? Text.of(value, "a value").known : undefined;
-}
 
 export function checkAddress(name: string, address: string): void {
   const known = Text.of(address, name).known;
@@ -75,8 +70,9 @@ export function hasCredentials({ privateKey, privateKeyPath, password }: SshCred
 function checkCredentials(name: string, login: SshCredentials): void {
   checkPort(`${name}.port`, login.port);
   if (login.user === "") refuse(`${name}.user is empty. Give a user name.`);
-  if (login.privateKey != null && login.privateKeyPath != null)
+  if (login.privateKey != null && login.privateKeyPath != null) {
     refuse(`${name} has both privateKey and privateKeyPath. Keep one.`);
+  }
   // The values stay out of these messages, in case they are keys after all.
   if (literal(login.privateKey)?.includes("PRIVATE KEY-----") === false) {
     refuse(`${name}.privateKey is not the text of a private key. For a file, use privateKeyPath.`);

@@ -20,12 +20,13 @@ export function shellText(value: unknown, name: string): Text {
 /** A user's list of strings, or list token, as shell words. */
 export function words(list: readonly string[], name: string): Text {
   const token = wholeToken(list);
-  if (token)
+  if (token) {
     return text`${call(
       "join",
       " ",
       mapList(token, (item) => word(call("tostring", item)).expression),
     )}`;
+  }
   if (!Array.isArray(list)) refuse(`${name} is ${show(list)}. Give a list of strings.`);
   return Text.join(
     Array.from(list, (item, i) => word(shellText(item, `${name}[${i}]`))),
@@ -79,6 +80,7 @@ export function assignments(variables: Readonly<Record<string, string>>, name: s
 }
 
 export function checkVariableName(key: string, name: string): void {
-  if (!/^[A-Za-z_]\w*$/.test(key))
+  if (!/^[A-Za-z_]\w*$/.test(key)) {
     refuse(`${name} has the name ${show(key)}. Use letters, digits and _, with no digit first.`);
+  }
 }

@@ -76,8 +76,9 @@ export function isPlainObject(value: unknown): value is Record<string, unknown> 
 export function wholeToken(value: unknown): Expression | undefined {
   if (value instanceof Expression) return value;
   if (typeof value === "string") return /^\$\{TfToken\[[^\]]+\]\}$/.test(value) ? tokenExpression(value) : undefined;
-  if (Array.isArray(value) && typeof value[0] === "string" && !/^#\{TfToken\[[^\]]+\]\}$/.test(value[0]))
+  if (Array.isArray(value) && typeof value[0] === "string" && !/^#\{TfToken\[[^\]]+\]\}$/.test(value[0])) {
     return undefined;
+  }
   const isToken = Tokenization.isResolvable(value) || (value != null && Token.isUnresolved(value));
   return isToken ? tokenExpression(value) : undefined;
 }

@@ -33,11 +33,6 @@ export function mapFrom(list: unknown, entry: (item: Expression) => [unknown, un
   return hcl`{for listed in ${list} : ${key} => ${value}}`;
 }
 
-/** All the maps of a list as one. */
-export function mergeAll(maps: unknown): Expression {
-  return hcl`merge(${maps}...)`;
-}
-
 /** `value`, unchanged and as known as it was, for a user that must also wait for `dependency`. */
 export function after(dependency: unknown, value: unknown): Expression {
   return hcl`[${value}, ${dependency}][0]`;

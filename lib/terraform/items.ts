@@ -45,8 +45,9 @@ export class Items {
 /** What `for_each` takes for this iterator. */
 export function collectionOf(iterator: ITerraformIterator, name: string): Expression {
   const { _getForEachExpression: collection } = (iterator ?? {}) as { _getForEachExpression?: () => unknown };
-  if (!collection)
+  if (!collection) {
     refuse(`${name} is ${show(iterator)}. Give a TerraformIterator, such as TerraformIterator.fromList(...).`);
+  }
   return ofMachine(collection.call(iterator));
 }
 

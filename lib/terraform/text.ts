@@ -106,3 +106,8 @@ export class Text {
 export function text(literals: TemplateStringsArray, ...pieces: Piece[]): Text {
   return Text.join([literals[0], ...pieces.flatMap((piece, i) => [piece, literals[i + 1]])]);
 }
+
+/** The value if it is a string without tokens. */
+export function literal(value: unknown): string | undefined {
+  return typeof value === "string" ? Text.of(value, "a value").known : undefined;
+}

@@ -86,8 +86,9 @@ awsTest(
     });
     expect(output).toContain("test/private: the address is empty. The instance has no public IP");
     expect(output).toContain("test/v4: the address is empty. The instance has no IPv6 address");
-    for (const id of ["large", "encoded"])
+    for (const id of ["large", "encoded"]) {
       expect(output).toContain(`test/${id}: the user data is over EC2's 16384 bytes`);
+    }
     expect(output).not.toContain("Connecting");
 
     // moto's Elastic IPs are not ours to connect to, so a precondition that always fails stands in for the login.

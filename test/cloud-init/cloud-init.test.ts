@@ -112,11 +112,12 @@ testWith(
       "644 root:root",
     ]);
     expect(machine.read("/srv/log")).toBe("changed\nfirst e\u0301\n");
-    if (id !== one)
+    if (id !== one) {
       expect([machine.read("/srv/each/b"), await machine.attributes("/srv/each/b")]).toEqual([
         "b on 1",
         "644 newcomer:newcomer",
       ]);
+    }
   }
 });
 

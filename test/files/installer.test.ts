@@ -1,16 +1,16 @@
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
-import { hostScript } from "../../lib/shell/scripts";
+import { hostScript, planner } from "../../lib/shell/scripts";
 import type { Lab } from "../support/lab";
 import { testWith } from "../support/needs";
 import { attempt } from "../support/process";
-import { DEBIAN } from "../support/tools";
+import { DEBIAN, tool } from "../support/tools";
 
 // The scripts of host/, run directly: for what would take many applies to reach.
 
 const SHELLS = {
   dash: { needs: "dash", command: ["dash"] },
-  bash: { needs: "bash", command: ["bash", "--posix"] },
+  "bash and gawk": { needs: "gawk", command: ["bash", "--posix"] },
   // This build runs its own applets in place of those on PATH.
   BusyBox: { needs: "Debian's packages", command: [`${DEBIAN}/usr/bin/busybox`, "sh"] },
 };
@@ -20,8 +20,10 @@ describe.each(Object.entries(SHELLS))("under %s", (_, { needs, command: [shell, 
 
   function installer(lab: Lab) {
     ["inbox", "locks", "sets/one"].forEach((name) => mkdirSync(lab.path("work", name), { recursive: true }));
-    lab.write("work/jobs/job/plan.awk", hostScript("plan.awk"));
+    lab.write("work/jobs/job/plan.awk", planner());
     const script = lab.write("install.sh", hostScript("common.sh", "install.sh"));
+    if (needs === "gawk") symlinkSync(tool("gawk")!, lab.path("work/awk"));
+    const env = { PATH: `${lab.path("work")}:/usr/bin:/bin` };
     const inline = (text: string) => `${createHash("sha256").update(btoa(text)).digest("hex")}\t${btoa(text)}`;
     return (files: Record<string, string>, validate?: string) => {
       const entries = Object.entries(files).map(
@@ -31,7 +33,7 @@ describe.each(Object.entries(SHELLS))("under %s", (_, { needs, command: [shell, 
         "work/jobs/job/spec",
         `machine\tabc\tfalse\n${validate ? `validate\t${inline(`'${validate}'`)}\n` : ""}${entries.join("")}`,
       );
-      return attempt(shell, [...options, script, lab.path("work"), "job", "one"], { cwd: lab.folder });
+      return attempt(shell, [...options, script, lab.path("work"), "job", "one"], { cwd: lab.folder, env });
     };
   }
   const read = (lab: Lab, name: string) => readFileSync(lab.path(name), "utf8");

@@ -360,10 +360,11 @@ describe.each(Object.values(Delivery))("%s delivery", (delivery) => {
     project.folder = copy;
     await project.terraform("plan", "-out=saved");
     await nextSecond();
-    await project.apply(undefined, "saved");
+    await project.applyWith("saved");
     expect(await project.plan()).toContain("No changes");
-    for (const name of ["binary", "bytes", "dir/binary"])
+    for (const name of ["binary", "bytes", "dir/binary"]) {
       expect(readFileSync(box.path(name)).equals(binary)).toBe(true);
+    }
     expect(box.read("rendered")).toBe("2");
   });
 });

@@ -19,10 +19,11 @@ import { Sshd } from "../support/sshd";
 
 async function startFleet(lab: Lab, size: number) {
   const boxes = [await Sshd.start(lab)];
-  while (boxes.length < size)
+  while (boxes.length < size) {
     boxes.push(
       await Sshd.start(lab, { address: `127.0.0.${boxes.length + 1}`, port: boxes[0].port, key: boxes[0].key }),
     );
+  }
   return boxes;
 }
 

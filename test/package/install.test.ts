@@ -49,7 +49,7 @@ async function applyFirstExample(lab: Lab, app: string) {
 
 test("the package holds the library and the host's scripts, and no tests or tools", () => {
   expect(packed.files).toEqual(
-    expect.arrayContaining(["host/install.sh", "host/plan.awk", "dist/grid/index.d.ts", "LICENSE"]),
+    expect.arrayContaining(["host/install.sh", "host/planner/main.awk", "dist/grid/index.d.ts", "LICENSE"]),
   );
   expect(
     packed.files.filter((path) => !/^(dist|host|docs)\/|^(API.md|README.md|LICENSE|package.json)$/.test(path)),
@@ -105,8 +105,9 @@ applyTest("from a git URL it builds itself and applies", async (lab) => {
     ["init", "-q"],
     ["add", "."],
     ["commit", "-qm", "Test"],
-  ])
+  ]) {
     await git(...args);
+  }
   await applyFirstExample(
     lab,
     await install(lab, { dependencies: { ...PEERS, "cdktf-provision": `git+file://${checkout}` } }),

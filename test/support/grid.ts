@@ -12,8 +12,9 @@ export function departuresFromSchema(json): string[] {
     departures({ mnemonic: "from MNEMONIC", ...body }, SCHEMA.provider.block, "provider"),
   );
   for (const [type, named] of Object.entries(json.resource).filter(([type]) => type.startsWith("grid_"))) {
-    for (const [name, body] of Object.entries(named!))
+    for (const [name, body] of Object.entries(named!)) {
       found.push(...departures(body, SCHEMA.resource_schemas[type].block, `${type}.${name}`));
+    }
   }
   const known = Object.keys(SCHEMA.resource_schemas).flatMap((type) =>
     attributePaths(SCHEMA.resource_schemas[type].block, type),

@@ -8,7 +8,7 @@ import { ENGINE, MIRROR, ROOT } from "./tools";
 export type Build = (stack: TerraformStack) => unknown;
 
 /** An environment in which Terraform uses only the project's mirror, and asks nothing of the network. */
-export function terraformEnvironment(lab: Lab, engine = ENGINE!): NodeJS.ProcessEnv {
+function terraformEnvironment(lab: Lab, engine = ENGINE!): NodeJS.ProcessEnv {
   const config = MIRROR ? `provider_installation {\n  filesystem_mirror { path = "${MIRROR}" }\n}\n` : "";
   return {
     PATH: `${dirname(engine)}:${process.env.PATH}`,
@@ -110,8 +110,12 @@ export class Project {
   }
 
   /** Applies, and returns the output and the resources that were created, by their names without hashes. */
-  async apply(build?: Build, ...args: string[]) {
+  async apply(build?: Build) {
     if (build) this.synth(build);
+    return this.applyWith();
+  }
+
+  async applyWith(...args: string[]) {
     const { output } = check(await this.terraform("apply", "-auto-approve", ...args));
     const created = [...output.matchAll(/^\w+\.(.+): Creation complete/gm)].map(([, name]) =>
       name.replace(/_[0-9A-Fa-f]{8}\b|_[0-9a-f]{8}(?=_)/g, ""),

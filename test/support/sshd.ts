@@ -4,7 +4,7 @@ import { userInfo } from "node:os";
 import { dirname, join } from "node:path";
 import type { Lab } from "./lab";
 import { freePort, type Running } from "./process";
-import { isRoot, tool } from "./tools";
+import { tool } from "./tools";
 
 export interface SshdOptions {
   address?: string;
@@ -17,8 +17,10 @@ export interface SshdOptions {
   path?: string[];
 }
 
-// Root's sshd wants a system account of its own, so root runs it as an ordinary user of a user namespace.
-const inNamespace = isRoot && spawnSync("unshare", ["-Um", "true"]).status === 0;
+// Where it can, sshd runs as the only user of a user namespace: root's sshd would want a system account, and anyone
+// else's would start in their real home. Otherwise a forced command moves each session.
+const NAMESPACE = ["-Um", "--map-user=1000", "--map-group=1000", "--keep-caps"];
+const inNamespace = spawnSync("unshare", [...NAMESPACE, "mount", "--bind", "/dev/null", "/etc/group"]).status === 0;
 
 export function sshdConfig(address: string, port: number, hostKey: string) {
   return [
@@ -87,9 +89,7 @@ export class Sshd {
     const sshd = [tool("sshd")!, "-D", "-e", "-f", "sshd_config"];
     const asUser =
       'mount --bind passwd /etc/passwd && mount --bind group /etc/group && exec setpriv --ambient-caps=-all --inh-caps=-all "$@"';
-    const [command, ...args] = inNamespace
-      ? ["unshare", "-Um", "--map-user=1000", "--map-group=1000", "--keep-caps", "sh", "-c", asUser, "sh", ...sshd]
-      : sshd;
+    const [command, ...args] = inNamespace ? ["unshare", ...NAMESPACE, "sh", "-c", asUser, "sh", ...sshd] : sshd;
     this.server = this.lab.start(command, args, { cwd: this.folder });
     await this.server.printed(/Server listening/);
   }

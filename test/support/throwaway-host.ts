@@ -81,8 +81,9 @@ export class ThrowawayHost {
   }
 
   write(path: string, data: string | Buffer, mode = 0o644) {
-    if (!statSync(this.path(dirname(path)), { throwIfNoEntry: false }))
+    if (!statSync(this.path(dirname(path)), { throwIfNoEntry: false })) {
       mkdirSync(this.path(dirname(path)), { recursive: true });
+    }
     writeFileSync(this.path(path), data, { mode });
   }
 

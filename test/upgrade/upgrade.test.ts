@@ -36,7 +36,7 @@ rootTest("files and commands plan no change, and prune and undo from what the ho
     JSON.parse(JSON.stringify(json).replace(/"port":(22|"[^"]*")(?=,"private_key")/g, `"port":${host.ssh.port}`));
   expect(await planAgainst("ssh.json", project, program.ssh(lab, stored))).toContain("No changes");
 
-  if (isToRecord("home.tar.gz"))
+  if (isToRecord("home.tar.gz")) {
     await run("tar", [
       "-C",
       machine.path("/home/deploy"),
@@ -48,6 +48,7 @@ rootTest("files and commands plan no change, and prune and undo from what the ho
       fixture("home.tar.gz"),
       ".",
     ]);
+  }
   copyFileSync(fixture("home.tar.gz"), machine.path("/run/home.tar.gz"));
   await machine.sh(
     "cd /home/deploy; tar -xzf /run/home.tar.gz; echo edited >bundle/text; true >log; chown -hR deploy: .",
@@ -58,7 +59,7 @@ rootTest("files and commands plan no change, and prune and undo from what the ho
     name.startsWith("per-file_after_files"),
   );
   await machine.sh("rm -r /home/deploy/per-file/site/sub/page /home/deploy/per-file/computed");
-  expect((await project.apply(undefined, `-replace=null_resource.${installer}`)).output).toContain(
+  expect((await project.applyWith(`-replace=null_resource.${installer}`)).output).toContain(
     "2 created, 0 updated, 0 removed, 8 unchanged",
   );
 

@@ -1,0 +1,46 @@
+import { type Content, loadScript } from "../content/content";
+import type { Payload } from "../content/payload";
+import { checkOneOf, refuse, show } from "../errors";
+
+/** What to do when a step fails: fail the apply, or go on as if it had succeeded. */
+export type OnFailure = "fail" | "continue";
+
+/** Commands, given one to an element. */
+export interface InlineCommands {
+  /** Commands that share one shell. The first to fail stops the rest. */
+  readonly inline: readonly string[];
+  readonly script?: never;
+  readonly scripts?: never;
+}
+
+/** One script. */
+export interface OneScript {
+  /** A script, as a local path or any content. A BOM and CRLF line ends are removed. */
+  readonly script: string | Content;
+  readonly inline?: never;
+  readonly scripts?: never;
+}
+
+/** Several scripts. */
+export interface SeveralScripts {
+  /** Scripts to run in order. The first to fail stops the rest. */
+  readonly scripts: readonly (string | Content)[];
+  readonly inline?: never;
+  readonly script?: never;
+}
+
+/** What to run: exactly one of `inline`, `script` and `scripts`. */
+export type Commands = InlineCommands | OneScript | SeveralScripts;
+
+/** The scripts of `script` or `scripts`. */
+export function loadScripts({ script, scripts }: Commands): Payload[] {
+  if (script !== undefined) return [loadScript(script, "script")];
+  if (!Array.isArray(scripts) || !scripts.length) {
+    refuse(`scripts is ${show(scripts)} without scripts. Give a list of at least one.`);
+  }
+  return Array.from(scripts, (each: string | Content, i) => loadScript(each, `scripts[${i}]`));
+}
+
+export function checkOnFailure(name: string, value: OnFailure | undefined): void {
+  checkOneOf(name, value, ["fail", "continue"]);
+}
