@@ -102,3 +102,7 @@ as_root() {
     sudo -n "$@"
   fi
 }
+
+# After a success, Terraform tries to upload an empty file over the script, which has deleted itself. A folder in its
+# place makes that fail a round trip sooner, which Terraform ignores, and is safe for the next step to sweep.
+block_blank() { mkdir "$0" 2>/dev/null || :; }

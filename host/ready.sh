@@ -10,7 +10,7 @@ make_work_folder() (
   chmod 700 "$work"
   # An upload through a door to a missing inbox leaves a file in its place.
   [ -d "$work/inbox" ] || rm -f "$work/inbox"
-  mkdir -p "$work/inbox" "$work/blanks" "$work/$1"
+  mkdir -p "$work/inbox" "$work/$1"
   doors=$work/$1
   shift
   for door do
@@ -42,6 +42,3 @@ check_tools() {
     command -v "$tool" >/dev/null || fail "the host has no $tool. Install it in the image or with cloud-init."
   done
 }
-
-# Terraform puts an empty file where this script was. The next step removes it.
-finish() { true >"$PWD/.cdktf-provision/blanks/${0##*.cdktf-provision-}"; }

@@ -14,7 +14,7 @@ begin() {
   receipt=$work/receipts/$1
   exit_on_signals
   trap end EXIT
-  mkdir -p "$work/blanks" "$work/jobs" "$work/locks" "$work/receipts"
+  mkdir -p "$work/jobs" "$work/locks" "$work/receipts"
   sweep
   lock "$work/locks/$2"
   if [ -e "$receipt" ]; then
@@ -33,25 +33,19 @@ end() {
   trap '' HUP INT PIPE TERM
   [ -z "$job" ] || rm -rf "$job"
   unlock
-  # After a success, Terraform puts an empty file where the script was.
-  script=${0##*/}
-  [ "$status" != 0 ] || true >"$work/blanks/${script#.cdktf-provision-}" || :
+  [ "$status" != 0 ] || block_blank
   exit "$status"
 }
 
-# Removes what earlier steps have left. An empty script that is not listed in blanks may be arriving just now.
+# Removes what earlier steps have left. A script that is less than a day old may be arriving just now.
 sweep() {
+  rmdir "$work"/inbox/*.sh/ "$work"-*.sh/ 2>/dev/null || :
   set --
-  for note in "$work"/blanks/*.sh; do
-    for blank in "$work/inbox/${note##*/}" "$work-${note##*/}"; do
-      [ ! -e "$blank" ] || set -- "$@" "$blank" "$note"
-    done
-  done
   for left in "$work"/jobs/* "$work"/locks/*; do
     name=${left##*/}
     [ ! -e "$left" ] || is_alive "${name##*.}" || set -- "$@" "$left"
   done
-  rm -rf "$@" 2>/dev/null || :
-  find "$work/inbox" "$work/blanks" "$work/receipts" -type f \( -name '*.sh' -mtime +0 -o -path '*/receipts/*' -mtime +90 \) \
+  [ $# = 0 ] || rm -rf "$@" 2>/dev/null || :
+  find "$work/inbox" "$work/receipts" -type f \( -name '*.sh' -mtime +0 -o -path '*/receipts/*' -mtime +90 \) \
     -exec rm -f {} + 2>/dev/null || :
 }

@@ -146,7 +146,7 @@ export class Machine {
     // Terraform hands the path to scp as it is, quotes included, but to the shell as a word.
     const doors = words([this.doorFolder, this.door, `"${this.door}"`], "doors");
     const wait = this.host.waitForCloudInit === false ? "" : "wait_for_cloud_init\n";
-    return text`${OPENING}${hostScript("common.sh", "ready.sh")}\nmake_work_folder ${doors}\n${wait}check_tools\nfinish\n`;
+    return text`${OPENING}${hostScript("common.sh", "ready.sh")}\nmake_work_folder ${doors}\n${wait}check_tools\nblock_blank\n`;
   }
 }
 

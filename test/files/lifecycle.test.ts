@@ -76,9 +76,9 @@ describe.each(Object.values(Delivery))("%s delivery", (delivery) => {
 
     await step({});
     expect(box.has("a")).toBe(false);
-    // All that is left is the empty file that Terraform put in place of the last script.
+    // All that is left is the empty folder that stands in for the last script.
     const inbox = readdirSync(`${box.workFolder}/inbox`);
-    expect(inbox.map((name) => statSync(`${box.workFolder}/inbox/${name}`).size)).toEqual([0]);
+    expect(inbox.map((name) => readdirSync(`${box.workFolder}/inbox/${name}`))).toEqual([[]]);
   });
 
   applyTest("removes only what it created, nobody edited and no other state claims", async (lab) => {
