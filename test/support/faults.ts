@@ -72,26 +72,27 @@ export class Scene {
 
   /** Starts an apply in which an unrelated resource finishes when `kill` lets it, which makes Terraform save the state. */
   async startWithNeighbour(build = this.version(2)) {
-    const hold = this.lab.write("hold-neighbour", "");
-    this.project.synth((stack) => {
-      build(stack);
-      const command = `while [ -e ${hold} ]; do sleep 0.05; done`;
-      new DataResource(stack, "neighbour", {
-        triggersReplace: { at: `${Date.now()}` },
+    const held = (stack, id: string, after: string) => {
+      const command = `while [ -e ${this.lab.write(`hold-${id}`, "")} ]; do sleep 0.05; done`;
+      return new DataResource(stack, id, {
+        triggersReplace: { after },
         provisioners: [Provisioner.localExec({ command })],
       });
+    };
+    this.project.synth((stack) => {
+      build(stack);
+      // The witness starts only when the neighbour's state has been written.
+      held(stack, "witness", held(stack, "neighbour", `${Date.now()}`).id);
     });
     return this.project.start("apply", "-auto-approve");
   }
 
   async kill(apply: Running, signal: "SIGKILL" | "SIGINT") {
     rmSync(this.lab.path("hold-neighbour"));
-    await apply.printed(/neighbour: Creation complete/);
-    const id = /neighbour: Creation complete.*id=([\w-]+)/.exec(apply.output)![1];
-    const isSaved = () => this.project.state.includes(id) && this.project.state.endsWith("}\n");
-    if (SAVES_AS_IT_GOES) await until(isSaved, "the state to be saved");
+    await apply.printed(/witness: Provisioning/);
     apply.signal(signal);
     expect((await apply.done).ok).toBe(false);
+    rmSync(this.lab.path("hold-witness"));
     this.proxy.cut();
     await this.idle();
     await nextSecond();

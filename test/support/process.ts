@@ -32,8 +32,8 @@ export class Running {
   }
 
   async printed(pattern: RegExp) {
-    await until(() => pattern.test(this.output) || this.ended, `${pattern} in the output`);
-    if (!pattern.test(this.output)) throw new Error(`It ended without printing ${pattern}:\n${this.output}`);
+    await until(() => pattern.test(this.output) || this.ended, "output").catch(() => undefined);
+    if (!pattern.test(this.output)) throw new Error(`It did not print ${pattern}:\n${this.output}`);
   }
 
   signal(name: NodeJS.Signals) {
