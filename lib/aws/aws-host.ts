@@ -4,9 +4,9 @@ import { Instance, type InstanceConfig } from "@cdktf/provider-aws/lib/instance"
 import type { ITerraformDependable } from "cdktf";
 import type { Construct } from "constructs";
 import type { CloudInit } from "../cloud-init/cloud-init";
-import { checkOneOf, refuse, warn, within } from "../errors";
+import { checkOneOf, refuse, within } from "../errors";
 import { BaseHost } from "../hosts/base-host";
-import { checkSsh } from "../provisioners/ssh-checks";
+import { checkSshOf } from "../provisioners/ssh-checks";
 import type { SshOptions } from "../provisioners/ssh-options";
 import type { Dependency } from "../terraform/dependencies";
 import { call, element } from "../terraform/functions";
@@ -87,7 +87,7 @@ export class AwsHost extends BaseHost implements ITerraformDependable {
     this.instance = within(this, () => {
       checkOneOf("address", kind, Object.values(AwsAddress));
       if (ssh && !ssh.user) refuse('ssh.user is missing. It depends on the AMI: "ec2-user", "ubuntu", "admin"...');
-      if (ssh) checkSsh(ssh).forEach((warning) => warn(this, warning));
+      if (ssh) checkSshOf(this, ssh);
       const extra = Object.entries(config).find(([, value]) => value !== undefined);
       if (instance && extra) refuse(`${extra[0]} cannot go with instance. Set it on the Instance itself.`);
       const resource = instance ?? this.newInstance(config);

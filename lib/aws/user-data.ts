@@ -19,7 +19,10 @@ export function setCloudInit(host: IConstruct, instance: Instance, cloudInit: Cl
   encoded();
   instance.userDataBase64 = Lazy.stringValue({ produce: () => encoded().argument });
   instance.userDataReplaceOnChange = instance.userDataReplaceOnChangeInput ?? true;
-  checkWhenKnown(host, instance, () => (encoded().known === undefined ? encoded() : text``));
+  checkWhenKnown(host, instance, () => {
+    const base64 = encoded();
+    return base64.known === undefined ? base64 : text``;
+  });
 
   const ignored = instance.lifecycle?.ignoreChanges;
   if (Array.isArray(ignored) && ignored.includes("user_data")) {

@@ -1,7 +1,7 @@
 import type { Construct } from "constructs";
-import { refuse, warn, within } from "../errors";
+import { refuse, within } from "../errors";
 import { BaseHost } from "../hosts/base-host";
-import { checkSsh } from "../provisioners/ssh-checks";
+import { checkSshOf } from "../provisioners/ssh-checks";
 import type { SshOptions } from "../provisioners/ssh-options";
 import { wholeToken } from "../terraform/expression";
 import type { Repeatable } from "../terraform/repetition";
@@ -27,7 +27,7 @@ export abstract class GridHost extends BaseHost {
   ) {
     super(scope, id, vm);
     const address = within(this, () => chooseAddress(vm, hasWireGuard));
-    within(this, () => checkSsh(vm.ssh ?? {})).forEach((warning) => warn(this, warning));
+    within(this, () => checkSshOf(this, vm.ssh ?? {}));
     const hasKey =
       (vm.sshPublicKey ?? vm.sshPublicKeyPath ?? vm.envVars?.SSH_KEY ?? wholeToken(vm.envVars)) !== undefined;
     this.ssh = address && (vm.ssh ?? (hasKey ? {} : undefined));

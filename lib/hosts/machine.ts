@@ -1,9 +1,9 @@
 import { TerraformStack } from "cdktf";
 import type { Construct } from "constructs";
-import { checkFlags, refuse, show, warn } from "../errors";
+import { checkFlags, refuse, show } from "../errors";
 import type { OnFailure } from "../provisioners/commands";
 import { sshBlock } from "../provisioners/ssh-block";
-import { checkAddress, checkSsh } from "../provisioners/ssh-checks";
+import { checkAddress, checkSshOf } from "../provisioners/ssh-checks";
 import type { SshOptions } from "../provisioners/ssh-options";
 import { word, words } from "../shell/quote";
 import { hostScript } from "../shell/scripts";
@@ -61,7 +61,7 @@ export class Machine {
     checkAddress("address", host.address);
     checkFlags(host, ["waitForCloudInit"]);
     this.ssh = loginOf(host);
-    checkSsh(this.ssh).forEach((warning) => warn(host, warning));
+    checkSshOf(host, this.ssh);
     this.identity = Text.of(host.identity, "identity");
 
     const [scope, name] = TerraformStack.of(host) === stack ? [host, "ready"] : [stack, idFor("ready", host.node.path)];

@@ -1,6 +1,6 @@
 import type { Construct } from "constructs";
-import { warn, within } from "../errors";
-import { checkAddress, checkSsh } from "../provisioners/ssh-checks";
+import { within } from "../errors";
+import { checkAddress, checkSshOf } from "../provisioners/ssh-checks";
 import type { SshOptions } from "../provisioners/ssh-options";
 import { checkDependencies, type Dependency } from "../terraform/dependencies";
 import type { Repeatable } from "../terraform/repetition";
@@ -55,7 +55,7 @@ export class SshHost extends BaseHost {
     this.ssh = props.ssh ?? {};
     within(this, () => {
       checkAddress("address", props.address);
-      checkSsh(this.ssh).forEach((warning) => warn(this, warning));
+      checkSshOf(this, this.ssh);
       checkDependencies(props.dependsOn);
     });
     this.address = machineValue(props.address);

@@ -1,6 +1,7 @@
 import { isIP } from "node:net";
 import { Token } from "cdktf";
-import { checkOneOf, refuse, show } from "../errors";
+import type { IConstruct } from "constructs";
+import { checkOneOf, refuse, show, warn } from "../errors";
 import { literal, Text } from "../terraform/text";
 import type { SshCredentials, SshOptions } from "./ssh-options";
 
@@ -61,6 +62,11 @@ export function checkSsh(ssh: SshOptions): string[] {
     );
   }
   return warnings;
+}
+
+/** The same for a host, which takes the warnings. */
+export function checkSshOf(host: IConstruct, ssh: SshOptions): void {
+  checkSsh(ssh).forEach((warning) => warn(host, warning));
 }
 
 export function hasCredentials({ privateKey, privateKeyPath, password }: SshCredentials): boolean {
