@@ -9,12 +9,25 @@ fail() {
   exit 1
 }
 
-# Makes a signal an ordinary exit, so that the EXIT trap runs.
-exit_on_signals() {
-  trap 'exit 129' HUP
-  trap 'exit 130' INT
-  trap 'exit 141' PIPE
-  trap 'exit 143' TERM
+# on_exit FUNCTION
+# Calls the function once, undisturbed, when the shell exits or is signalled. It may read and set $status.
+# A signal's trap must not just exit: under sudo hangups come in pairs, and the second would end the EXIT trap.
+on_exit() {
+  last_act=$1
+  trap 'leave $?' EXIT
+  trap 'leave 129' HUP
+  trap 'leave 130' INT
+  trap 'leave 141' PIPE
+  trap 'leave 143' TERM
+}
+
+leave() {
+  trap '' HUP INT PIPE TERM
+  trap - EXIT
+  set +e
+  status=$1
+  "$last_act"
+  exit "$status"
 }
 
 # script_of SHELL COMMAND...

@@ -26,8 +26,7 @@ newline='
 main() {
   # The login shell holds the lock, but this process can outlive it.
   hold locks/files
-  exit_on_signals
-  trap clean_up EXIT
+  on_exit clean_up
   recover
   rm -rf "$undo" "$scratch"
   mkdir -p "$scratch/sources" "$scratch/undo"
@@ -173,9 +172,6 @@ recover() {
 }
 
 clean_up() {
-  status=$?
-  trap '' HUP INT PIPE TERM
-  set +e
   # First, since a rollback may need the space.
   rm -rf "$scratch"
   if [ -e "$undo/manifest" ]; then
@@ -187,7 +183,6 @@ clean_up() {
     [ "$status" != 0 ] || status=1
   fi
   unlock
-  exit "$status"
 }
 
 # --- Commands.

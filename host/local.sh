@@ -6,8 +6,8 @@
 
 set -eu
 job=
-exit_on_signals
-trap 'rm -rf "$job"' EXIT
+remove_job() { rm -rf "$job"; }
+on_exit remove_job
 job=$(mktemp -d)
 {
   printf '%s' "$CDKTF_PROVISION_JOB" | base64 -d

@@ -7,13 +7,13 @@
 work=$PWD/.cdktf-provision
 process=
 job=
+status=
 
 # begin STEP_ID LOCK
 # Ends the step if it has succeeded before. Otherwise makes $job, a private folder that lasts as long as the step.
 begin() {
   receipt=$work/receipts/$1
-  exit_on_signals
-  trap end EXIT
+  on_exit end
   mkdir -p "$work/jobs" "$work/locks" "$work/receipts"
   sweep
   lock "$work/locks/$2"
@@ -29,12 +29,9 @@ begin() {
 write_receipt() { true >"$receipt"; }
 
 end() {
-  status=$?
-  trap '' HUP INT PIPE TERM
   [ -z "$job" ] || rm -rf "$job"
   unlock
   [ "$status" != 0 ] || block_blank
-  exit "$status"
 }
 
 # Removes what earlier steps have left. A script that is less than a day old may be arriving just now.

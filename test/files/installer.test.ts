@@ -37,7 +37,8 @@ describe.each(Object.entries(SHELLS))("under %s", (_, { needs, command: [shell, 
     };
   }
   const read = (lab: Lab, name: string) => readFileSync(lab.path(name), "utf8");
-  const KILL = 'kill -9 "$(basename work/locks/files.* | sed "s/files.//; s/-.*//")"';
+  const INSTALLER = '"$(basename work/locks/files.* | sed "s/files.//; s/-.*//")"';
+  const KILL = `kill -9 ${INSTALLER}`;
 
   scriptTest("prints a line for each file that it changes, and a summary", async (lab) => {
     const install = installer(lab);
@@ -67,6 +68,17 @@ describe.each(Object.entries(SHELLS))("under %s", (_, { needs, command: [shell, 
       "old",
       false,
     ]);
+  });
+
+  // Under sudo, a dropped connection sends more than one hangup.
+  scriptTest("rolls back however many signals arrive as it ends", async (lab) => {
+    const install = installer(lab);
+    await install({ file: "old" });
+    for (const signal of ["HUP", "INT", "PIPE", "TERM", "HUP", "INT", "PIPE", "TERM"]) {
+      const storm = `id=${INSTALLER}; kill -${signal} $id; while kill -${signal} $id; do :; done 2>/dev/null &`;
+      const { ok } = await install({ file: "new" }, storm);
+      expect([ok, read(lab, "file"), readdirSync(lab.path("work/locks"))]).toEqual([false, "old", []]);
+    }
   });
 
   scriptTest("a rollback brings back a symlink, even a dangling one", async (lab) => {
