@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { posix } from "node:path";
 import { type Entry, type EntryFile, forEachItem, pathOf } from "../content/file-set";
 import type { Payload } from "../content/payload";
 import { yamlLine } from "../content/structured";
@@ -48,11 +49,14 @@ function fileItem(entry: Entry, { relative, mode, payload }: EntryFile): Text {
   return text` ${yamlLine(item, "a file")},\n`;
 }
 
+/** Wider than any one framework's tokens, and fixed, because it decides the bytes of user data. */
+const LOOKS_LIKE_A_TOKEN = /\{TfToken\[|-\d\.\d+e\+\d{3}/;
+
 /** Text stays text where it can: base64 is larger, and compresses worse. */
 function contentOf(payload: Payload): { content: string; encoding?: "b64" } {
   if (payload.kind === "computed") return { encoding: "b64", content: payload.text.base64.withTokens };
   const bytes = payload.read();
-  const isText = isUtf8(bytes) && !bytes.includes(0) && !/\{TfToken\[|-\d\.\d+e\+\d{3}/.test(bytes.toString());
+  const isText = isUtf8(bytes) && !bytes.includes(0) && !LOOKS_LIKE_A_TOKEN.test(bytes.toString());
   return isText ? { content: bytes.toString() } : { encoding: "b64", content: bytes.toString("base64") };
 }
 
@@ -69,13 +73,21 @@ function finishingTouches(entry: Entry): Text[] {
     ...(hasOwner ? folders : []),
     ...(owner && !group && owner.known !== "root" ? files.map(({ relative }) => relative) : []),
   ];
-  const empty = folders.filter((folder) => !files.some(({ relative }) => !folder || relative.startsWith(`${folder}/`)));
+  const empty = foldersWithoutFiles(entry);
   const special = files.filter(({ mode }) => !mode.known?.startsWith("0"));
   return [
     ...(empty.length ? [text`mkdir -p ${paths(empty)}`] : []),
     ...(owned.length ? [text`chown ${word(text`${owner ?? "root"}:${group ?? ""}`)} ${paths(owned)}`] : []),
     ...special.map(({ mode, relative }) => text`chmod ${word(mode)} ${paths([relative])}`),
   ];
+}
+
+function foldersWithoutFiles({ files, folders }: Entry): string[] {
+  const filled = new Set<string>();
+  for (const { relative } of files) {
+    for (let folder = posix.dirname(relative); !filled.has(folder); folder = posix.dirname(folder)) filled.add(folder);
+  }
+  return folders.filter((folder) => !filled.has(folder || "."));
 }
 
 function stepFor(entry: Entry, lines: Text[]): Text | undefined {

@@ -7,7 +7,7 @@ import { AwsHost } from "cdktf-provision/aws";
 import { parse } from "yaml";
 import type { Lab } from "../support/lab";
 import { AMI, AWS_NEEDS, Moto } from "../support/moto";
-import { testWith } from "../support/needs";
+import { labTest, testWith } from "../support/needs";
 import { Project } from "../support/project";
 import { awkwardStrings, TOKEN, TOKEN_VALUE } from "../support/strings";
 import { ThrowawayHost } from "../support/throwaway-host";
@@ -139,6 +139,17 @@ testWith("terraform")("the document serves any cloud, and is gzipped only when i
     write_files: [{ path: "/added/later", permissions: "0644", content: "yes" }],
   });
   expect([atob(encoded), empty]).toEqual([text, "#cloud-config\n{}\n"]);
+});
+
+labTest("makes only the folders that no file would make", async (lab) => {
+  lab.write("site/a/b/file", "");
+  ["site/a/none", "site/a/bb/none", "bare"].forEach((name) => mkdirSync(lab.path(name), { recursive: true }));
+  const directories = { "/site": { source: lab.path("site") }, "/bare": { source: lab.path("bare") } };
+  const document = new CloudInit({ directories }).encode(16_384).known!;
+  expect(parse(atob(document)).runcmd.slice(1)).toEqual([
+    "mkdir -p '/site/a/bb' '/site/a/bb/none' '/site/a/none'\n",
+    "mkdir -p '/bare'\n",
+  ]);
 });
 
 test.each([
