@@ -6,8 +6,10 @@
 make_work_folder() (
   work=$PWD/.cdktf-provision
   umask 077
-  mkdir -p "$work"
+  mkdir -p "$work/locks"
   chmod 700 "$work"
+  # Several hosts, of any stack, may be this one login.
+  lock "$work/locks/ready"
   # An upload through a door to a missing inbox leaves a file in its place.
   [ -d "$work/inbox" ] || rm -f "$work/inbox"
   mkdir -p "$work/inbox" "$work/$1"
@@ -16,8 +18,9 @@ make_work_folder() (
   for door do
     [ -L "$doors/$door" ] && continue
     rm -f "$doors/$door"
-    ln -s ../inbox "$doors/$door" 2>/dev/null || [ -L "$doors/$door" ] || fail "cannot write to $doors."
+    ln -s ../inbox "$doors/$door" || fail "cannot write to $doors."
   done
+  unlock
 )
 
 wait_for_cloud_init() {

@@ -114,4 +114,18 @@ describe.each(Object.entries(SHELLS))("under %s", (_, { needs, command: [shell, 
     );
     expect([runs.every(({ ok }) => ok), readdirSync(lab.path("locks"))]).toEqual([true, []]);
   });
+
+  scriptTest("hosts that share a login can make its work folder at once", async (lab) => {
+    // A slow rm lets the others act between each look and what follows from it.
+    const script = `${hostScript("common.sh", "ready.sh")}
+      set -eu; delay=$1; rm() { sleep "$delay"; command rm "$@"; }; make_work_folder doors door`;
+    const runs = await Promise.all(
+      ["0.05", "0.15", "0.25"].map((delay) =>
+        attempt(shell, [...options, "-c", script, "sh", delay], { cwd: lab.folder }),
+      ),
+    );
+    expect(runs).toMatchObject([{ ok: true }, { ok: true }, { ok: true }]);
+    lab.write(".cdktf-provision/doors/door/upload", "");
+    expect(["inbox", "locks"].map((name) => readdirSync(lab.path(".cdktf-provision", name)))).toEqual([["upload"], []]);
+  });
 });
