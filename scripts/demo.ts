@@ -18,13 +18,7 @@ async function demo(lab: Lab) {
   const app = copyExample(lab, "files");
   const project = new Project(lab);
   project.folder = join(app, "cdktf.out/stacks/files");
-  project.setVariables({
-    address: box.address,
-    port: box.port,
-    user: box.user,
-    key_path: box.key,
-    folder: box.path("www"),
-  });
+  project.setVariables({ ...box.variables, folder: box.path("www") });
 
   const deploy = async () => {
     heading("cdktf synth");

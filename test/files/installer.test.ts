@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { hostScript, planner } from "../../lib/shell/scripts";
+import { sha256 } from "../../lib/terraform/ids";
 import type { Lab } from "../support/lab";
 import { testWith } from "../support/needs";
 import { attempt } from "../support/process";
@@ -24,7 +24,7 @@ describe.each(Object.entries(SHELLS))("under %s", (_, { needs, command: [shell, 
     const script = lab.write("install.sh", hostScript("common.sh", "install.sh"));
     if (needs === "gawk") symlinkSync(tool("gawk")!, lab.path("work/awk"));
     const env = { PATH: `${lab.path("work")}:/usr/bin:/bin` };
-    const inline = (text: string) => `${createHash("sha256").update(btoa(text)).digest("hex")}\t${btoa(text)}`;
+    const inline = (text: string) => `${sha256(btoa(text))}\t${btoa(text)}`;
     return (files: Record<string, string>, validate?: string) => {
       const entries = Object.entries(files).map(
         ([name, text]) => `entry\t${lab.path(name)}\t\t\ninline\tbase64\t${inline(text)}\nfile\t\t0644\t\t\n`,

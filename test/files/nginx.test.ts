@@ -12,14 +12,7 @@ testWith(
   const { box, project } = await setUp(lab, { path: [dirname(tool("nginx")!)] });
   lab.atEnd(() => box.has("web/nginx.pid") && process.kill(Number(box.read("web/nginx.pid")), "SIGTERM"));
   const listen = `127.0.0.1:${await freePort()}`;
-  project.setVariables({
-    address: box.address,
-    port: box.port,
-    user: box.user,
-    key_path: box.key,
-    folder: box.path("web"),
-    listen,
-  });
+  project.setVariables({ ...box.variables, folder: box.path("web"), listen });
   const app = copyExample(lab, "nginx");
   const config = `${app}/examples/nginx/conf/conf.d/site.conf`;
   const visit = async () => {

@@ -40,9 +40,7 @@ async function install(lab: Lab, manifest: object) {
 async function applyFirstExample(lab: Lab, app: string) {
   const box = await Sshd.start(lab);
   const project = await new Project(lab).synthExample("files", app);
-  await project
-    .setVariables({ address: box.address, port: box.port, user: box.user, key_path: box.key, folder: box.home })
-    .apply();
+  await project.setVariables({ ...box.variables, folder: box.home }).apply();
   expect(box.read("sites/shop.conf")).toContain("shop.example.com");
   return project.json;
 }

@@ -110,6 +110,11 @@ export class Sshd {
     return { address: this.address, ssh: this.ssh, waitForCloudInit: false };
   }
 
+  /** The Terraform variables by which the examples log in. */
+  get variables() {
+    return { address: this.address, port: this.port, user: this.user, key_path: this.key };
+  }
+
   get logins() {
     return this.server!.output.match(/Accepted \w+ for/g)?.length ?? 0;
   }
