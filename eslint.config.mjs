@@ -62,6 +62,7 @@ export default typescript.config(
         module: "readonly",
         process: "readonly",
         require: "readonly",
+        URL: "readonly",
       },
     },
   },

@@ -46,7 +46,7 @@ awsTest("adopting moves nothing, and meta-arguments and user data decide what is
       for (const [id, props] of Object.entries(others)) new AwsHost(stack, id, { ...machine, ...props });
     };
   await project.apply(build({ adopt: false }));
-  const { output } = await project.apply(build({}), "-refresh=false");
+  const { output } = await project.synth(build({})).applyWith("-refresh=false");
   expect(output).not.toMatch(/# aws_instance/);
   expect(box.takeLog()).toEqual([expect.stringMatching(/^i-/)]);
   expect(project.state).toContain('"Name": "${literal}"');

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Lab } from "./lab";
-import { freePort, run, type Running } from "./process";
+import { freePort, run } from "./process";
 import { sshdConfig } from "./sshd";
 import { DEBIAN, tool, TOOLS } from "./tools";
 
@@ -12,29 +12,34 @@ cd "$1"
 mkdir upper work root
 cp -a "$2/." upper
 mount -t overlay overlay -o lowerdir=/,upperdir=upper,workdir=work root
-mount --rbind /dev root/dev
+mount -t tmpfs -o mode=755 dev root/dev
+cp -a /dev/null /dev/zero /dev/full /dev/random /dev/urandom /dev/tty /dev/fd /dev/stdin /dev/stdout /dev/stderr root/dev
+mkdir -m 1777 root/dev/pts root/dev/shm
+mount -t devpts -o newinstance,ptmxmode=666,mode=620,gid=5 pts root/dev/pts
+ln -s pts/ptmx root/dev/ptmx
 mount -t proc proc root/proc
 mount -t tmpfs -o noexec,mode=1777 tmp root/tmp
 mount -t tmpfs run root/run
 mkdir -p "root$3" && mount --bind -o ro "$3" "root$3"
-exec chroot root sh -c 'echo booted; exec sleep 600'`;
+exec chroot root sh -c 'echo booted; sleep 900; exit'`;
 
-/** A machine with its own /etc, users and sudo, and a noexec /tmp. It lives in memory, and needs root. */
+/** A machine with its own /etc, /dev, processes, users and sudo, and a noexec /tmp. It lives in memory, and needs root. */
 export class ThrowawayHost {
   static async start(lab: Lab, { network = true } = {}) {
-    const namespaces = network ? "-mu" : "-mun";
+    const namespaces = network ? "-mupf" : "-mupfn";
     const holder = lab.start("unshare", [namespaces, "sh", "-c", BOOT, "sh", lab.newFolder("layers"), DEBIAN!, TOOLS]);
     await holder.printed(/booted/);
-    return new ThrowawayHost(lab, holder);
+    return new ThrowawayHost(lab, (await run("pgrep", ["-P", `${holder.child.pid}`])).trim());
   }
 
   private constructor(
     private readonly lab: Lab,
-    private readonly holder: Running,
+    /** Its first process, by the number that it has outside. */
+    private readonly init: string,
   ) {}
 
   private get enter() {
-    return ["-t", String(this.holder.child.pid), "-m", "-n", "-u", "-r", "-w"];
+    return ["-t", this.init, "-p", "-m", "-n", "-u", "-r", "-w"];
   }
 
   /** Runs a script there as root. */
@@ -69,7 +74,7 @@ export class ThrowawayHost {
   }
 
   path(path: string) {
-    return join(`/proc/${this.holder.child.pid}/root`, path);
+    return join(`/proc/${this.init}/root`, path);
   }
 
   has(path: string) {

@@ -5,10 +5,11 @@ export const ROOT = resolve(__dirname, "../..");
 export const TOOLS = join(ROOT, ".tools");
 export const MIRROR = existsSync(join(TOOLS, "mirror")) ? join(TOOLS, "mirror") : undefined;
 export const DEBIAN = existsSync(join(TOOLS, "debian/.installed")) ? join(TOOLS, "debian/root") : undefined;
+export const GUEST = existsSync(join(TOOLS, "guest/.installed")) ? join(TOOLS, "guest") : undefined;
 export const isRoot = process.getuid?.() === 0;
 
 const folders = [
-  ...["core", "services", "ansible"].map((name) => join(TOOLS, name, "bin")),
+  ...["core", "services", "etcd", "peers"].map((name) => join(TOOLS, name, "bin")),
   ...process.env.PATH!.split(delimiter),
   "/usr/sbin",
 ];

@@ -25,7 +25,7 @@ async function planAgainst(name: string, project: Project, build: Build) {
   return (await project.terraform("plan", "-refresh=false")).output;
 }
 
-rootTest("files and commands plan no change, and prune and undo from what the host stored", async (lab) => {
+rootTest("files and commands are repaired, pruned and destroyed from what the host stored", async (lab) => {
   const machine = await ThrowawayHost.start(lab);
   // The port and the key are in the state for onDestroy, so they are the same in every run.
   const host = (await machine.startSshd())("deploy");

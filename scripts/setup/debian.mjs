@@ -1,0 +1,60 @@
+// Debian's packages, for the tests that need root. They are unpacked into .tools, never installed on this machine.
+import fs from "node:fs";
+import path from "node:path";
+import { once, run, tools } from "./common.mjs";
+
+/** Laid over this machine's files in each throwaway host. */
+const FOR_THROWAWAY_HOSTS = ["sudo", "busybox-static", "cloud-init", "dnf", "rpm", "createrepo-c"];
+const FOR_QEMU = ["qemu-system-x86", "qemu-utils", "mmdebstrap", "e2fsprogs"];
+const IN_THE_GUEST =
+  "linux-image-cloud-amd64,systemd-sysv,dbus,udev,openssh-server,sudo,curl,cloud-init,e2fsprogs,locales";
+
+export function installFromDebian() {
+  unpack("debian", FOR_THROWAWAY_HOSTS);
+  if (process.arch === "x64") buildGuest(unpack("qemu", FOR_QEMU));
+}
+
+/** Returns the folder that holds the packages, and those of their dependencies that this machine lacks. */
+function unpack(name, packages) {
+  const folder = path.join(tools, name);
+  const [lists, archives, tree] = ["lists", "archives", "root"].map((each) => path.join(folder, each));
+  once(folder, packages.join(" "), () => {
+    fs.rmSync(folder, { recursive: true, force: true });
+    [`${lists}/partial`, `${archives}/partial`, tree].forEach((each) => fs.mkdirSync(each, { recursive: true }));
+    const settings = [`Dir::State::Lists=${lists}`, `Dir::Cache=${folder}`, "APT::Sandbox::User=root"];
+    const apt = (...args) => run("apt-get", ["-qq", ...settings.flatMap((each) => ["-o", each]), ...args]);
+    apt("update");
+    apt("install", "--download-only", "--reinstall", "--no-install-recommends", ...packages);
+    for (const archive of fs.readdirSync(archives).filter((each) => each.endsWith(".deb"))) {
+      run("dpkg", ["-x", path.join(archives, archive), tree]);
+    }
+    // These are links into /usr on the machine that the tree is laid over.
+    for (const link of ["bin", "sbin", "lib"].filter((each) => fs.existsSync(path.join(tree, each)))) {
+      run("cp", ["-a", link, "usr/"], { cwd: tree });
+      fs.rmSync(path.join(tree, link), { recursive: true });
+    }
+  });
+  return tree;
+}
+
+/** A kernel, an initrd and a disk with Debian 12. Each test boots an overlay of the disk. */
+function buildGuest(programs) {
+  const folder = path.join(tools, "guest");
+  const hook = new URL("guest.sh", import.meta.url).pathname;
+  once(folder, IN_THE_GUEST + fs.readFileSync(hook, "utf8"), () => {
+    fs.rmSync(folder, { recursive: true, force: true });
+    fs.mkdirSync(folder);
+    const env = {
+      ...process.env,
+      PATH: `${programs}/usr/bin:${programs}/usr/sbin:${process.env.PATH}`,
+      LD_LIBRARY_PATH: `${programs}/usr/lib/x86_64-linux-gnu`,
+      GUEST_HOOK: hook,
+    };
+    const options = ["--quiet", "--variant=apt", `--include=${IN_THE_GUEST}`, '--customize-hook=sh "$GUEST_HOOK" "$1"'];
+    // A mount namespace of its own, so that a build that is killed leaves nothing mounted.
+    run("unshare", ["-m", "mmdebstrap", ...options, "bookworm", "tree"], { cwd: folder, env });
+    run("cp", ["-L", "tree/vmlinuz", "tree/initrd.img", "."], { cwd: folder });
+    run("mke2fs", ["-q", "-t", "ext4", "-d", "tree", "disk", "2G"], { cwd: folder, env });
+    fs.rmSync(path.join(folder, "tree"), { recursive: true });
+  });
+}

@@ -1,0 +1,86 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Lab } from "./lab";
+import { attempt, freePort, run, type Running, until } from "./process";
+import { GUEST, tool, TOOLS } from "./tools";
+
+const QEMU = join(TOOLS, "qemu/root/usr");
+const LIBRARIES = `${QEMU}/lib/x86_64-linux-gnu`;
+const env = { LD_LIBRARY_PATH: LIBRARIES, QEMU_MODULE_DIR: `${LIBRARIES}/qemu` };
+const NEEDLESS_UNITS = ["e2scrub_reap.service", "timers.target", "getty.target"];
+const KERNEL_OPTIONS = [
+  "root=/dev/vda rw console=ttyS0 quiet mitigations=off fstab=no",
+  ...NEEDLESS_UNITS.map((unit) => `systemd.mask=${unit}`),
+].join(" ");
+
+/** A Debian 12 virtual machine with systemd and ext4, emulated in software. Only its sshd can be reached. */
+export class Guest {
+  /** With user data, cloud-init runs as on a first boot. */
+  static async start(lab: Lab, userData?: Buffer) {
+    const guest = new Guest(lab, lab.newFolder("guest"), await lab.newKey(), await freePort());
+    const overlay = ["create", "-q", "-f", "qcow2", "-F", "raw", "-b", `${GUEST}/disk`, "disk"];
+    await run(`${QEMU}/bin/qemu-img`, overlay, { cwd: guest.folder, env });
+    if (userData) guest.attachSeed(userData);
+    await guest.powerOn();
+    return guest;
+  }
+
+  private qemu?: Running;
+  private hasSeed = false;
+
+  private constructor(
+    private readonly lab: Lab,
+    private readonly folder: string,
+    readonly key: string,
+    readonly port: number,
+  ) {}
+
+  get props() {
+    return { address: "127.0.0.1", ssh: { user: "deploy", port: this.port, privateKeyPath: this.key, timeout: "3m" } };
+  }
+
+  /** The Terraform variables by which the examples log in. */
+  get variables() {
+    return { address: "127.0.0.1", port: this.port, user: "deploy", key_path: this.key };
+  }
+
+  async powerOn() {
+    const key = readFileSync(`${this.key}.pub`, "utf8").split(" ")[1];
+    const kernel = `${KERNEL_OPTIONS} test.key=${key} ${this.hasSeed ? "" : "cloud-init=disabled"}`;
+    const args = [
+      ["-accel", "tcg", "-m", "768", "-nodefaults", "-display", "none", "-serial", "stdio"],
+      ["-L", `${QEMU}/share/qemu`, "-L", `${QEMU}/share/seabios`, "-device", "virtio-rng-pci"],
+      ["-kernel", `${GUEST}/vmlinuz`, "-initrd", `${GUEST}/initrd.img`, "-append", kernel],
+      ["-drive", "file=disk,if=virtio"],
+      this.hasSeed ? ["-drive", "file=fat:seed,file.label=CIDATA,if=virtio,format=raw,readonly=on"] : [],
+      ["-netdev", `user,id=net,restrict=on,hostfwd=tcp:127.0.0.1:${this.port}-:22`],
+      ["-device", "virtio-net-pci,netdev=net,romfile="],
+    ];
+    const qemu = (this.qemu = this.lab.start(`${QEMU}/bin/qemu-system-x86_64`, args.flat(), { cwd: this.folder, env }));
+    await until(async () => qemu.ended || (await attempt(tool("ssh")!, this.login("true"))).ok, "the guest", 280);
+    if (qemu.ended) throw new Error(`QEMU has ended:\n${qemu.output}`);
+  }
+
+  /** What the guest has not yet written to its disk is lost. */
+  async cutPower() {
+    await this.qemu!.stop();
+  }
+
+  /** Runs a script there as root. */
+  sh(script: string) {
+    return run(tool("ssh")!, this.login(`echo ${Buffer.from(script).toString("base64")} | base64 -d | sudo sh -e`));
+  }
+
+  private login(command: string) {
+    const options = ["StrictHostKeyChecking=no", "UserKnownHostsFile=/dev/null", "BatchMode=yes", "ConnectTimeout=5"];
+    const target = ["-F", "/dev/null", "-i", this.key, "-p", `${this.port}`, "deploy@127.0.0.1"];
+    return [...options.flatMap((option) => ["-o", option]), ...target, command];
+  }
+
+  private attachSeed(userData: Buffer) {
+    const seed = join(this.folder, "seed").slice(this.lab.folder.length);
+    this.lab.write(`${seed}/user-data`, userData);
+    this.lab.write(`${seed}/meta-data`, "instance-id: first\n");
+    this.hasSeed = true;
+  }
+}
