@@ -4,11 +4,14 @@ import typescript from "typescript-eslint";
 /** Imports run one way, down this list. Folders on one line do not import each other. */
 const LAYERS = [
   ["aws", "grid"],
+  ["system"],
   ["files", "commands", "cloud-init"],
   ["hosts"],
+  ["clients"],
   ["provisioners"],
   ["content"],
   ["shell"],
+  ["props"],
   ["terraform"],
 ];
 
@@ -26,7 +29,7 @@ const layerRules = LAYERS.flatMap((layer, depth) =>
   layer.map((folder) => {
     const forbidden = [...LAYERS.slice(0, depth + 1).flat(), "index"].join("|");
     const patterns = [
-      { regex: `^\\.\\./(${forbidden})(/|$)|^\\.\\./?$`, message: "Import only from a lower layer." },
+      { regex: `^(\\.\\./)+(${forbidden})/|/index$|^\\.\\./?$`, message: "Import only from a lower layer." },
       providerIndex,
       expressionSource,
     ];

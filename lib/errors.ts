@@ -19,26 +19,25 @@ export function within<T>(place: IConstruct | string, work: () => T): T {
   }
 }
 
-export function warn(scope: IConstruct, message: string): void {
-  if (!scope.node.metadata.some(({ data }) => data === message)) Annotations.of(scope).addWarning(message);
+/** The `cdktf` command prints annotations. Under plain Node.js nothing would. */
+export function warn(scope: IConstruct | string, message: string): void {
+  if (typeof scope === "string") return console.warn(`warning: ${scope}: ${message}`);
+  if (scope.node.metadata.some(({ data }) => data === message)) return;
+  Annotations.of(scope).addWarning(message);
+  if (!process.env.CDKTF_CONTINUE_SYNTH_ON_ERROR_ANNOTATIONS) warn(scope.node.path, message);
 }
 
 /** A value as it appears in a message. */
 export function show(value: unknown): string {
   if (typeof value === "string") return JSON.stringify(value.length > 200 ? `${value.slice(0, 200)}...` : value);
   if (Array.isArray(value)) return "a list";
+  if (typeof value === "function") return "a function";
   return typeof value === "object" && value !== null ? "an object" : String(value);
 }
 
 export function checkOneOf(name: string, value: unknown, allowed: readonly string[]): void {
   if (value === undefined || allowed.includes(value as string)) return;
   refuse(`${name} is ${show(value)}. Use one of ${allowed.map(show).join(", ")}.`);
-}
-
-/** Flags decide what is synthesized, so a token or the string "false" must not pass for true. */
-export function checkFlags<Props>(props: Props, names: (keyof Props & string)[]): void {
-  const wrong = names.find((name) => props[name] !== undefined && typeof props[name] !== "boolean");
-  if (wrong) refuse(`${wrong} is ${show(props[wrong])}. Give true or false; it must be known at synth.`);
 }
 
 /** The one key of `props`, out of `names`, that has a value. */

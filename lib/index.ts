@@ -1,21 +1,29 @@
 export { CloudInit, type CloudInitProps } from "./cloud-init/cloud-init";
-export type { CommandOptions } from "./commands/command-options";
+export type { CommandOptions, RunOptions } from "./commands/command-options";
 export { LocalCommand, type LocalCommandOptions, type LocalCommandProps } from "./commands/local-command";
 export { RemoteCommand, type RemoteCommandOptions, type RemoteCommandProps } from "./commands/remote-command";
+export { RemoteValue, type RemoteValueOptions, type RemoteValueProps, type ValueFile } from "./commands/remote-value";
 export { Content } from "./content/content";
 export type {
+  AbsentOptions,
+  ChangeOptions,
   DirectoryOptions,
   EachFileOptions,
+  EditsOptions,
   FileOptions,
   FileSetOptions,
+  LinkOptions,
   OwnershipOptions,
 } from "./content/file-options";
+export { Edit, type EditBlockOptions, type EditLineOptions } from "./content/operations/edit";
 export { Delivery } from "./files/delivery";
-export { RemoteFiles, type RemoteFilesProps } from "./files/remote-files";
+export { RemoteFiles } from "./files/remote-files";
+export type { RemoteFilesProps } from "./files/remote-files-props";
 export { BaseHost } from "./hosts/base-host";
 export type { Host } from "./hosts/host";
 export { sshConfig } from "./hosts/ssh-config";
 export { SshHost, type SshHostProps } from "./hosts/ssh-host";
+export type { HealthCheck, HealthCheckOptions, RollingOptions, StepOptions } from "./hosts/step-options";
 export type { Commands, InlineCommands, OneScript, OnFailure, SeveralScripts } from "./provisioners/commands";
 export { Connection, type SshConnectionOptions, type WinrmConnectionOptions } from "./provisioners/connection";
 export {
@@ -23,9 +31,20 @@ export {
   type LocalExecOptions,
   Provisioner,
   type ProvisionerOptions,
+  type RemoteExecOptions,
   type RemoteProvisionerOptions,
 } from "./provisioners/provisioner";
-export type { BastionOptions, ProxyOptions, SshCredentials, SshOptions } from "./provisioners/ssh-options";
+export {
+  type BastionOptions,
+  type ProxyOptions,
+  SshClient,
+  type SshCredentials,
+  type SshOptions,
+} from "./provisioners/ssh-options";
+export { RemotePackages, type RemotePackagesProps } from "./system/remote-packages";
+export { RemoteReboot, type RemoteRebootProps } from "./system/remote-reboot";
+export { RemoteService, type RemoteServiceProps } from "./system/remote-service";
+export { RemoteUser, type RemoteUserProps } from "./system/remote-user";
 export type { Dependency } from "./terraform/dependencies";
 export type { MetaArguments } from "./terraform/meta-arguments";
 export type { Repeatable } from "./terraform/repetition";

@@ -5,7 +5,9 @@ PATH=$PWD/node_modules/.bin:$PWD/.tools/shellcheck/bin:$PATH
 
 prettier --check .
 eslint .
-shellcheck host/*.sh scripts/*.sh scripts/setup/*.sh .ci/run
+(cd runtime && shellcheck --external-sources --check-sourced ./*.sh ./*/*.sh)
+shellcheck scripts/*.sh scripts/setup/*.sh .ci/run
+tsx scripts/shapes.mts --check
 tsc
 tsc -p examples
 tsx scripts/snippets.mts

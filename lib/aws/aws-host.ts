@@ -4,8 +4,9 @@ import { Instance, type InstanceConfig } from "@cdktf/provider-aws/lib/instance"
 import type { ITerraformDependable } from "cdktf";
 import type { Construct } from "constructs";
 import type { CloudInit } from "../cloud-init/cloud-init";
-import { checkOneOf, refuse, within } from "../errors";
+import { refuse, within } from "../errors";
 import { BaseHost } from "../hosts/base-host";
+import { checkProps } from "../props/check";
 import { checkSshOf } from "../provisioners/ssh-checks";
 import type { SshOptions } from "../provisioners/ssh-options";
 import type { Dependency } from "../terraform/dependencies";
@@ -14,6 +15,8 @@ import { applyMetaArguments, attributeOf, literally, type MetaArguments } from "
 import { Repetition } from "../terraform/repetition";
 import { AwsAddress, WHY_EMPTY } from "./aws-address";
 import { checkUserData, setCloudInit } from "./user-data";
+
+const NAMING = { renames: { fetchPasswordData: "get_password_data" }, maps: ["tags", "tags_all", "volume_tags"] };
 
 /** What `AwsHost` adds to an instance. */
 export interface AwsHostOptions {
@@ -52,6 +55,13 @@ export interface AwsHostOptions {
    * @default true
    */
   readonly waitForCloudInit?: boolean;
+
+  /**
+   * Whether a set of files that leaves the code, or is destroyed, takes its files along.
+   *
+   * @default false
+   */
+  readonly removeOrphans?: boolean;
 }
 
 /** Every prop of an `Instance`, in which text is literal, and the host's own options. */
@@ -82,10 +92,19 @@ export class AwsHost extends BaseHost implements ITerraformDependable {
 
   public constructor(scope: Construct, id: string, props: AwsHostProps) {
     super(scope, id, props.instance ?? props);
-    const { ssh, address: chosen, elasticIp, cloudInit, waitForCloudInit = true, instance, ...config } = props;
+    checkProps(this, "AwsHostProps", props);
+    const {
+      ssh,
+      address: chosen,
+      elasticIp,
+      cloudInit,
+      waitForCloudInit = true,
+      removeOrphans,
+      instance,
+      ...config
+    } = props;
     const kind = chosen ?? (elasticIp ? AwsAddress.ELASTIC_IP : AwsAddress.PUBLIC_IP);
     this.instance = within(this, () => {
-      checkOneOf("address", kind, Object.values(AwsAddress));
       if (ssh && !ssh.user) refuse('ssh.user is missing. It depends on the AMI: "ec2-user", "ubuntu", "admin"...');
       if (ssh) checkSshOf(this, ssh);
       const extra = Object.entries(config).find(([, value]) => value !== undefined);
@@ -104,6 +123,7 @@ export class AwsHost extends BaseHost implements ITerraformDependable {
     this.address = this.addressOf(kind);
     this.waitForCloudInit = waitForCloudInit;
     this.emptyAddressHint = WHY_EMPTY[kind];
+    this.sweepOrphans(removeOrphans);
   }
 
   /** This machine's instance id. */
@@ -136,7 +156,7 @@ export class AwsHost extends BaseHost implements ITerraformDependable {
       metadataOptions: { ...config.metadataOptions, httpTokens: config.metadataOptions?.httpTokens ?? "required" },
     });
     const meta = { count, forEach, provider, dependsOn, lifecycle, provisioners, connection };
-    applyMetaArguments(instance, meta, { fetchPasswordData: "get_password_data" });
+    applyMetaArguments(instance, meta, NAMING);
     checkUserData(this, instance, config.userData, config.userDataBase64);
     return instance;
   }
@@ -160,7 +180,11 @@ export class AwsHost extends BaseHost implements ITerraformDependable {
   }
 
   private addressOf(kind: AwsAddress): string {
-    if (kind === AwsAddress.ELASTIC_IP) return attributeOf(this.elasticIp!, this.repetition, "public_ip").toString();
+    // Associating an Elastic IP releases the public address and the name that the instance started with.
+    if (this.elasticIp && [AwsAddress.ELASTIC_IP, AwsAddress.PUBLIC_IP, AwsAddress.PUBLIC_DNS].includes(kind)) {
+      const name = kind === AwsAddress.PUBLIC_DNS ? "public_dns" : "public_ip";
+      return attributeOf(this.elasticIp, this.repetition, name).toString();
+    }
     if (kind !== AwsAddress.IPV6) return this.attribute(kind.replace("-", "_"));
     return call("try", element(this.attribute("ipv6_addresses"), 0), "").toString();
   }

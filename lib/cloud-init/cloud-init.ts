@@ -1,17 +1,26 @@
 import type { ITerraformIterator } from "cdktf";
 import { gzip } from "pako";
 import type { Content } from "../content/content";
-import type { DirectoryOptions, EachFileOptions, FileOptions, FileSetOptions } from "../content/file-options";
-import { addAll, type Entry, FileSet, pathOf } from "../content/file-set";
+import { type Entry, pathOf } from "../content/entry";
+import type {
+  ChangeOptions,
+  DirectoryOptions,
+  EachFileOptions,
+  FileOptions,
+  FileSetOptions,
+  LinkOptions,
+} from "../content/file-options";
+import { FileSet } from "../content/file-set";
 import { checkSize, MAX_TEXT_BYTES } from "../content/payload";
 import { yamlLine } from "../content/structured";
-import { refuse, show, within } from "../errors";
+import { refuse, show, warn, within } from "../errors";
+import { checkProps } from "../props/check";
 import { commandWords } from "../shell/commands";
 import { words } from "../shell/quote";
 import type { Expression } from "../terraform/expression";
 import { call, conditional, lazily, letting, operator } from "../terraform/functions";
 import { type Text, text } from "../terraform/text";
-import { cloudConfig } from "./document";
+import { cloudConfig, filesOf } from "./document";
 
 /** What a machine does on its first boot. */
 export interface CloudInitProps extends FileSetOptions {
@@ -35,6 +44,21 @@ export interface CloudInitProps extends FileSetOptions {
    * @default - none
    */
   readonly config?: Readonly<Record<string, unknown>>;
+
+  /**
+   * Whether to write every file late: after users are made and packages are installed. It needs cloud-init 21.4.
+   *
+   * @default - only a file with an owner is written late
+   */
+  readonly deferFiles?: boolean;
+
+  /**
+   * Whether Terraform may gzip a document that has tokens and is too large. Its gzip can change with its release, and
+   * that replaces the machine. A document without tokens is gzipped at synth, and stays the same.
+   *
+   * @default true
+   */
+  readonly gzipAtApply?: boolean;
 }
 
 const OWN_KEYS = { write_files: "files", runcmd: "commands", packages: "packages" };
@@ -43,15 +67,22 @@ const OWN_KEYS = { write_files: "files", runcmd: "commands", packages: "packages
  * One `#cloud-config` document, for the user data of any cloud. It needs no SSH, and one object can serve many hosts.
  *
  * User data is not secret: it is stored in the state, and any process on the machine can read it.
+ *
+ * @example
+ * ```ts
+ * const cloudInit = new CloudInit({ packages: ["nginx"], files: { "/etc/motd": Content.text("Welcome.\n") } });
+ * ```
  */
 export class CloudInit {
-  private readonly set = new FileSet();
+  private readonly set = new FileSet("CloudInit", (entry) => this.check(entry));
   private readonly commands?: Text;
   private readonly settings: Record<string, unknown>;
   private bytes = 0;
 
-  public constructor(props: CloudInitProps = {}) {
-    const { packages, config = {} } = props;
+  public constructor(private readonly props: CloudInitProps = {}) {
+    checkProps("CloudInit", "CloudInitProps", props);
+    const { packages } = props;
+    const config = props.config ?? {};
     this.commands = within("CloudInit", () => commandWords(props.commands, "commands"));
     this.settings = within("CloudInit", () => {
       for (const [key, prop] of Object.entries(OWN_KEYS)) {
@@ -60,7 +91,7 @@ export class CloudInit {
       yamlLine(config, "config");
       return { ...config, ...(packages && words(packages, "packages").known !== "" && { packages }) };
     });
-    addAll(this, props);
+    this.set.addAll(props);
   }
 
   /** The document, for a resource that takes user data as text. */
@@ -79,12 +110,14 @@ export class CloudInit {
 
   /** Adds a file at an absolute path. */
   public addFile(path: string, file: Content | FileOptions): this {
-    return this.add(() => this.set.addFile(path, file));
+    this.set.addFile(path, file);
+    return this;
   }
 
-  /** Adds a local folder at an absolute path. */
+  /** Adds a folder at an absolute path. */
   public addDirectory(path: string, directory: DirectoryOptions): this {
-    return this.add(() => this.set.addDirectory(path, directory));
+    this.set.addDirectory(path, directory);
+    return this;
   }
 
   /**
@@ -93,7 +126,20 @@ export class CloudInit {
    * @param id - Tells this call from others.
    */
   public addEach(id: string, items: ITerraformIterator, file: EachFileOptions): this {
-    return this.add(() => this.set.addEach(id, items, file));
+    this.set.addEach(id, items, file);
+    return this;
+  }
+
+  /** Adds a symbolic link at an absolute path. It is made after the packages are installed. */
+  public addLink(path: string, link: string | LinkOptions): this {
+    this.set.addLink(path, link);
+    return this;
+  }
+
+  /** Removes the file, link or empty folder at an absolute path, after the packages are installed. */
+  public addAbsent(path: string, options?: ChangeOptions): this {
+    this.set.addAbsent(path, options);
+    return this;
   }
 
   /** @internal */
@@ -109,6 +155,12 @@ export class CloudInit {
       );
     }
     if (document.known !== undefined) return text`${packed.toString("base64")}`;
+    if (this.props.gzipAtApply === false) {
+      if (known.length <= limit) return text`${call("base64encode", document.expression)}`;
+      refuse(
+        `the user data has at least ${known.length} bytes, the limit is ${limit}, and gzipAtApply is false. Send large files with RemoteFiles.`,
+      );
+    }
     const smallest = (plain: Expression): Expression =>
       conditional(
         base64Fits(call("base64encode", plain), limit),
@@ -119,27 +171,44 @@ export class CloudInit {
   }
 
   private get document(): Text {
-    return cloudConfig(this.set.entries, this.commands, this.settings);
+    return cloudConfig(this.set.entries, this.commands, this.settings, Boolean(this.props.deferFiles));
   }
 
-  private add(read: () => Entry): this {
-    within("CloudInit", () => {
-      const entry = read();
-      const id = [entry.owner, entry.group].find((name) => /^\d+$/.test(name?.known ?? ""));
-      if (id) {
-        refuse(
-          `${show(entry.path.sketch())} is to belong to ${id.known}, but cloud-init takes only names. Give a name.`,
-        );
-      }
-      for (const { payload } of entry.files) this.bytes += payload.kind === "bytes" ? payload.size : 0;
-      checkSize("the content", this.bytes, MAX_TEXT_BYTES);
-    });
-    return this;
+  private check(entry: Entry): void {
+    const path = show(entry.path.sketch());
+    const unfit = entry.operations.find((operation) => !operation.atBoot);
+    if (unfit)
+      refuse(
+        `${path} has ${unfit.kind === "edit" ? "edits" : unfit.kind}, which a first boot cannot undo or repeat. Use RemoteFiles.`,
+      );
+    const id = [entry.owner, entry.group].find((name) => /^\d+$/.test(name?.known ?? ""));
+    if (id) refuse(`${path} is to belong to ${id.known}, but cloud-init takes only names. Give a name.`);
+    for (const { payload } of filesOf(entry)) this.bytes += payload.kind === "bytes" ? payload.size : 0;
+    checkSize("the content", this.bytes, MAX_TEXT_BYTES);
+    if (filesOf(entry).length && !this.props.deferFiles) this.warnIfTooEarly(entry);
+  }
+
+  /** Which files a package ships is not known here, so its name in a path must do. */
+  private warnIfTooEarly({ path, owner, group }: Entry): void {
+    if ([owner, group].some((name) => name && name.known !== "root")) return;
+    const parts = path.sketch().split("/");
+    const rival = (Array.isArray(this.props.packages) ? (this.props.packages as string[]) : []).find((name) =>
+      parts.includes(name.split("=")[0]),
+    );
+    const danger =
+      parts[1] === "home"
+        ? "users are made, so the home would be root's"
+        : rival && `the package ${rival}, which may ship it too`;
+    if (danger)
+      warn(
+        "CloudInit",
+        `${show(path.sketch())} is written before ${danger}. Set deferFiles: true, which replaces a machine that exists.`,
+      );
   }
 
   private largestFiles(): string {
     const sizes = this.set.entries.flatMap((entry) =>
-      entry.files.flatMap(({ relative, payload }) =>
+      filesOf(entry).flatMap(({ relative, payload }) =>
         payload.kind === "bytes" ? [{ path: pathOf(entry, relative), size: payload.size }] : [],
       ),
     );

@@ -1,26 +1,28 @@
 import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
-import { type Entry, type EntryFile, forEachItem, pathOf } from "../content/file-set";
+import { type Entry, forEachItem, pathOf } from "../content/entry";
+import { FileOperation } from "../content/operations/file";
 import type { Payload } from "../content/payload";
 import { yamlLine } from "../content/structured";
 import { word } from "../shell/quote";
+import { scriptSource } from "../shell/scripts";
 import { Text, text } from "../terraform/text";
 
 // A change to user data replaces the machine, so a later release must render the same bytes from the same input.
 
-/** Defines `run COMMAND...`, which stops at the first failure as `script_of` in `host/common.sh` does. */
-const RUN = `set -e; run() ( _p=; for _c do _p="$_p$_c
-"; if printf '{ :\\n%s}' "$_p" | sh -n 2>/dev/null; then eval "$_p(exit \\$?)"; _p=; fi; done; eval "$_p" )`;
+/** Defines `run COMMAND...`, which stops at the first failure. */
+const RUN = scriptSource("boot.sh").trimEnd();
 
 /** The `#cloud-config` document. Its literal parts are ASCII. */
 export function cloudConfig(
   entries: readonly Entry[],
   commands: Text | undefined,
   settings: Record<string, unknown>,
+  isLate: boolean,
 ): Text {
   const files = entries
-    .filter((entry) => entry.files.length)
-    .map((entry) => forEachItem(entry, Text.join(entry.files.map((file) => fileItem(entry, file)))));
+    .filter((entry) => filesOf(entry).length)
+    .map((entry) => forEachItem(entry, Text.join(filesOf(entry).map((file) => fileItem(entry, file, isLate)))));
   const steps = [
     ...entries.map((entry) => stepFor(entry, finishingTouches(entry))),
     ...entries.map((entry) => stepFor(entry, entry.onChange ? [text`run ${entry.onChange}`] : [])),
@@ -36,7 +38,15 @@ export function cloudConfig(
   return Text.join(["#cloud-config\n", ...(lines.length ? lines : ["{}\n"])]);
 }
 
-function fileItem(entry: Entry, { relative, mode, payload }: EntryFile): Text {
+export function filesOf({ operations }: Entry): FileOperation[] {
+  return operations.filter((operation) => operation instanceof FileOperation);
+}
+
+function foldersOf({ operations }: Entry): string[] {
+  return operations.filter(({ kind }) => kind === "folder").map(({ relative }) => relative);
+}
+
+function fileItem(entry: Entry, { relative, mode, payload }: FileOperation, isLate: boolean): Text {
   const { owner, group } = entry;
   const isRoots = [owner, group].every((name) => !name || name.known === "root");
   const item = {
@@ -44,6 +54,7 @@ function fileItem(entry: Entry, { relative, mode, payload }: EntryFile): Text {
     permissions: mode.withTokens,
     // Files are written before users are made, unless they are deferred.
     ...(!isRoots && { owner: text`${owner ?? "root"}:${group ?? "root"}`.withTokens, defer: true }),
+    ...(isLate && { defer: true }),
     ...contentOf(payload),
   };
   return text` ${yamlLine(item, "a file")},\n`;
@@ -62,7 +73,8 @@ function contentOf(payload: Payload): { content: string; encoding?: "b64" } {
 
 /** What `write_files` cannot do: empty folders, the owner of a folder, an owner's own group, and setuid with an owner. */
 function finishingTouches(entry: Entry): Text[] {
-  const { owner, group, files, folders } = entry;
+  const { owner, group } = entry;
+  const [files, folders] = [filesOf(entry), foldersOf(entry)];
   const paths = (relatives: readonly string[]): Text =>
     Text.join(
       relatives.map((relative) => word(pathOf(entry, relative))),
@@ -73,16 +85,17 @@ function finishingTouches(entry: Entry): Text[] {
     ...(hasOwner ? folders : []),
     ...(owner && !group && owner.known !== "root" ? files.map(({ relative }) => relative) : []),
   ];
-  const empty = foldersWithoutFiles(entry);
+  const empty = foldersWithoutFiles(files, folders);
   const special = files.filter(({ mode }) => !mode.known?.startsWith("0"));
   return [
     ...(empty.length ? [text`mkdir -p ${paths(empty)}`] : []),
     ...(owned.length ? [text`chown ${word(text`${owner ?? "root"}:${group ?? ""}`)} ${paths(owned)}`] : []),
     ...special.map(({ mode, relative }) => text`chmod ${word(mode)} ${paths([relative])}`),
+    ...entry.operations.flatMap((operation) => operation.atBoot!(pathOf(entry, operation.relative))),
   ];
 }
 
-function foldersWithoutFiles({ files, folders }: Entry): string[] {
+function foldersWithoutFiles(files: FileOperation[], folders: string[]): string[] {
   const filled = new Set<string>();
   for (const { relative } of files) {
     for (let folder = posix.dirname(relative); !filled.has(folder); folder = posix.dirname(folder)) filled.add(folder);

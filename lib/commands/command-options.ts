@@ -1,8 +1,8 @@
 import type { OnFailure } from "../provisioners/commands";
 import type { Dependency } from "../terraform/dependencies";
 
-/** What remote and local commands have in common. */
-export interface CommandOptions {
+/** How commands run. */
+export interface RunOptions {
   /**
    * Arguments for each script, or `$1` and on for `inline`. Other users of the machine can see arguments: pass secrets
    * in `environment`.
@@ -26,11 +26,32 @@ export interface CommandOptions {
   readonly workingDirectory?: string;
 
   /**
-   * Whether to run as root through `sudo -n`.
+   * Whether to run as root, through `sudo`.
    *
    * @default false
    */
   readonly sudo?: boolean;
+
+  /**
+   * The user to run as, by default in that user's home. The login user gets there by way of root, through `sudo`.
+   *
+   * @default - the login user, or root with `sudo`
+   */
+  readonly user?: string;
+
+  /**
+   * How long each attempt may take, such as `10m`. After that, it is stopped with every process of its group.
+   *
+   * @default - no limit
+   */
+  readonly timeout?: string;
+
+  /**
+   * How many more times to try after a failure. The pauses between double, from 1 s to 30 s.
+   *
+   * @default 0
+   */
+  readonly retries?: number;
 
   /**
    * The program that is given the script as a file, such as `["python3", "-u"]`.
@@ -42,9 +63,41 @@ export interface CommandOptions {
   /**
    * Values that make the command run again when they change. Only their digest is stored.
    *
-   * @default - it runs again when the command, its options or the machine change
+   * @default - it runs again when its text, what it runs with or as, or the machine changes
    */
   readonly triggers?: Readonly<Record<string, unknown>>;
+
+  /**
+   * Runs on only this machine of the host's fleet, named by its index or key.
+   *
+   * @default - every machine
+   */
+  readonly onlyOn?: number | string;
+
+  /**
+   * What to wait for; for a step on a fleet, on all its machines. This only orders: a change there runs nothing here.
+   *
+   * @default - only the host
+   */
+  readonly dependsOn?: readonly Dependency[];
+}
+
+/** What remote and local commands have in common. */
+export interface CommandOptions extends RunOptions {
+  /**
+   * Commands that say whether the work is already done. If they succeed, the command is skipped. They run in `sh`, with
+   * the same user, environment and folder.
+   *
+   * @default - none
+   */
+  readonly unless?: readonly string[];
+
+  /**
+   * Whether a plan shows changed commands line by line. Their text is then kept in the state.
+   *
+   * @default false
+   */
+  readonly showDiff?: boolean;
 
   /**
    * What to do when it fails.
@@ -67,18 +120,4 @@ export interface CommandOptions {
    * @default - as `onFailure`
    */
   readonly onDestroyFailure?: OnFailure;
-
-  /**
-   * Runs on only this machine of the host's fleet, named by its index or key.
-   *
-   * @default - every machine
-   */
-  readonly onlyOn?: number | string;
-
-  /**
-   * What to wait for; for a step on a fleet, on all its machines. This only orders: a change there runs nothing here.
-   *
-   * @default - only the host
-   */
-  readonly dependsOn?: readonly Dependency[];
 }

@@ -2,11 +2,13 @@ import type { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
 import { refuse, within } from "../errors";
 import type { Host } from "../hosts/host";
-import { repetitionOf } from "../hosts/machine";
+import type { Job } from "../hosts/job";
+import { repetitionOf } from "../hosts/machines";
+import { checkProps } from "../props/check";
 import type { Commands, OnFailure } from "../provisioners/commands";
 import { applyTimePath } from "../provisioners/ssh-block";
 import { word } from "../shell/quote";
-import { hostScript } from "../shell/scripts";
+import { script as runtime } from "../shell/scripts";
 import { assetOf } from "../terraform/assets";
 import { markAsOurs } from "../terraform/dependencies";
 import type { Expression } from "../terraform/expression";
@@ -16,8 +18,8 @@ import { type Body, precondition, Resource } from "../terraform/resource";
 import { joinStack } from "../terraform/stack";
 import { Text, text } from "../terraform/text";
 import type { CommandOptions } from "./command-options";
-import { planCommand } from "./command-plan";
-import type { Job } from "./job";
+import { addCommandDiff, needsRoot, planCommand } from "./command-plan";
+import { warnOfCreateBeforeDestroy } from "./on-destroy";
 
 /** Linux allows 128 KiB in one variable, and this part travels in one as base64. */
 const LARGEST_JOB_WITH_TOKENS = 90_000;
@@ -35,7 +37,14 @@ export interface LocalCommandOptions extends CommandOptions {
 /** A local command: its options, and exactly one of `inline`, `script` and `scripts`. */
 export type LocalCommandProps = LocalCommandOptions & Commands;
 
-/** Commands on the machine that runs Terraform, which needs a POSIX `sh`. */
+/**
+ * Commands on the machine that runs Terraform, which needs a POSIX `sh`.
+ *
+ * @example
+ * ```ts
+ * new LocalCommand(stack, "announce", { host, inline: ['echo "$ADDRESS" >>hosts.txt'], environment: { ADDRESS: host.address } });
+ * ```
+ */
 export class LocalCommand extends Construct implements ITerraformDependable {
   private readonly last: Resource;
 
@@ -47,26 +56,30 @@ export class LocalCommand extends Construct implements ITerraformDependable {
     super(scope, id);
     const stack = joinStack(this);
     markAsOurs(this);
+    checkProps(this, "LocalCommandProps", props);
     this.last = within(this, () => {
       const { host } = props;
-      const plan = planCommand(props, host ? repetitionOf(stack, host) : Repetition.ONCE);
+      const plan = planCommand(props, host ? repetitionOf(stack, host) : Repetition.ONCE, { is_local: "yes" });
       const { repetition, destroyJob } = plan;
       const machine = Text.of(host?.identity ?? "", "identity");
-      const provisioner = this.localExec(this.partsOf(plan.job), props.onFailure);
+      const provisioner = this.localExec(this.partsOf(plan.job), props.onFailure, plan.unless);
       const command = new Resource(this, "run", {
         type: "null_resource",
         repetition,
         dependsOn: () => plan.dependsOn,
         body: () => ({ triggers: { ...plan.triggers, machine }, provisioner: [provisioner] }),
       });
+      if (props.showDiff) addCommandDiff(this, plan, command);
       if (!destroyJob) return command;
       const body = { triggers_replace: { machine }, ...this.onDestroy(destroyJob, plan.onDestroyFailure) };
-      return new Resource(this, "on_destroy", {
+      const onDestroy = new Resource(this, "on_destroy", {
         type: "terraform_data",
         repetition,
         dependsOn: () => [command],
         body: () => body,
       });
+      warnOfCreateBeforeDestroy(this, onDestroy);
+      return onDestroy;
     });
   }
 
@@ -77,7 +90,7 @@ export class LocalCommand extends Construct implements ITerraformDependable {
 
   private partsOf(job: Job): [Text, Text] {
     const { workingDirectory } = this.props;
-    return [job.settings(workingDirectory === undefined ? undefined : applyTimePath(workingDirectory)), job.commands];
+    return [job.settings(workingDirectory == null ? undefined : applyTimePath(workingDirectory)), job.commands];
   }
 
   /** A destroy-time provisioner can read only the state, so the values of the job's tokens go there. Its text does not. */
@@ -94,23 +107,29 @@ export class LocalCommand extends Construct implements ITerraformDependable {
     return {
       input: values,
       lifecycle: { precondition: values.length ? [precondition(isPublic, message)] : undefined },
-      provisioner: [this.localExec([settings, commands], onFailure, "destroy")],
+      provisioner: [this.localExec([settings, commands], onFailure, undefined, "destroy")],
     };
   }
 
-  private localExec([settings, commands]: [Text, Text], onFailure: OnFailure | undefined, when?: "destroy"): Body {
+  private localExec(
+    [settings, commands]: [Text, Text],
+    onFailure: OnFailure | undefined,
+    unless?: Job,
+    when?: "destroy",
+  ): Body {
     const inVariable = commands.known === undefined ? text`${settings}${commands}` : settings;
     if (Buffer.byteLength(inVariable.sketch()) > LARGEST_JOB_WITH_TOKENS) {
       refuse(
         `the environment, the arguments and any commands with tokens are over ${LARGEST_JOB_WITH_TOKENS} bytes. Put the bulk in a script without tokens.`,
       );
     }
-    const script = (name: "local.sh" | "run.sh"): Text => word(assetOf(hostScript("common.sh", name), `-${name}`));
+    const script = (name: "local.sh" | "run.sh"): Text => word(runtime(name).path);
     const environment = {
       CDKTF_PROVISION_JOB: call("nonsensitive", inVariable.base64.expression),
       CDKTF_PROVISION_JOB_FILE: commands.known === undefined ? undefined : assetOf(commands.known),
+      CDKTF_PROVISION_UNLESS: unless && call("nonsensitive", Text.join(this.partsOf(unless)).base64.expression),
     };
-    const command = text`sh ${script("local.sh")} ${script("run.sh")}${this.props.sudo ? " as_root" : ""}`;
+    const command = text`sh ${script("local.sh")} ${script("run.sh")}${needsRoot(this.props) ? " as_root" : ""}`;
     return { "local-exec": { command, environment, quiet: true, on_failure: onFailure, when } };
   }
 }

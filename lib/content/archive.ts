@@ -1,4 +1,4 @@
-import { appendFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { Header } from "tar/header";
 import { Pax } from "tar/pax";
@@ -10,14 +10,23 @@ import type { Bytes } from "./payload";
 const BLOCK = 512;
 const GZIP_AFTER_BYTES = 4 * 1024 * 1024;
 
-/** Files to be sent as one gzipped tar. */
+interface Link {
+  readonly target: string;
+  readonly digest: string;
+}
+
+/** Files and links to be sent as one gzipped tar. */
 export class Archive {
-  private readonly members = new Map<string, Bytes>();
+  private readonly members = new Map<string, Bytes | Link>();
   private bytes = 0;
 
   public add(name: string, payload: Bytes): void {
     if (!this.members.has(name)) this.bytes += payload.size;
     this.members.set(name, payload);
+  }
+
+  public addLink(name: string, target: string): void {
+    this.members.set(name, { target, digest: `link:${target}` });
   }
 
   public get isEmpty(): boolean {
@@ -43,6 +52,14 @@ export class Archive {
     return asset(`${this.digest}.tar.gz`, (path) => this.write(path));
   }
 
+  /** The same in base64, to go inside a script. */
+  public base64Asset(): Expression {
+    return asset(`${this.digest}.tar.gz.base64`, (path) => {
+      this.write(path);
+      writeFileSync(path, readFileSync(path, "base64"));
+    });
+  }
+
   /** Gzip streams may follow one another, so memory is bounded by the largest file. */
   private write(path: string): void {
     writeFileSync(path, "");
@@ -53,8 +70,8 @@ export class Archive {
       [blocks, pending] = [[], 0];
     };
     for (const [name, payload] of this.members) {
-      const data = payload.read();
-      blocks.push(...headers(name, data.length), data, Buffer.alloc(-data.length & (BLOCK - 1)));
+      const [data, target] = "target" in payload ? [Buffer.alloc(0), payload.target] : [payload.read()];
+      blocks.push(...headers(name, data.length, target), data, Buffer.alloc(-data.length & (BLOCK - 1)));
       pending += data.length + BLOCK;
       if (pending > GZIP_AFTER_BYTES) flush();
     }
@@ -63,8 +80,9 @@ export class Archive {
   }
 }
 
-function headers(path: string, size: number): Buffer[] {
-  const header = new Header({ path, size, type: "File", mode: 0o600, uid: 0, gid: 0, mtime: new Date(86_400_000) });
+function headers(path: string, size: number, linkpath?: string): Buffer[] {
+  const type = linkpath === undefined ? "File" : "SymbolicLink";
+  const header = new Header({ path, size, type, linkpath, mode: 0o600, uid: 0, gid: 0, mtime: new Date(86_400_000) });
   const needsPax = header.encode();
-  return needsPax ? [new Pax({ path }).encode(), header.block!] : [header.block!];
+  return needsPax ? [new Pax({ path, linkpath }).encode(), header.block!] : [header.block!];
 }

@@ -20,10 +20,14 @@ export function destination(path: string, kind: "file" | "folder"): Text {
       `destination ${shown} has an empty, "." or ".." part. Write it as ${show(posix.normalize(result.sketch()))}.`,
     );
   }
-  if (Buffer.byteLength(sketch) > 4000 || sketch.split("/").some((name) => Buffer.byteLength(name) > 255)) {
-    refuse(`destination ${shown} is too long. A name can have 255 bytes, and a path 4,000.`);
-  }
+  checkLength(sketch);
   return result;
+}
+
+export function checkLength(path: string): void {
+  if (Buffer.byteLength(path) > 4000 || path.split("/").some((name) => Buffer.byteLength(name) > 255)) {
+    refuse(`destination ${show(path)} is too long. A name can have 255 bytes, and a path 4,000.`);
+  }
 }
 
 /** Finds paths that cannot both exist. */

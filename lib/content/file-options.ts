@@ -1,7 +1,18 @@
+import type { Edit } from "./operations/edit";
 import type { Content } from "./content";
 
+/** What everything in a set can have. */
+export interface ChangeOptions {
+  /**
+   * Commands to run only when this path, or a file in this folder, changed on the host. Equal lists run once.
+   *
+   * @default - none
+   */
+  readonly onChange?: readonly string[];
+}
+
 /** What files and folders have in common. */
-export interface OwnershipOptions {
+export interface OwnershipOptions extends ChangeOptions {
   /**
    * The owner on the host, as a name or a number.
    *
@@ -15,13 +26,6 @@ export interface OwnershipOptions {
    * @default - the owner's primary group
    */
   readonly group?: string;
-
-  /**
-   * Commands to run only when this file, or a file in this folder, changed on the host. Equal lists run once.
-   *
-   * @default - none
-   */
-  readonly onChange?: readonly string[];
 }
 
 /** A file with more than its content. */
@@ -32,7 +36,7 @@ export interface FileOptions extends OwnershipOptions {
   /**
    * Permissions of the file on the host, in octal.
    *
-   * @default "0644", or "0755" for a local file that is executable
+   * @default - "0644", or "0755" for a local file that is executable; a private file that was there keeps its own
    */
   readonly mode?: string;
 }
@@ -43,10 +47,29 @@ export interface EachFileOptions extends FileOptions {
   readonly path: string;
 }
 
-/** A local folder to copy with its subfolders and dotfiles. Symlinks in it are followed. */
+/** A folder on the host, and what goes in it. */
 export interface DirectoryOptions extends OwnershipOptions {
-  /** The local folder. A relative path starts at the folder where synth runs. */
-  readonly source: string;
+  /**
+   * A local folder to copy, with its subfolders and dotfiles. Symlinks in it are followed. A relative path starts at the
+   * folder where synth runs.
+   *
+   * @default - the folder alone
+   */
+  readonly source?: string;
+
+  /**
+   * Permissions of the folder and its subfolders, in octal.
+   *
+   * @default - "0755" for a new folder
+   */
+  readonly folderMode?: string;
+
+  /**
+   * Whether to remove from the folder what the source lacks. What `exclude` names and what any set has are spared.
+   *
+   * @default false
+   */
+  readonly purge?: boolean;
 
   /**
    * What to leave out, in the patterns of a `.gitignore`.
@@ -63,7 +86,25 @@ export interface DirectoryOptions extends OwnershipOptions {
   readonly mode?: string;
 }
 
-/** Files and folders by their absolute path on the host. */
+/** A symbolic link. */
+export interface LinkOptions extends ChangeOptions {
+  /** What it points to: an absolute path, or one that starts at the link's folder. It need not exist. */
+  readonly target: string;
+}
+
+/** Something that must not be there. */
+export interface AbsentOptions extends ChangeOptions {
+  /** The absolute path of a file, a link or an empty folder. */
+  readonly path: string;
+}
+
+/** Changes to a part of a file. */
+export interface EditsOptions extends ChangeOptions {
+  /** The edits, in order. */
+  readonly edits: readonly Edit[];
+}
+
+/** What a host should have, by absolute path. */
 export interface FileSetOptions {
   /**
    * Files by their absolute path on the host.
@@ -73,9 +114,30 @@ export interface FileSetOptions {
   readonly files?: Readonly<Record<string, Content | FileOptions>>;
 
   /**
-   * Local folders by their absolute path on the host.
+   * Folders by their absolute path on the host.
    *
    * @default - none
    */
   readonly directories?: Readonly<Record<string, DirectoryOptions>>;
+
+  /**
+   * Symbolic links by their absolute path on the host, each with its target.
+   *
+   * @default - none
+   */
+  readonly links?: Readonly<Record<string, string | LinkOptions>>;
+
+  /**
+   * Files, links and empty folders to remove, whoever made them.
+   *
+   * @default - none
+   */
+  readonly absent?: readonly (string | AbsentOptions)[];
+
+  /**
+   * Edits of files that something else provides, by their absolute path on the host.
+   *
+   * @default - none
+   */
+  readonly edits?: Readonly<Record<string, readonly Edit[] | EditsOptions>>;
 }

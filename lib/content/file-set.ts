@@ -1,99 +1,129 @@
 import type { ITerraformIterator } from "cdktf";
-import { refuse, show } from "../errors";
-import { commandWords } from "../shell/commands";
-import { call } from "../terraform/functions";
-import { Items } from "../terraform/items";
-import { Text, text } from "../terraform/text";
-import { Content } from "./content";
-import { destination, Destinations } from "./destination";
-import type { DirectoryOptions, EachFileOptions, FileOptions, FileSetOptions, OwnershipOptions } from "./file-options";
-import { checkFileCount, readFolder } from "./folder";
-import type { Payload } from "./payload";
+import type { IConstruct } from "constructs";
+import { refuse, show, warn, within } from "../errors";
+import { checkProps, type ShapeName } from "../props/check";
+import { isPlainObject } from "../terraform/expression";
+import type { Text } from "../terraform/text";
+import type { Content } from "./content";
+import { checkLength, destination, Destinations } from "./destination";
+import { attributesOf, type Entry, pathOf } from "./entry";
+import type {
+  ChangeOptions,
+  DirectoryOptions,
+  EachFileOptions,
+  EditsOptions,
+  FileOptions,
+  FileSetOptions,
+  LinkOptions,
+} from "./file-options";
+import { checkFileCount } from "./folder";
+import { absentEntry } from "./operations/absent";
+import { Edit } from "./operations/edit";
+import { eachEntry, fileEntry } from "./operations/file";
+import { directoryEntry } from "./operations/folder";
+import { linkEntry } from "./operations/link";
 
-export interface EntryFile {
-  /** Below the entry's path, or "" if the entry is the file. */
-  readonly relative: string;
-  readonly mode: Text;
-  readonly payload: Payload;
-}
-
-/** One thing that the user asked for, read and checked: a file, a folder, or a file per item. */
-export interface Entry {
-  readonly kind: "file" | "folder" | "each";
-  /** Unique among entries of its kind, and the same in every synth. */
+/** An entry with a name that is unique among those of its kind, and the same in every synth. */
+export interface NamedEntry extends Entry {
   readonly name: string;
-  readonly path: Text;
-  readonly owner?: Text;
-  readonly group?: Text;
-  /** As shell words. */
-  readonly onChange?: Text;
-  readonly files: readonly EntryFile[];
-  /** Relative paths, with "" for the folder itself. */
-  readonly folders: readonly string[];
-  readonly items?: Items;
 }
 
-/** The public methods that fill a set. */
-interface FileSetBuilder {
-  addFile(path: string, file: Content | FileOptions): unknown;
-  addDirectory(path: string, directory: DirectoryOptions): unknown;
-}
-
-/** Feeds props through the public methods, so that one path validates. */
-export function addAll(builder: FileSetBuilder, { files = {}, directories = {} }: FileSetOptions): void {
-  Object.entries(files).forEach(([path, file]) => builder.addFile(path, file));
-  Object.entries(directories).forEach(([path, directory]) => builder.addDirectory(path, directory));
-}
-
-/** The entries of a set of files, whichever way they will travel. */
+/** The entries of a set, whichever way they will travel. */
 export class FileSet {
-  public readonly entries: Entry[] = [];
+  public readonly entries: NamedEntry[] = [];
   private readonly destinations = new Destinations();
   private readonly names = new Set<string>();
   private readonly sketches = new Map<string, number>();
   private fileCount = 0;
+  private isChecked = false;
 
-  public addFile(path: string, file: Content | FileOptions): Entry {
-    const target = destination(path, "file");
-    return this.add({ kind: "file", name: this.nameOf(target), path: target, ...fileFields(target, file) }, path);
+  /** @param onAdd - Gets each entry as it is added, and may refuse it. */
+  public constructor(
+    private readonly place: IConstruct | string,
+    private readonly onAdd: (entry: NamedEntry, onChange: readonly string[] | undefined) => void,
+  ) {}
+
+  /** Adds what the props list. Their types have been checked as a whole. */
+  public addAll(props: FileSetOptions): void {
+    // It would count as empty, and an empty set removes its files.
+    const hollow = (["files", "directories", "links", "edits"] as const).find((key) => props[key] === null);
+    if (hollow) within(this.place, () => refuse(`${hollow} is null. Leave it out, or give an object.`));
+    const { files = {}, directories = {}, links = {}, absent, edits = {} } = props;
+    this.isChecked = true;
+    Object.entries(files).forEach(([path, file]) => this.addFile(path, file));
+    Object.entries(directories).forEach(([path, directory]) => this.addDirectory(path, directory));
+    Object.entries(links).forEach(([path, link]) => this.addLink(path, link));
+    for (const each of absent ?? []) {
+      if (typeof each === "object") this.addAbsent(each.path, { onChange: each.onChange });
+      else this.addAbsent(each);
+    }
+    Object.entries(edits).forEach(([path, each]) => this.addEdits(path, each));
+    this.isChecked = false;
   }
 
-  public addEach(id: string, iterator: ITerraformIterator, file: EachFileOptions): Entry {
-    const items = new Items(iterator);
-    const path = destination(file?.path, "file");
-    if (path.known !== undefined) {
-      refuse(`path ${show(path.known)} of ${show(id)} is the same for every item. Put the iterator's key in it.`);
-    }
-    return this.add({ kind: "each", name: id, path, items, ...fileFields(path, file) }, id);
+  public addFile(path: string, file: Content | FileOptions): void {
+    this.add(path, "FileOptions", isPlainObject(file) ? (file as FileOptions) : {}, () => fileEntry(path, file));
   }
 
-  public addDirectory(path: string, directory: DirectoryOptions): Entry {
-    const target = destination(path, "folder");
-    const name = show(target.sketch());
-    if (typeof directory?.source !== "string") {
-      refuse(`folder ${name} has no source. Write { source: "local/folder" }.`);
-    }
-    const folder = readFolder(directory.source, directory.exclude);
-    const files = folder.files.map((file) => ({ ...file, mode: modeOf(directory.mode, file.payload, name) }));
-    const fields = { files, folders: ["", ...folder.subfolders], ...ownership(directory, name) };
-    return this.add({ kind: "folder", name: this.nameOf(target), path: target, ...fields }, target.known ?? path);
+  public addEach(id: string, iterator: ITerraformIterator, file: EachFileOptions): void {
+    this.add(id, "EachFileOptions", file, () => eachEntry(id, iterator, file));
   }
 
-  private add(entry: Entry, given: string): Entry {
-    const unique = `${entry.kind} ${given}`;
-    if (this.names.has(unique)) {
-      refuse(
-        `${entry.items ? "the addEach id" : "destination"} ${show(entry.items ? given : entry.path.sketch())} is given twice. Keep one.`,
-      );
+  public addDirectory(path: string, directory: DirectoryOptions): void {
+    this.add(path, "DirectoryOptions", directory, () => directoryEntry(path, directory));
+  }
+
+  public addLink(path: string, link: string | LinkOptions): void {
+    this.add(path, "LinkOptions", typeof link === "string" ? {} : link, () => linkEntry(path, link));
+  }
+
+  public addAbsent(path: string, options: ChangeOptions = {}): void {
+    this.add(path, "ChangeOptions", options, () => absentEntry(path, options));
+  }
+
+  public addEdits(path: string, given: readonly Edit[] | EditsOptions): void {
+    const options = (Array.isArray(given) ? { edits: given } : given) as EditsOptions;
+    this.add(path, "EditsOptions", options, () => {
+      const target = destination(path, "file");
+      const name = `the edits of ${show(target.sketch())}`;
+      if (!options.edits?.length) refuse(`${name} are missing. Give a list of at least one.`);
+      const check = (shape: ShapeName, each: unknown): void => checkProps(this.place, shape, each, name);
+      const operations = options.edits.map((edit, i) => Edit.load(edit, `${name}[${i}]`, check));
+      const blocks = operations.flatMap(({ claim }) => (claim?.[0] === "block" ? claim[1] : []));
+      if (new Set(blocks).size < blocks.length) refuse(`${name} have two blocks of one name. Rename one.`);
+      if (target.known !== undefined) this.destinations.addFile(target.known);
+      return { kind: "edits", ...attributesOf(target, { onChange: options.onChange }), operations };
+    });
+  }
+
+  private add(given: string, shape: ShapeName, options: ChangeOptions, read: () => Entry): void {
+    if (!this.isChecked || options == null) checkProps(this.place, shape, options, show(given));
+    within(this.place, () => {
+      const entry = read();
+      const unique = `${entry.kind} ${entry.path.known ?? given}`;
+      if (this.names.has(unique)) {
+        refuse(
+          `${entry.items ? "the addEach id" : "destination"} ${show(entry.items ? given : entry.path.sketch())} is given twice. Keep one.`,
+        );
+      }
+      this.names.add(unique);
+      checkFileCount("the set", (this.fileCount += entry.operations.filter(({ kind }) => kind !== "folder").length));
+      this.reserve(entry);
+      entry.warnings?.forEach((warning) => warn(this.place, warning));
+      const named = { ...entry, name: entry.items ? given : this.nameOf(entry.path) };
+      this.onAdd(named, options.onChange);
+      this.entries.push(named);
+    });
+  }
+
+  private reserve(entry: Entry): void {
+    for (const { relative, occupies } of entry.operations) {
+      const path = pathOf(entry, relative);
+      if (relative) checkLength(path.sketch("x"));
+      if (path.known === undefined) continue;
+      if (occupies === "file") this.destinations.addFile(path.known);
+      if (occupies === "folder") this.destinations.addFolder(path.known);
     }
-    this.names.add(unique);
-    checkFileCount("the set", (this.fileCount += entry.files.length));
-    if (entry.path.known !== undefined) {
-      entry.folders.forEach((relative) => this.destinations.addFolder(pathOf(entry, relative).known!));
-      entry.files.forEach(({ relative }) => this.destinations.addFile(pathOf(entry, relative).known!));
-    }
-    this.entries.push(entry);
-    return entry;
   }
 
   /** A token's placeholder changes from synth to synth, so paths that differ only in tokens are numbered. */
@@ -103,50 +133,4 @@ export class FileSet {
     this.sketches.set(path.sketch(), number);
     return `${path.sketch()} ${number}`;
   }
-}
-
-/** `lines` once, or for an `addEach` once per item. */
-export function forEachItem({ items }: Entry, lines: Text): Text {
-  return items ? text`${call("join", "", call("values", items.map(lines.expression)))}` : lines;
-}
-
-export function pathOf(entry: Entry, relative: string): Text {
-  return relative ? text`${entry.path}/${relative}` : entry.path;
-}
-
-function fileFields(path: Text, file: Content | FileOptions): Omit<Entry, "kind" | "name" | "path"> {
-  const name = show(path.sketch());
-  const options = Content.isContent(file) || typeof file !== "object" || !file ? { content: file } : file;
-  const payload = Content.load(options.content, `the content of ${name}`);
-  return {
-    files: [{ relative: "", payload, mode: modeOf(options.mode, payload, name) }],
-    folders: [],
-    ...ownership(options, name),
-  };
-}
-
-function modeOf(mode: string | undefined, payload: Payload, name: string): Text {
-  if (mode === undefined) return text`${payload.executable ? "0755" : "0644"}`;
-  const given = typeof mode === "string" ? Text.of(mode, `the mode of ${name}`) : undefined;
-  if (given && given.known === undefined) return given;
-  if (!given || !/^0?[0-7]{3,4}$/.test(mode)) {
-    refuse(`mode ${show(mode)} of ${name} is not a string of three or four octal digits. Write it like "0640".`);
-  }
-  return text`${mode.padStart(4, "0").slice(-4)}`;
-}
-
-function ownership(options: OwnershipOptions, name: string): Pick<Entry, "owner" | "group" | "onChange"> {
-  const account = (kind: "owner" | "group"): Text | undefined => {
-    if (options[kind] === undefined) return undefined;
-    const value = Text.of(options[kind], `the ${kind} of ${name}`);
-    if (/^[^-+:\p{Cc}][^:\p{Cc}]*$/u.test(value.sketch())) return value;
-    return refuse(
-      `${kind} ${show(value.sketch())} of ${name} is not a name or a number. Give owner and group apart, like "www-data".`,
-    );
-  };
-  return {
-    owner: account("owner"),
-    group: account("group"),
-    onChange: commandWords(options.onChange, `onChange of ${name}`),
-  };
 }

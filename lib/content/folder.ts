@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import ignore from "ignore";
@@ -17,7 +18,6 @@ export interface Folder {
 export function readFolder(source: string, exclude: readonly string[] = []): Folder {
   const root = localPath(source);
   if (!statLocal(root).isDirectory()) refuse(`source ${show(source)} is not a folder. List a single file under files.`);
-  if (!Array.isArray(exclude)) refuse(`exclude is ${show(exclude)}. Give a list of patterns, such as ["*.map"].`);
   const excluded = ignore({ ignorecase: false, allowRelativePaths: true }).add(exclude);
   const files: string[] = [];
   const subfolders: string[] = [];
@@ -31,6 +31,7 @@ export function readFolder(source: string, exclude: readonly string[] = []): Fol
     for (const name of reading(folder, () => readdirSync(folder)).sort()) {
       const relative = prefix + name;
       if (excluded.ignores(relative)) continue;
+      checkEncoding(folder, name);
       if (!statLocal(join(root, relative)).isDirectory()) files.push(relative);
       else if (!excluded.ignores(`${relative}/`)) {
         subfolders.push(relative);
@@ -41,6 +42,13 @@ export function readFolder(source: string, exclude: readonly string[] = []): Fol
   };
   walk("", []);
   return { files: files.map((relative) => ({ relative, payload: payloadOfFile(join(root, relative)) })), subfolders };
+}
+
+/** Node.js reads a name that is not UTF-8 as another name, which does not exist. */
+function checkEncoding(folder: string, name: string): void {
+  if (!name.includes("\ufffd")) return;
+  if (!readdirSync(folder, "buffer").some((bytes) => !isUtf8(bytes) && bytes.toString() === name)) return;
+  refuse(`the name of local path ${show(join(folder, name))} is not UTF-8. Rename it, or exclude it.`);
 }
 
 export function checkFileCount(name: string, count: number): void {

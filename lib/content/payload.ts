@@ -16,6 +16,8 @@ export interface Bytes {
   readonly digest: string;
   readonly size: number;
   readonly executable: boolean;
+  /** Whether it is a local file that only its owner can read. */
+  readonly isPrivate?: boolean;
   read(): Buffer;
   /** Their path beside `cdk.tf.json`. */
   asset(): Expression;
@@ -65,6 +67,7 @@ export function payloadOfFile(path: string, limit = MAX_FILE_BYTES): Bytes {
     digest,
     size: stats.size,
     executable: (stats.mode & 0o100) !== 0,
+    isPrivate: (stats.mode & 0o044) === 0,
     read,
     asset: () => asset(digest, (target) => copyFileSync(path, target)),
   };

@@ -1,9 +1,10 @@
-import { type Entry, forEachItem, pathOf } from "../content/file-set";
+import { type Entry, forEachItem, pathOf } from "../content/entry";
+import { encoded, line } from "../shell/quote";
 import { assetOf } from "../terraform/assets";
 import type { Expression } from "../terraform/expression";
 import { call, mapFrom, element } from "../terraform/functions";
 import { Text, text } from "../terraform/text";
-import { encoded, line, type PackedFile, type Shipment } from "./spec";
+import type { Packed, Shipment } from "./shipment";
 
 // These values are triggers in users' state. Changing how one is computed would run every user's steps again.
 
@@ -32,15 +33,20 @@ export function commandsDigest(entries: readonly Entry[], validate?: Text, after
 
 /** A map from each path to its digest, mode and owner, which lets the plan of a bundle show what changes. */
 export function listing(shipments: readonly Shipment[]): Expression {
+  return mapOfRows(shipments.map((shipment) => ({ entry: shipment.entry, rows: rowsOf(shipment) })));
+}
+
+/** A Terraform map of rows. Those that are known at synth go into an asset. */
+export function mapOfRows(tables: readonly { entry: Entry; rows: [Text, Text][] }[]): Expression {
   const known: Record<string, string> = {};
   const computed: Expression[] = [];
-  for (const shipment of shipments) {
-    for (const [path, summary] of rowsOf(shipment)) {
-      const { items } = shipment.entry;
+  for (const { entry, rows } of tables) {
+    for (const [path, summary] of rows) {
       if (path.known !== undefined && summary.known !== undefined) known[path.known] = summary.known;
       else {
         const row = [call("nonsensitive", path.expression), summary.expression];
-        computed.push(mapFrom(items ? items.map(row) : [row], (each) => [element(each, 0), element(each, 1)]));
+        const all = entry.items ? entry.items.map(row) : [row];
+        computed.push(mapFrom(all, (each) => [element(each, 0), element(each, 1)]));
       }
     }
   }
@@ -53,18 +59,31 @@ function rowsOf(shipment: Shipment): [Text, Text][] {
   if (entry.kind === "folder" && text`${entry.path}${ownership}`.known === undefined) {
     return [[text`${entry.path}/`, text`${contentsDigest(shipment)}${ownership}`]];
   }
-  return filesOf(shipment).map((file) => [pathOf(entry, file.relative), text`${file.digest} ${file.mode}${ownership}`]);
+  const summaries = new Map<string, Text[]>();
+  for (const { operation, digest = "" } of inOrder(shipment)) {
+    const summary = operation.summary(digest);
+    if (summary) summaries.set(operation.relative, [...(summaries.get(operation.relative) ?? []), summary]);
+  }
+  return [...summaries].map(([relative, each]) => [
+    pathOf(entry, relative),
+    text`${Text.join(each, ", ")}${ownership}`,
+  ]);
 }
 
-function filesOf({ parcels }: Shipment): PackedFile[] {
-  return parcels.flatMap(({ files }) => files).sort((a, b) => (a.relative < b.relative ? -1 : 1));
+/** Those with content by their names, then the rest as they were given. */
+function inOrder({ parcels }: Shipment): Packed[] {
+  const all = parcels.flatMap(({ contents }) => contents);
+  const files = all.filter(({ operation }) => operation.payload);
+  files.sort((a, b) => (a.operation.relative < b.operation.relative ? -1 : 1));
+  return [...files, ...all.filter(({ operation }) => !operation.payload)];
 }
 
 function contentsDigest(shipment: Shipment): Text {
-  return Text.join([
-    ...filesOf(shipment).map((file) => line(encoded(file.relative), encoded(file.mode), file.digest)),
-    ...shipment.entry.folders.map((relative) => line(encoded(relative))),
-  ]).digest;
+  return Text.join(
+    inOrder(shipment).map(({ operation, digest = "" }) =>
+      line(encoded(operation.relative), ...operation.fingerprint(digest)),
+    ),
+  ).digest;
 }
 
 function digestOfAll(lines: Text[]): Text {

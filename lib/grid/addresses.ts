@@ -1,19 +1,6 @@
-import { checkOneOf, refuse, show } from "../errors";
+import { refuse, show } from "../errors";
+import { GridAddress } from "./grid-address";
 import type { GridMachineOptions, GridVmOutputs } from "./workloads";
-
-/** Which of a VM's addresses steps connect to. From `cdktf-provision/grid`. */
-export enum GridAddress {
-  /** The public IPv4 address. */
-  PUBLIC_IPV4 = "public-ipv4",
-  /** The public IPv6 address. */
-  PUBLIC_IPV6 = "public-ipv6",
-  /** The Mycelium address. The machine that runs Terraform must run Mycelium. */
-  MYCELIUM = "mycelium",
-  /** The planetary address. The machine that runs Terraform must run Yggdrasil. */
-  PLANETARY = "planetary",
-  /** The address on the network. The machine that runs Terraform must have its WireGuard tunnel up. */
-  WIREGUARD = "wireguard",
-}
 
 interface AddressKind {
   readonly output: keyof GridVmOutputs;
@@ -63,7 +50,6 @@ export function usesMycelium(vm: GridMachineOptions): boolean {
  * @internal
  */
 export function chooseAddress(vm: GridMachineOptions, hasWireGuard: boolean | undefined): AddressKind | undefined {
-  checkOneOf("address", vm.address, Object.values(GridAddress));
   const enabled = {
     [GridAddress.PUBLIC_IPV4]: vm.publicIp,
     [GridAddress.PUBLIC_IPV6]: vm.publicIp6,

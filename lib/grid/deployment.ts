@@ -1,108 +1,22 @@
 import { dependable, Token } from "cdktf";
 import type { Construct } from "constructs";
-import { checkFlags, refuse, show, within } from "../errors";
-import { checkDuration } from "../provisioners/ssh-checks";
-import { type Expression, valueOf } from "../terraform/expression";
+import { refuse, show, within } from "../errors";
+import { BaseHost } from "../hosts/base-host";
+import { checkDuration, checkSshOf } from "../provisioners/ssh-checks";
+import type { SshOptions } from "../provisioners/ssh-options";
+import { type Expression, valueOf, wholeToken } from "../terraform/expression";
 import { call, element, operator } from "../terraform/functions";
 import { sha256 } from "../terraform/ids";
-import { type MetaArguments } from "../terraform/meta-arguments";
+import type { Repeatable } from "../terraform/repetition";
 import { literal } from "../terraform/text";
 import { chooseAddress, usesMycelium } from "./addresses";
-import type { GridNetwork } from "./network";
+import type { GridDeploymentProps } from "./deployment-props";
 import { refuseReplacement, replaceOnEdit, type Shape, vmShape } from "./replacement";
 import { gridArguments, GridResource } from "./resource";
 import { checkName, checkPrivateIp, checkRange, isKnown } from "./rules";
 import { checkDisk, checkQsfs, checkWorkloadNames, checkZdb } from "./storage-rules";
 import { vmBlock } from "./vm-block";
-import { DeployedVm, type GridHost } from "./vm-host";
-import type {
-  GridDisk,
-  GridQsfs,
-  GridQsfsOutputs,
-  GridVmOutputs,
-  GridVmWorkload,
-  GridZdb,
-  GridZdbOutputs,
-} from "./workloads";
-
-/** What every deployment takes. */
-export interface GridDeploymentOptions extends MetaArguments {
-  /** The node to deploy on. A new one replaces the deployment. */
-  readonly node: number;
-
-  /**
-   * Whether a deployment with disks, ZDBs or a QSFS may be replaced, which destroys them.
-   *
-   * @default false
-   */
-  readonly allowDataLoss?: boolean;
-
-  /**
-   * A label for the contract.
-   *
-   * @default "vm/<name>"
-   */
-  readonly solutionType?: string;
-
-  /**
-   * The id of a solution provider, who shares in the billing.
-   *
-   * @default - none
-   */
-  readonly solutionProvider?: number;
-
-  /**
-   * How long creating may take.
-   *
-   * @default { create: "45m" }
-   */
-  readonly timeouts?: { readonly create?: string };
-}
-
-/** Workloads on one node. */
-export interface GridDeploymentProps extends GridDeploymentOptions {
-  /**
-   * Letters, digits and `_`, at most 36.
-   *
-   * @default "vm"
-   */
-  readonly name?: string;
-
-  /**
-   * The network of the VMs, in the same stack. The node joins it.
-   *
-   * @default - none, which is allowed only without VMs
-   */
-  readonly network?: GridNetwork;
-
-  /**
-   * Only the last VM can be added or removed in place. Any other edit replaces the deployment.
-   *
-   * @default - none
-   */
-  readonly vms?: readonly GridVmWorkload[];
-
-  /**
-   * Disks for the VMs to mount.
-   *
-   * @default - none
-   */
-  readonly disks?: readonly GridDisk[];
-
-  /**
-   * 0-db namespaces.
-   *
-   * @default - none
-   */
-  readonly zdbs?: readonly GridZdb[];
-
-  /**
-   * Quantum-safe file systems for the VMs to mount.
-   *
-   * @default - none
-   */
-  readonly qsfs?: readonly GridQsfs[];
-}
+import type { GridMachineOptions, GridQsfsOutputs, GridVmOutputs, GridZdbOutputs } from "./workloads";
 
 /** The provider hands out addresses from .2 up, so those that the library fixes start higher. */
 const FIXED_HOST_NUMBERS = { first: 32, count: 223 };
@@ -117,7 +31,7 @@ export class GridDeployment extends GridResource {
     id: string,
     private readonly props: GridDeploymentProps,
   ) {
-    super(scope, id, "grid_deployment", props);
+    super(scope, id, "grid_deployment", "GridDeploymentProps", props);
     const { node, disks = [], zdbs = [], qsfs = [] } = props;
     const place = id === "Default" ? scope : this;
     const vms = within(place, () => this.checkedVms());
@@ -128,6 +42,7 @@ export class GridDeployment extends GridResource {
     ];
     replaceOnEdit(this, shapes);
     if (disks.length + zdbs.length + qsfs.length && !props.allowDataLoss) refuseReplacement(this, shapes, place);
+    props.vms?.forEach((vm, i) => vm.removeOrphans && this.host(i));
   }
 
   /** The provider never fills this in. Use the network's `nodesIpRange`. */
@@ -195,7 +110,6 @@ export class GridDeployment extends GridResource {
   private checkedVms(): Record<string, unknown>[] {
     const { name = "vm", node, network, timeouts, vms = [], disks = [], zdbs = [], qsfs = [] } = this.props;
     checkRange("node", node, 1);
-    checkFlags(this.props, ["allowDataLoss"]);
     checkDuration("timeouts.create", timeouts?.create);
     disks.forEach(checkDisk);
     zdbs.forEach(checkZdb);
@@ -262,5 +176,74 @@ export class GridDeployment extends GridResource {
     return within(this, () =>
       refuse(`${list} has no ${show(which)}. It has ${names.map(show).join(", ") || "nothing"}.`),
     );
+  }
+}
+
+/** A VM of a deployment, as a host. */
+export abstract class GridHost extends BaseHost {
+  /** The deployment that holds the VM. */
+  public abstract readonly deployment: GridDeployment;
+  public readonly ssh?: SshOptions;
+  /** Why the address might be empty. */
+  public readonly emptyAddressHint?: string;
+  /** Whether steps wait for cloud-init. */
+  public readonly waitForCloudInit: boolean;
+  private readonly output?: keyof GridVmOutputs;
+
+  protected constructor(
+    scope: Construct,
+    id: string,
+    vm: GridMachineOptions & Repeatable,
+    hasWireGuard: boolean | undefined,
+    private readonly position: number,
+  ) {
+    super(scope, id, vm);
+    const address = within(this, () => chooseAddress(vm, hasWireGuard));
+    within(this, () => checkSshOf(this, vm.ssh ?? {}));
+    const hasKey =
+      (vm.sshPublicKey ?? vm.sshPublicKeyPath ?? vm.envVars?.SSH_KEY ?? wholeToken(vm.envVars)) !== undefined;
+    this.ssh = address && (vm.ssh ?? (hasKey ? {} : undefined));
+    this.output = address?.output;
+    this.emptyAddressHint = address?.whyEmpty;
+    this.waitForCloudInit = vm.waitForCloudInit ?? true;
+  }
+
+  /** What the grid says of this machine. */
+  public get outputs(): GridVmOutputs {
+    return this.deployment.vm(this.position);
+  }
+
+  public get address(): string {
+    if (this.output) return this.outputs[this.output];
+    return within(this, () =>
+      refuse("the VM has no address that can be reached. Set mycelium, planetary, publicIp or publicIp6 to true."),
+    );
+  }
+
+  public get identity(): string {
+    return this.deployment.id;
+  }
+
+  /** Lets any resource name the deployment in `dependsOn`. */
+  public get fqn(): string {
+    return this.deployment.fqn;
+  }
+}
+
+class DeployedVm extends GridHost {
+  public constructor(
+    public readonly deployment: GridDeployment,
+    vm: GridMachineOptions,
+    hasWireGuard: boolean | undefined,
+    position: number,
+  ) {
+    super(
+      deployment,
+      `vm_${position}`,
+      { ...vm, count: deployment.count, forEach: deployment.forEach },
+      hasWireGuard,
+      position,
+    );
+    this.sweepOrphans(vm.removeOrphans);
   }
 }

@@ -1,12 +1,12 @@
-export { GridAddress } from "./addresses";
-export { GridDeployment, type GridDeploymentOptions, type GridDeploymentProps } from "./deployment";
+export { GridAddress } from "./grid-address";
+export { GridDeployment, GridHost } from "./deployment";
+export type { GridDeploymentOptions, GridDeploymentProps } from "./deployment-props";
 export { GridImage } from "./image";
 export { GridNetwork, type GridNetworkProps } from "./network";
 export { GridProvider, type GridProviderProps } from "./provider";
 export { GridResource } from "./resource";
 export { type GridRequest, GridScheduler, type GridSchedulerProps } from "./scheduler";
 export { GridVm, type GridVmDisk, type GridVmProps } from "./vm";
-export { GridHost } from "./vm-host";
 export type {
   GridBackend,
   GridDisk,

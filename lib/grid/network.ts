@@ -84,7 +84,7 @@ export class GridNetwork extends GridResource {
   private generatedKeys?: Expression;
 
   public constructor(scope: Construct, id: string, props: GridNetworkProps) {
-    super(scope, id, "grid_network", props);
+    super(scope, id, "grid_network", "GridNetworkProps", props);
     this.props = props;
     within(this, () => {
       checkName("name", props.name);

@@ -1,6 +1,7 @@
 import { TerraformProvider } from "cdktf";
 import type { Construct } from "constructs";
 import { checkOneOf, refuse, show, warn, within } from "../errors";
+import { checkProps } from "../props/check";
 import { joinStack } from "../terraform/stack";
 import { literal } from "../terraform/text";
 import { gridArguments, PROVIDER } from "./resource";
@@ -78,6 +79,7 @@ export class GridProvider extends TerraformProvider {
       terraformProviderSource: "threefoldtech/grid",
     });
     joinStack(this);
+    checkProps(this, "GridProviderProps", props);
     within(this, () => {
       checkOneOf("network", literal(props.network), ["dev", "qa", "test", "main"]);
       checkOneOf("keyType", literal(props.keyType), ["sr25519", "ed25519"]);

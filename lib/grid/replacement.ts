@@ -52,9 +52,7 @@ export function replaceOnEdit(deployment: GridResource, shapes: readonly Shape[]
         lifecycle: keys.length ? { ignore_changes: keys.map((key) => `triggers_replace.${key}`) } : undefined,
       }),
     });
-    return (
-      shape.address + { count: "[count.index]", each: "[each.key]", one: "" }[deployment.repetition.variable ?? "one"]
-    );
+    return shape.triggerAddress;
   });
   deployment.lifecycle = {
     ...deployment.lifecycle,

@@ -1,6 +1,7 @@
 import { TerraformResource } from "cdktf";
 import type { Construct } from "constructs";
 import { within } from "../errors";
+import { checkProps, type ShapeName } from "../props/check";
 import { markAsOurs } from "../terraform/dependencies";
 import { type Expression, isPlainObject, wholeToken } from "../terraform/expression";
 import { call, conditional, element, operator } from "../terraform/functions";
@@ -15,6 +16,8 @@ export const PROVIDER = { providerName: "grid", providerVersionConstraint: ">= 1
 /** @internal */
 export const RENAMES = { publicIp: "publicip", publicIp6: "publicip6" };
 
+const MAPS = ["env_vars", "mycelium_keys", "nodes_ip_range"];
+
 /** What the grid's resources have in common. With `count` or `forEach`, their getters mean "this instance". */
 export abstract class GridResource extends TerraformResource {
   /** @internal */
@@ -22,12 +25,14 @@ export abstract class GridResource extends TerraformResource {
   private secretResource?: Resource;
   private keysResource?: Resource;
 
-  protected constructor(scope: Construct, id: string, type: string, props: MetaArguments) {
+  /** @internal */
+  protected constructor(scope: Construct, id: string, type: string, shape: ShapeName, props: MetaArguments) {
     super(scope, id, { terraformResourceType: type, terraformGeneratorMetadata: PROVIDER });
     joinStack(this);
     markAsOurs(this);
+    checkProps(this, shape, props);
     this.repetition = within(this, () => Repetition.of(props));
-    within(this, () => applyMetaArguments(this, props, RENAMES));
+    within(this, () => applyMetaArguments(this, props, { renames: RENAMES, maps: MAPS }));
   }
 
   /** The resource's id. For a deployment, the number of its contract. */

@@ -116,7 +116,7 @@ export class GridScheduler extends GridResource {
   private readonly requests: readonly GridRequest[];
 
   public constructor(scope: Construct, id: string, props: GridSchedulerProps) {
-    super(scope, id, "grid_scheduler", props);
+    super(scope, id, "grid_scheduler", "GridSchedulerProps", props);
     this.requests = props.requests;
     within(this, () => {
       if (!props.requests?.length) refuse("requests is empty. Give at least one.");

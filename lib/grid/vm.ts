@@ -1,7 +1,8 @@
 import type { Construct } from "constructs";
-import { GridDeployment, type GridDeploymentOptions } from "./deployment";
+import { checkProps, propsOf } from "../props/check";
+import { GridDeployment, GridHost } from "./deployment";
+import type { GridDeploymentOptions } from "./deployment-props";
 import type { GridNetwork } from "./network";
-import { GridHost } from "./vm-host";
 import type { GridMachineOptions } from "./workloads";
 
 /** A disk of a `GridVm`. */
@@ -46,12 +47,15 @@ export class GridVm extends GridHost {
 
   public constructor(scope: Construct, id: string, props: GridVmProps) {
     super(scope, id, props, props.network?.props?.addWgAccess, 0);
+    checkProps(this, "GridVmProps", props);
+    const vm = { ...propsOf("GridVmWorkload", props), removeOrphans: false };
     const disks = (props.disks ?? []).map((disk, i) => ({ ...disk, name: disk.name ?? `disk${i}` }));
     // CDKTF leaves "Default" out of addresses, so the deployment is named after the host.
     this.deployment = new GridDeployment(this, "Default", {
-      ...props,
-      vms: [{ ...props, mounts: disks.map(({ name, mountPoint }) => ({ name, mountPoint })) }],
+      ...propsOf("GridDeploymentProps", props),
+      vms: [{ ...vm, mounts: disks.map(({ name, mountPoint }) => ({ name, mountPoint })) }],
       disks: disks.map(({ name, size, description }) => ({ name, size, description })),
     });
+    this.sweepOrphans(props.removeOrphans);
   }
 }

@@ -1,8 +1,8 @@
 import type { SshOptions } from "../provisioners/ssh-options";
-import type { GridAddress } from "./addresses";
+import type { GridAddress } from "./grid-address";
 import type { GridImage } from "./image";
 
-/** A VM. Nodes cannot update one, so an edit to any of this but `ssh`, `address` and `flistChecksum` replaces it. */
+/** A VM. Nodes cannot update one, so an edit to any of this but `flistChecksum` and how steps reach it replaces it. */
 export interface GridMachineOptions {
   /** Letters, digits and `_`: at most 36, or 34 with a public address. */
   readonly name: string;
@@ -149,6 +149,20 @@ export interface GridMachineOptions {
    * @default - as root with the SSH agent, if the VM has a public key
    */
   readonly ssh?: SshOptions;
+
+  /**
+   * Whether steps wait for cloud-init, where the VM has it, and fail if it failed.
+   *
+   * @default true
+   */
+  readonly waitForCloudInit?: boolean;
+
+  /**
+   * Whether a set of files that leaves the code, or is destroyed, takes its files along.
+   *
+   * @default false
+   */
+  readonly removeOrphans?: boolean;
 }
 
 /** A VM of a deployment. */

@@ -10,6 +10,7 @@ import { type Repeatable, Repetition } from "../terraform/repetition";
 import { joinStack } from "../terraform/stack";
 import type { Host } from "./host";
 import { sshCommandOf } from "./ssh-config";
+import { Target } from "./target";
 
 /** What the library's hosts have in common. A single machine counts as a fleet of one. */
 export abstract class BaseHost extends Construct implements Host {
@@ -23,6 +24,8 @@ export abstract class BaseHost extends Construct implements Host {
   public readonly count?: Repeatable["count"];
   /** The iterator of the fleet, if it has one. */
   public readonly forEach?: Repeatable["forEach"];
+  /** Whether a set that leaves the code takes its files along. */
+  public removeOrphans?: boolean;
 
   /** @internal */
   protected readonly repetition: Repetition;
@@ -31,9 +34,20 @@ export abstract class BaseHost extends Construct implements Host {
     super(scope, id);
     joinStack(this);
     markAsOurs(this);
-    this.repetition = within(this, () => Repetition.of(repeat));
+    this.repetition = within(this, () => Repetition.of(repeat ?? refuse("props are missing. Give an object.")));
     this.count = repeat.count;
     this.forEach = repeat.forEach;
+  }
+
+  /**
+   * To be called last in a constructor. The host must be swept even when no step is left on it.
+   *
+   * @internal
+   */
+  protected sweepOrphans(isWanted: boolean | undefined): void {
+    if (!isWanted) return;
+    this.removeOrphans = true;
+    within(this, () => Target.of(this, this));
   }
 
   /** This machine's position, from 0. Under `forEach`, keys count in sorted order. For arithmetic, use CDKTF's `Op`. */

@@ -2,8 +2,9 @@ import type { Construct } from "constructs";
 import type { Dependency } from "../terraform/dependencies";
 import type { Expression } from "../terraform/expression";
 import { call, conditional, operator, self } from "../terraform/functions";
+import { planName } from "../terraform/plan-name";
 import type { Repetition } from "../terraform/repetition";
-import { type Body, Resource, type ResourceType } from "../terraform/resource";
+import { type Body, nonEmpty, Resource, type ResourceType } from "../terraform/resource";
 import type { Text } from "../terraform/text";
 
 export interface GuardedStepProps {
@@ -12,18 +13,22 @@ export interface GuardedStepProps {
   /** Its keys must be known at plan. */
   readonly triggers: () => Body;
   readonly dependsOn: () => readonly Dependency[];
-  readonly preconditions?: Body[];
-  /** The provisioner that does the step with this id, unless the host has a receipt for it. */
-  readonly run: (id: Expression) => Body;
-  /** The provisioner that fails, naming the resource to replace, unless the step with this id has been done. */
-  readonly check: (id: Expression, repair: Text) => Body;
+  readonly preconditions?: () => Body[];
+  /** What finishes the work that the step only begins. */
+  readonly finishedBy?: () => readonly Dependency[];
+  /** The provisioners that do the step with this id, unless the host has a receipt for it. */
+  readonly run: (id: Expression) => Body[];
+  /** The provisioners of a repair, if they differ. */
+  readonly repair?: (id: Expression, step: Text) => Body[];
+  /** The provisioners that fail, naming the resource to replace, unless the step with this id has been done. */
+  readonly check: (id: Expression, repair: Text) => Body[];
 }
 
 /**
  * A provisioner that is not lost when Terraform is killed.
  *
- * Terraform can save a resource as healthy while its provisioner still runs. So the step and a follower each record when
- * they were planned. If the two differ, the follower was not reached in the step's own apply, and a repair runs the step
+ * Terraform can save a resource as healthy while its provisioner still runs. So the step and a follower each record the
+ * plan that made them. If the two differ, the follower was not reached in the step's own apply, and a repair runs the step
  * again. The repair can be lost in the same way, so a check follows it.
  */
 export class GuardedStep {
@@ -33,7 +38,7 @@ export class GuardedStep {
 
   public constructor(scope: Construct, name: string, props: GuardedStepProps) {
     const { type, repetition, preconditions } = props;
-    const now = call("plantimestamp");
+    const now = planName(scope);
     const isNull = type === "null_resource";
 
     this.step = new Resource(scope, name, {
@@ -44,8 +49,11 @@ export class GuardedStep {
         ...(isNull
           ? { triggers: { ...props.triggers(), planned: now } }
           : { triggers_replace: props.triggers(), input: now }),
-        lifecycle: { ignore_changes: [isNull ? 'triggers["planned"]' : "input"], precondition: preconditions },
-        provisioner: [props.run(self("id"))],
+        lifecycle: {
+          ignore_changes: [isNull ? 'triggers["planned"]' : "input"],
+          precondition: nonEmpty(preconditions?.()),
+        },
+        provisioner: props.run(self("id")),
       }),
     });
     const id = this.step.get("id");
@@ -53,6 +61,7 @@ export class GuardedStep {
     const follower = new Resource(scope, `${name}_seen`, {
       type: "terraform_data",
       repetition: repetition.collected,
+      dependsOn: props.finishedBy,
       body: () => ({ triggers_replace: id, input: now, lifecycle: { ignore_changes: ["input"] } }),
     });
 
@@ -62,12 +71,15 @@ export class GuardedStep {
     const repair = new Resource(scope, `${name}_repair`, {
       type: "terraform_data",
       repetition: doubtful,
-      body: () => ({ triggers_replace: id, provisioner: [props.run(id)] }),
+      body: () => ({
+        triggers_replace: id,
+        provisioner: props.repair?.(id, this.step.instanceAddress) ?? props.run(id),
+      }),
     });
     this.last = new Resource(scope, `${name}_check`, {
       type: "terraform_data",
       repetition: doubtful,
-      body: () => ({ triggers_replace: repair.get("id"), provisioner: [props.check(id, repair.instanceAddress)] }),
+      body: () => ({ triggers_replace: repair.get("id"), provisioner: props.check(id, repair.instanceAddress) }),
     });
   }
 }

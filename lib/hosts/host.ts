@@ -37,6 +37,13 @@ export interface Host extends IConstruct, Repeatable {
   readonly waitForCloudInit?: boolean;
 
   /**
+   * Whether a set of files that leaves the code, or is destroyed, takes its files along.
+   *
+   * @default false
+   */
+  readonly removeOrphans?: boolean;
+
+  /**
    * Why the address might be empty, and what to do. Shown if it is.
    *
    * @default - no cause is named

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { Lazy, TerraformStack } from "cdktf";
 import type { IConstruct } from "constructs";
 import { within } from "../errors";
-import type { BastionOptions, SshCredentials, SshOptions } from "../provisioners/ssh-options";
+import { SshClient, type SshOptions } from "../provisioners/ssh-options";
 import { replaced, wordIfNeeded } from "../shell/quote";
 import { call } from "../terraform/functions";
 import { Repetition } from "../terraform/repetition";
@@ -16,7 +16,9 @@ import { type Host, isHost, loginOf } from "./host";
 export function sshConfig(scope: IConstruct): string {
   const produce = (): string => {
     const hosts = scope.node.findAll().filter((child) => isHost(child) && child.ssh) as Host[];
-    return Text.join(hosts.map((host) => within(host, () => sectionsOf(host)))).argument;
+    const files = new Set(hosts.flatMap(({ ssh }) => ssh?.configFile ?? []));
+    const includes = [...files].map((file) => text`Match all\n  Include ${quoted(keyPath(file))}\n`);
+    return Text.join([...hosts.map((host) => within(host, () => sectionsOf(host))), ...includes]).argument;
   };
   return Lazy.stringValue({ produce });
 }
@@ -24,22 +26,44 @@ export function sshConfig(scope: IConstruct): string {
 export function sshCommandOf(host: Host): Text {
   const ssh = loginOf(host);
   const proxy = proxyCommand(ssh);
-  return commandLine(host.address, ssh, proxy ? ["-o", wordIfNeeded(text`ProxyCommand=${proxy}`)] : []);
+  const options = [...(proxy ? [text`ProxyCommand=${proxy}`] : []), ...optionLines(ssh, "=")];
+  return commandLine(host.address, ssh, [
+    ...configOption(ssh),
+    ...options.flatMap((option) => ["-o", wordIfNeeded(option)]),
+  ]);
 }
 
-function commandLine(address: string, login: SshCredentials, options: Piece[]): Text {
-  const { user = "root", port, privateKeyPath } = login;
+function configOption({ configFile }: SshOptions): Piece[] {
+  return configFile == null ? [] : ["-F", wordIfNeeded(keyPath(configFile))];
+}
+
+function optionLines({ options }: SshOptions, separator: string): Text[] {
+  return Object.entries(options ?? {}).map(
+    ([keyword, value]) => text`${keyword}${separator}${Text.of(value, keyword)}`,
+  );
+}
+
+/** With OpenSSH, a user that is not given may come from the configuration. */
+function userOf({ user, client }: SshOptions): string | undefined {
+  return user ?? (client === SshClient.OPENSSH ? undefined : "root");
+}
+
+function commandLine(address: string, login: SshOptions, options: Piece[]): Text {
+  const { port, privateKeyPath } = login;
+  const user = userOf(login);
   const key = privateKeyPath === undefined ? [] : ["-i", wordIfNeeded(keyPath(privateKeyPath))];
   const portOption = port === undefined ? [] : ["-p", Text.of(port, "ssh.port")];
-  const target = wordIfNeeded(text`${Text.of(user, "ssh.user")}@${Text.of(address, "address")}`);
+  const target = wordIfNeeded(
+    text`${user === undefined ? "" : text`${Text.of(user, "ssh.user")}@`}${Text.of(address, "address")}`,
+  );
   return Text.join(["ssh", ...key, ...portOption, ...options, target], " ");
 }
 
 /** `-J` would not use the bastion's key. */
 function proxyCommand(ssh: SshOptions): Text | undefined {
   if (!ssh.bastion) return undefined;
-  const bastion: BastionOptions = { user: ssh.user, privateKeyPath: ssh.privateKeyPath, ...ssh.bastion };
-  return text`${withoutPercentTokens(commandLine(bastion.address, bastion, []))} -W '[%h]:%p'`;
+  const bastion = { client: ssh.client, user: ssh.user, privateKeyPath: ssh.privateKeyPath, ...ssh.bastion };
+  return text`${withoutPercentTokens(commandLine(bastion.address, bastion, configOption(ssh)))} -W '[%h]:%p'`;
 }
 
 /** People run these from any folder. */
@@ -54,15 +78,18 @@ function sectionsOf(host: Host): Text {
   const path = host.node.path.slice(TerraformStack.of(host).node.path.length + 1).replace(/[^\w.-]+/g, "-");
   const name = repetition.key ? text`${path}-${call("replace", repetition.key, "/[^\\w.-]+/", "-")}` : path;
   const proxy = proxyCommand(ssh);
+  const [address, user] = [Text.of(host.address, "address"), userOf(ssh)];
+  const port = ssh.port ?? (ssh.client === SshClient.OPENSSH ? undefined : 22);
   const lines = [
     text`Host ${name}`,
-    text`  HostName ${Text.of(host.address, "address")}`,
-    text`  User ${quoted(Text.of(ssh.user ?? "root", "ssh.user"))}`,
-    text`  Port ${Text.of(ssh.port ?? 22, "ssh.port")}`,
+    text`  HostName ${address}`,
+    ...(user === undefined ? [] : [text`  User ${quoted(Text.of(user, "ssh.user"))}`]),
+    ...(port === undefined ? [] : [text`  Port ${Text.of(port, "ssh.port")}`]),
     ...(ssh.privateKeyPath === undefined
       ? []
       : [text`  IdentityFile ${quoted(withoutPercentTokens(keyPath(ssh.privateKeyPath)))}`]),
     ...(proxy ? [text`  ProxyCommand ${proxy}`] : []),
+    ...optionLines(ssh, " ").map((line) => text`  ${line}`),
   ];
   return text`${call("join", "", repetition.list(text`${Text.join(lines, "\n")}\n\n`.expression))}`;
 }

@@ -1,5 +1,6 @@
 import type { Construct } from "constructs";
 import { within } from "../errors";
+import { checkProps } from "../props/check";
 import { checkAddress, checkSshOf } from "../provisioners/ssh-checks";
 import type { SshOptions } from "../provisioners/ssh-options";
 import { checkDependencies, type Dependency } from "../terraform/dependencies";
@@ -38,6 +39,13 @@ export interface SshHostProps extends Repeatable {
    * @default true
    */
   readonly waitForCloudInit?: boolean;
+
+  /**
+   * Whether a set of files that leaves the code, or is destroyed, takes its files along.
+   *
+   * @default false
+   */
+  readonly removeOrphans?: boolean;
 }
 
 /** Any machine, or fleet of machines, that can be reached over SSH. */
@@ -52,6 +60,7 @@ export class SshHost extends BaseHost {
 
   public constructor(scope: Construct, id: string, props: SshHostProps) {
     super(scope, id, props);
+    checkProps(this, "SshHostProps", props);
     this.ssh = props.ssh ?? {};
     within(this, () => {
       checkAddress("address", props.address);
@@ -62,5 +71,6 @@ export class SshHost extends BaseHost {
     this.identity = machineValue(props.identity ?? props.address);
     this.dependsOn = props.dependsOn ?? [];
     this.waitForCloudInit = props.waitForCloudInit ?? true;
+    this.sweepOrphans(props.removeOrphans);
   }
 }

@@ -1,6 +1,6 @@
 import { type Content, loadScript } from "../content/content";
 import type { Payload } from "../content/payload";
-import { checkOneOf, refuse, show } from "../errors";
+import { refuse, show } from "../errors";
 
 /** What to do when a step fails: fail the apply, or go on as if it had succeeded. */
 export type OnFailure = "fail" | "continue";
@@ -39,8 +39,4 @@ export function loadScripts({ script, scripts }: Commands): Payload[] {
     refuse(`scripts is ${show(scripts)} without scripts. Give a list of at least one.`);
   }
   return Array.from(scripts, (each: string | Content, i) => loadScript(each, `scripts[${i}]`));
-}
-
-export function checkOnFailure(name: string, value: OnFailure | undefined): void {
-  checkOneOf(name, value, ["fail", "continue"]);
 }

@@ -1,5 +1,6 @@
 import { type IResolveContext, Lazy, type SSHProvisionerConnection, type WinrmProvisionerConnection } from "cdktf";
 import { checkOneOf, refuse, show, warn, within } from "../errors";
+import { checkProps } from "../props/check";
 import { valueOf } from "../terraform/expression";
 import type { Body } from "../terraform/resource";
 import { literal, Text } from "../terraform/text";
@@ -8,7 +9,7 @@ import { checkAddress, checkDuration, checkPort, checkSsh } from "./ssh-checks";
 import type { SshOptions } from "./ssh-options";
 
 /** An SSH `connection` block. */
-export interface SshConnectionOptions extends SshOptions {
+export interface SshConnectionOptions extends Omit<SshOptions, "client" | "configFile" | "options" | "sudoPassword"> {
   /** The IPv4 address, IPv6 address or name to connect to. Often `Provisioner.self(...)`. */
   readonly host: string;
 
@@ -96,13 +97,14 @@ export interface WinrmConnectionOptions {
   readonly cacert?: string;
 }
 
-const optionsOfBlock = new WeakMap<object, SshConnectionOptions>();
+const OPTIONS = Symbol("cdktf-provision/connection-options");
 
 /** Typed `connection` blocks for any `TerraformResource`. */
 export class Connection {
   /** A connection over SSH. */
   public static ssh(options: SshConnectionOptions): SSHProvisionerConnection {
     return within("Connection.ssh", () => {
+      checkProps("Connection.ssh", "SshConnectionOptions", options);
       const { host, scriptPath, targetPlatform } = options;
       checkAddress("host", host);
       checkOneOf("targetPlatform", targetPlatform ?? undefined, ["unix", "windows"]);
@@ -125,7 +127,7 @@ export class Connection {
           },
         }),
       };
-      optionsOfBlock.set(block, options);
+      Object.defineProperty(block, OPTIONS, { value: options });
       return block as SSHProvisionerConnection;
     });
   }
@@ -133,6 +135,7 @@ export class Connection {
   /** A connection over WinRM. */
   public static winrm(options: WinrmConnectionOptions): WinrmProvisionerConnection {
     return within("Connection.winrm", () => {
+      checkProps("Connection.winrm", "WinrmConnectionOptions", options);
       const { host, user, password, port, timeout, scriptPath, https, insecure, useNtlm, cacert } = options;
       checkAddress("host", host);
       checkPort("port", port);
@@ -148,7 +151,7 @@ export class Connection {
 
 /** What `Connection.ssh` made this block from, if it did. */
 export function sshOptionsOf(block: object | undefined): SshConnectionOptions | undefined {
-  return block && optionsOfBlock.get(block);
+  return (block as { [OPTIONS]?: SshConnectionOptions } | undefined)?.[OPTIONS];
 }
 
 /** A block in the form that CDKTF's resources take. */

@@ -11,13 +11,14 @@ import {
 } from "cdktf";
 import { Content } from "../content/content";
 import type { Payload } from "../content/payload";
-import { checkOneOf, exactlyOne, refuse, show, within } from "../errors";
+import { exactlyOne, refuse, show, within } from "../errors";
+import { checkProps } from "../props/check";
 import { requiredCommandWords } from "../shell/commands";
 import { valueOf, wholeToken } from "../terraform/expression";
 import { call, self } from "../terraform/functions";
 import type { Body } from "../terraform/resource";
 import { Text } from "../terraform/text";
-import { checkOnFailure, type Commands, loadScripts, type OnFailure } from "./commands";
+import { type Commands, loadScripts, type OnFailure } from "./commands";
 import { asArguments, sshOptionsOf } from "./connection";
 import { applyTimePath, blockOf, checkUsableOnDestroy } from "./ssh-block";
 
@@ -53,6 +54,9 @@ export type FileProvisionerOptions = RemoteProvisionerOptions & { readonly desti
     | { readonly source: string; readonly content?: never }
     | { readonly content: string | Content; readonly source?: never }
   );
+
+/** A `remote-exec` provisioner. */
+export type RemoteExecOptions = RemoteProvisionerOptions & Commands;
 
 /** A `local-exec` provisioner. */
 export interface LocalExecOptions extends ProvisionerOptions {
@@ -101,6 +105,7 @@ export class Provisioner {
   /** Uploads one file. Its folder must exist, and the login user must be able to write there. */
   public static file(options: FileProvisionerOptions): FileProvisioner {
     return within("Provisioner.file", () => {
+      checkProps("Provisioner.file", "FileProvisionerOptions", options);
       const { source, content, destination } = options;
       const given = exactlyOne(options, ["source", "content"]) === "source" ? Content.file(source!) : content;
       const payload = Content.load(typeof given === "string" ? Content.text(given) : given, "content");
@@ -119,8 +124,9 @@ export class Provisioner {
   }
 
   /** Runs commands or scripts on the host. Except on Windows, `inline` runs under `set -e` and without input. */
-  public static remoteExec(options: RemoteProvisionerOptions & Commands): RemoteExecProvisioner {
+  public static remoteExec(options: RemoteExecOptions): RemoteExecProvisioner {
     return within("Provisioner.remoteExec", () => {
+      checkProps("Provisioner.remoteExec", "RemoteExecOptions", options);
       const form = exactlyOne(options, ["inline", "script", "scripts"]);
       return remoteBlock("remote-exec", options, (onUnix) =>
         form === "inline" ? { inline: inlineOf(options.inline!, onUnix(PREAMBLE)) } : scriptsOf(loadScripts(options)),
@@ -131,6 +137,7 @@ export class Provisioner {
   /** Runs a command on the machine that runs Terraform. */
   public static localExec(options: LocalExecOptions): LocalExecProvisioner {
     return within("Provisioner.localExec", () => {
+      checkProps("Provisioner.localExec", "LocalExecOptions", options);
       const { command, workingDirectory, interpreter, environment, quiet } = options;
       if (Text.of(command, "command").known === "") refuse("command is empty. Give a command.");
       const block = blockOf({
@@ -160,8 +167,6 @@ export class Provisioner {
 }
 
 function timing({ when, onFailure }: ProvisionerOptions): Body {
-  checkOneOf("when", when, ["create", "destroy"]);
-  checkOnFailure("onFailure", onFailure);
   return { ...(when && { when }), ...(onFailure && { on_failure: onFailure }) };
 }
 

@@ -2,8 +2,8 @@ import { isIPv6 } from "node:net";
 import { isAbsolute } from "node:path";
 import { refuse } from "../errors";
 import { fromSynthFolder } from "../terraform/assets";
-import { wholeToken } from "../terraform/expression";
-import { readLocalFile, self } from "../terraform/functions";
+import { type Expression, wholeToken } from "../terraform/expression";
+import { call, readLocalFile, self } from "../terraform/functions";
 import type { Body } from "../terraform/resource";
 import { literal, Text, text } from "../terraform/text";
 import { hasCredentials } from "./ssh-checks";
@@ -24,19 +24,24 @@ export function sshBlock(address: string, ssh: SshOptions): Body {
 export function storedSshBlock(address: string, ssh: SshOptions): { stored: Body; block: Body } {
   checkUsableOnDestroy(ssh);
   const stored = settingsOf(address, ssh);
-  return {
-    stored,
-    block: withKeysRead(Object.fromEntries(Object.keys(stored).map((key) => [key, self(`input.ssh.${key}`)]))),
-  };
+  // Until the next apply, the state may hold the settings of the other client, which leaves defaults out.
+  const defaults: Body = { user: "root", port: 22 };
+  const read = (key: string): Expression => call("try", self(`input.ssh.${key}`), defaults[key] ?? null);
+  return { stored, block: withKeysRead(Object.fromEntries(Object.keys(stored).map((key) => [key, read(key)]))) };
 }
 
 export function checkUsableOnDestroy(ssh: SshOptions): void {
+  checkStorable(ssh, "a step that runs on destroy");
+}
+
+/** For what can log in only with settings that are kept in the state. */
+export function checkStorable(ssh: SshOptions, subject: string): void {
   const secret = [ssh, ssh.bastion, ssh.proxy].flatMap((login?: SshCredentials) =>
     SECRETS.filter((name) => login?.[name] != null),
   );
   if (!secret.length) return;
   refuse(
-    `a step that runs on destroy cannot log in with ${secret[0]}, which would have to be stored in the state. Use privateKeyPath or the agent.`,
+    `${subject} cannot log in with ${secret[0]}, which would have to be stored in the state. Use privateKeyPath or the agent.`,
   );
 }
 
@@ -44,7 +49,10 @@ export function checkUsableOnDestroy(ssh: SshOptions): void {
 export function blockOf(values: Record<string, unknown>): Body {
   const given = Object.entries(values).filter(([, value]) => value != null);
   return Object.fromEntries(
-    given.map(([key, value]) => [key, typeof value === "string" ? Text.of(value, key) : (wholeToken(value) ?? value)]),
+    given.map(([key, value]) => [
+      key,
+      value instanceof Text ? value : typeof value === "string" ? Text.of(value, key) : (wholeToken(value) ?? value),
+    ]),
   );
 }
 
@@ -65,7 +73,11 @@ function settingsOf(address: string, ssh: SshOptions): Body {
     agent_identity: ssh.agentIdentity,
     host_key: ssh.hostKey?.trim(),
     timeout: ssh.timeout,
-    ...(bastion && { bastion_host: bastion.address, ...loginOf("bastion_", bastion) }),
+    ...(bastion && {
+      bastion_host: bastion.address,
+      ...loginOf("bastion_", bastion),
+      bastion_host_key: bastion.hostKey?.trim(),
+    }),
     ...(proxy && {
       proxy_scheme: proxy.scheme ?? "http",
       proxy_host: isIPv6(proxy.address) ? `[${proxy.address}]` : proxy.address,

@@ -1,9 +1,9 @@
 import { isIP } from "node:net";
 import { Token } from "cdktf";
 import type { IConstruct } from "constructs";
-import { checkOneOf, refuse, show, warn } from "../errors";
+import { refuse, show, warn } from "../errors";
 import { literal, Text } from "../terraform/text";
-import type { SshCredentials, SshOptions } from "./ssh-options";
+import { SshClient, type SshCredentials, type SshOptions } from "./ssh-options";
 
 const KEY_TYPE = /^(ssh-|ecdsa-|sk-)\S+ +\S/;
 
@@ -35,33 +35,78 @@ export function checkSsh(ssh: SshOptions): string[] {
   if (proxy) {
     checkAddress("ssh.proxy.address", proxy.address);
     checkPort("ssh.proxy.port", proxy.port ?? NaN);
-    checkOneOf("ssh.proxy.scheme", proxy.scheme, ["http", "https"]);
   }
   if (bastion) {
     checkAddress("ssh.bastion.address", bastion.address);
     checkCredentials("ssh.bastion", bastion);
-    if (ssh.hostKey != null || "hostKey" in bastion) {
-      refuse(
-        "hostKey cannot be used with a bastion: Terraform checks one key against both hops and ignores the bastion's own. Remove it.",
-      );
-    }
   }
-  const hostKey = literal(ssh.hostKey);
-  if (hostKey !== undefined && !KEY_TYPE.test(hostKey.trim())) {
-    refuse(
-      `ssh.hostKey ${show(hostKey)} is not a public key. Give its type and text, like "ecdsa-sha2-nistp256 AAAA...".`,
-    );
-  }
+  const isBuiltIn = ssh.client !== SshClient.OPENSSH;
+  if (isBuiltIn) checkForBuiltIn(ssh);
+  else checkOptions(ssh);
+  const hostKey = checkHostKey("ssh.hostKey", ssh.hostKey);
+  checkHostKey("ssh.bastion.hostKey", bastion?.hostKey);
   const warnings = [ssh, bastion ?? {}]
     .flatMap((login: SshCredentials) => (["privateKey", "password"] as const).filter((name) => literal(login[name])))
     .map((name) => `A literal ${name} is written into cdk.tf.json. Use privateKeyPath or a sensitive variable.`);
-  if (hostKey?.trim().startsWith("ssh-")) {
+  if (literal(ssh.sudoPassword)) {
+    warnings.push("A literal sudoPassword is written beside cdk.tf.json. Use a sensitive variable.");
+  }
+  if (isBuiltIn && bastion?.hostKey != null) {
+    warnings.push(
+      "Before 1.16, Terraform checks both hops against ssh.hostKey and ignores the bastion's own. On an earlier release, or on OpenTofu, use client: SshClient.OPENSSH.",
+    );
+  }
+  if (isBuiltIn && hostKey?.trim().startsWith("ssh-")) {
     warnings.push(
       'ssh.hostKey is not an ECDSA key. Terraform asks for ECDSA first, then RSA, and fails with "key mismatch" if the host ' +
         "has a type that comes before this one. Pin the key that ssh-keyscan -t ecdsa prints, if there is one.",
     );
   }
   return warnings;
+}
+
+function checkHostKey(name: string, key: string | undefined): string | undefined {
+  const known = literal(key);
+  if (known === undefined || KEY_TYPE.test(known.trim())) return known;
+  return refuse(
+    `${name} ${show(known)} is not a public key. Give its type and text, like "ecdsa-sha2-nistp256 AAAA...".`,
+  );
+}
+
+function checkForBuiltIn({ configFile, options, hostKey, bastion }: SshOptions): void {
+  if (configFile != null || options != null) {
+    refuse(
+      `ssh.${configFile == null ? "options" : "configFile"} is for your own ssh. Set ssh.client: SshClient.OPENSSH.`,
+    );
+  }
+  // With both pinned, an engine that confuses the two fails, and does not pass a hop unchecked.
+  if (bastion && (hostKey == null) !== (bastion.hostKey == null)) {
+    refuse(
+      "one hostKey cannot be used with a bastion: Terraform would check it against both hops, or neither. Pin both hops, or set ssh.client: SshClient.OPENSSH.",
+    );
+  }
+}
+
+/** The client shares one connection between steps, and that depends on these. */
+const RESERVED_OPTIONS =
+  /^(Control(Master|Path|Persist)|RemoteCommand|RequestTTY|SessionType|StdinNull|ForkAfterAuthentication|Host|Match|Include)$/i;
+
+function checkOptions({ options, bastion, proxy }: SshOptions): void {
+  if (Token.isUnresolved(options))
+    refuse("ssh.options is a token. Give the keywords themselves; their values may be tokens.");
+  for (const [keyword, value] of Object.entries(options ?? {})) {
+    if (!/^[A-Za-z][A-Za-z0-9]*$/.test(keyword) || RESERVED_OPTIONS.test(keyword)) {
+      refuse(
+        `ssh.options has ${show(keyword)}, which is not a keyword of ssh_config or is set by the library. Remove it.`,
+      );
+    }
+    if (/^$|[\r\n\0]/.test(Text.of(value, `ssh.options.${keyword}`).sketch())) {
+      refuse(`ssh.options.${keyword} is empty or has a line break. Give one line.`);
+    }
+    if (/^Proxy(Command|Jump)$/i.test(keyword) && (bastion ?? proxy)) {
+      refuse(`ssh.options.${keyword} and ssh.${bastion ? "bastion" : "proxy"} are two ways to the host. Keep one.`);
+    }
+  }
 }
 
 /** The same for a host, which takes the warnings. */

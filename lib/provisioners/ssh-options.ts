@@ -1,3 +1,12 @@
+/** The program that connects to a host. Switching between the two runs nothing again. */
+export enum SshClient {
+  /** Terraform's own. It needs nothing on the machine that runs Terraform, and logs in once for each step. */
+  BUILT_IN = "built-in",
+
+  /** Your own `ssh`, 8.4 or later. It reads your configuration, verifies hosts, and logs in once for each apply. */
+  OPENSSH = "openssh",
+}
+
 /** How to prove who you are. With none of these, the SSH agent is used. */
 export interface SshCredentials {
   /**
@@ -48,6 +57,13 @@ export interface SshCredentials {
 export interface BastionOptions extends SshCredentials {
   /** The bastion's IPv4 address, IPv6 address or name. */
   readonly address: string;
+
+  /**
+   * The bastion's public key, or its CA's. The built-in client checks it from Terraform 1.16 on.
+   *
+   * @default - as for a host without `hostKey`
+   */
+  readonly hostKey?: string;
 }
 
 /** An HTTP proxy that takes `CONNECT`. */
@@ -83,7 +99,35 @@ export interface ProxyOptions {
 /** How to log in to a host over SSH. */
 export interface SshOptions extends SshCredentials {
   /**
-   * Whether to use the SSH agent. Terraform also forwards the agent to the host whenever it uses it.
+   * The program that connects.
+   *
+   * @default SshClient.BUILT_IN
+   */
+  readonly client?: SshClient;
+
+  /**
+   * An `ssh_config` file, for `SshClient.OPENSSH`. A relative path starts at the folder where synth runs.
+   *
+   * @default - your own, and the system's
+   */
+  readonly configFile?: string;
+
+  /**
+   * Keywords of `ssh_config` with their values, for `SshClient.OPENSSH`, such as `{ ProxyJump: "gate" }`.
+   *
+   * @default - none
+   */
+  readonly options?: Readonly<Record<string, string>>;
+
+  /**
+   * The password that sudo asks the user for. Give a token: a literal one is written beside `cdk.tf.json`.
+   *
+   * @default - sudo must not ask for one
+   */
+  readonly sudoPassword?: string;
+
+  /**
+   * Whether to use the SSH agent. The built-in client also forwards the agent to the host whenever it uses it.
    *
    * @default - true, unless a key or a password is given
    */
@@ -97,10 +141,10 @@ export interface SshOptions extends SshCredentials {
   readonly agentIdentity?: string;
 
   /**
-   * The host's public key, or its CA's, such as `ecdsa-sha2-nistp256 AAAA...`. Pin the ECDSA key if the host has one,
-   * because Terraform asks for that type first. Not allowed with a bastion, where Terraform cannot check each hop.
+   * The host's public key, or its CA's, such as `ecdsa-sha2-nistp256 AAAA...`. For the built-in client, pin the ECDSA key
+   * if the host has one, because Terraform asks for that type first.
    *
-   * @default - the host is not verified
+   * @default - OpenSSH remembers the first key of each `identity`; the built-in client verifies nothing
    */
   readonly hostKey?: string;
 

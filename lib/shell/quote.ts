@@ -84,3 +84,13 @@ export function checkVariableName(key: string, name: string): void {
     refuse(`${name} has the name ${show(key)}. Use letters, digits and _, with no digit first.`);
   }
 }
+
+/** A line of fields, as the installer reads them. */
+export function line(...fields: Piece[]): Text {
+  return text`${Text.join(fields, "\t")}\n`;
+}
+
+/** Any text as one such field. */
+export function encoded(value: Piece = ""): Text {
+  return text`${value}`.percentEncoded;
+}

@@ -1,21 +1,75 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { assetOf, AssetText } from "../terraform/assets";
+import { type Text, text } from "../terraform/text";
+import { writeFile } from "./quote";
 
-type ScriptName = "common.sh" | "ready.sh" | "step.sh" | "run.sh" | "local.sh" | "install.sh" | `planner/${string}.awk`;
+const RUNTIME = join(__dirname, "..", "..", "runtime");
 
-const loaded = new Map<ScriptName, string>();
+/** A path in the package's `runtime` folder. */
+export type ScriptName = `${string}.sh` | `${string}.awk`;
 
-/** The text of scripts from the package's `host` folder, one after another. */
-export function hostScript(...names: ScriptName[]): string {
-  for (const name of names) {
-    if (!loaded.has(name)) loaded.set(name, readFileSync(join(__dirname, "..", "..", "host", name), "utf8"));
-  }
-  return names.map((name) => loaded.get(name)).join("\n");
+const PLANNER = "files/planner.awk";
+const sources = new Map<string, string>();
+const assets = new Map<string, AssetText>();
+
+/** Scripts as one text without comments. A line `. ./NAME` is replaced by that script, the first time that it is met. */
+export function scriptSource(...names: ScriptName[]): string {
+  const included = new Set<string>();
+  const include = (name: string): string => {
+    if (included.has(name)) return "";
+    included.add(name);
+    return name === PLANNER ? planner() : read(name).replace(/^\. \.\/(\S+)\n/gm, (_, other: string) => include(other));
+  };
+  const source = names.map(include).join("\n");
+  return isTracing() && included.has("common.sh") ? `cdktf_provision_trace=yes\n${source}` : source;
 }
 
-/** The installer's planner, as one awk program. */
-export function planner(): string {
-  return hostScript(
-    ...["main", "text", "scripts", "input", "survey", "decide"].map((part) => `planner/${part}.awk` as const),
+/** The same as an asset, which all the steps of a stack share. */
+export function script(...names: ScriptName[]): AssetText {
+  const key = [isTracing(), ...names].join();
+  if (!assets.has(key)) assets.set(key, new AssetText(assetOf(scriptSource(...names), `-${fileName(names.at(-1)!)}`)));
+  return assets.get(key)!;
+}
+
+/** A command that writes a script to the step's job folder. */
+export function writeScript(name: ScriptName): Text {
+  return writeFile(`"$job/${fileName(name)}"`, text`${script(name)}`);
+}
+
+/** All that the installer of files needs in its job folder. */
+export function writeInstaller(): Text[] {
+  return (["files/install.sh", "files/journal.sh", PLANNER, "files/edit.awk", "run.sh"] as const).map(writeScript);
+}
+
+function isTracing(): boolean {
+  return process.env.CDKTF_PROVISION_TRACE === "1";
+}
+
+function fileName(name: string): string {
+  return name.slice(name.lastIndexOf("/") + 1);
+}
+
+function read(name: string): string {
+  if (!sources.has(name)) sources.set(name, readFileSync(join(RUNTIME, name), "utf8").replace(/^ *#( .*)?\n/gm, ""));
+  return sources.get(name)!;
+}
+
+/** awk cannot call a function by a name in a variable, so the calls to the operations' stages are written out. */
+function planner(): string {
+  const source = readdirSync(join(RUNTIME, "files/planner"), { recursive: true, encoding: "utf8" })
+    .filter((name) => name.endsWith(".awk"))
+    .sort()
+    .map((name) => read(`files/planner/${name}`))
+    .join("\n");
+  const stages = [
+    ...source.matchAll(/^function ([a-z]+)_(probe|want|prepare|plan|finish|recall|release|drop)\([or]\b/gm),
+  ];
+  const calls = stages.map(
+    ([, kind, stage]) => `if (type == "${kind}" && step == "${stage}") return ${kind}_${stage}(n)`,
   );
+  const kinds = stages.filter(([, , stage]) => stage === "probe").map(([, kind]) => `type == "${kind}"`);
+  return `${source}
+function dispatch(step, type, n) {\n${calls.join("\n")}\n}
+function is_operation(type) { return ${kinds.join(" || ")} }\n`;
 }

@@ -2,19 +2,16 @@ import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
 import { App, type IResolveContext, TerraformStack } from "cdktf";
 import { Expression, raw, concatenate } from "./expression";
+import { StackFact } from "./facts";
 import { sha256 } from "./ids";
 
 type Writer = (path: string) => void;
 
 const FOLDER = "assets/cdktf-provision";
-const writersOf = new WeakMap<TerraformStack, Map<string, Writer>>();
 
-/** Makes the stack write the assets that its expressions use. Must be called before the stack is synthesized. */
-export function enableAssets(stack: TerraformStack): Map<string, Writer> {
-  const known = writersOf.get(stack);
-  if (known) return known;
+/** Makes the stack write the assets that its expressions use. Must be asked for before the stack is synthesized. */
+export const assetWriters = new StackFact((stack) => {
   const writers = new Map<string, Writer>();
-  writersOf.set(stack, writers);
   const inner = stack.synthesizer;
   stack.synthesizer = {
     synthesize(session): void {
@@ -27,18 +24,25 @@ export function enableAssets(stack: TerraformStack): Map<string, Writer> {
     },
   };
   return writers;
-}
+});
 
 /** The path of a file that is written beside `cdk.tf.json` if this expression is used. Equal names mean equal bytes. */
 export function asset(name: string, write: Writer): Expression {
   return new Expression((context) => {
-    enableAssets(TerraformStack.of(context.scope)).set(name, write);
+    assetWriters.of(context.scope).set(name, write);
     return inStackFolder(`${FOLDER}/${name}`, context);
   });
 }
 
 export function assetOf(data: string | Uint8Array, suffix = ""): Expression {
   return asset(sha256(data) + suffix, (path) => writeFileSync(path, data));
+}
+
+/** The text of an asset. A client that can read the file by itself need not have Terraform load it. */
+export class AssetText extends Expression {
+  public constructor(public readonly path: Expression) {
+    super((context) => `file(${path.render(context)})`);
+  }
 }
 
 /** A path that starts at the folder where synth runs, written so that it holds in another checkout too. */

@@ -1,6 +1,7 @@
 import { dependable, type ITerraformDependable, TerraformResource, TerraformStack } from "cdktf";
 import { Construct, type IConstruct } from "constructs";
 import { refuse, show } from "../errors";
+import { StackFact } from "./facts";
 
 /** Something to wait for: a construct of this library, a resource, a module, or any construct that holds resources. */
 export type Dependency = ITerraformDependable | IConstruct;
@@ -16,7 +17,8 @@ export function isOurs(value: object): boolean {
   return OURS in value;
 }
 
-export function checkDependencies(dependencies: readonly Dependency[] = []): readonly Dependency[] {
+export function checkDependencies(given: readonly Dependency[] | undefined): readonly Dependency[] {
+  const dependencies = given ?? [];
   dependencies.forEach((dependency, i) => {
     if (Construct.isConstruct(dependency) || isDependable(dependency)) return;
     refuse(`dependsOn[${i}] is ${show(dependency)}. Give the resource or construct itself.`);
@@ -40,13 +42,14 @@ export function dependsOnOf(scope: IConstruct, dependencies: readonly Dependency
   });
 }
 
-const applied = new WeakMap<IConstruct, Set<IConstruct>>();
+const appliedIn = new StackFact(() => new Map<IConstruct, Set<IConstruct>>());
 
 /** CDKTF ignores `node.addDependency()`. This turns it into `depends_on` where either side is the library's. */
 export function applyNodeDependencies(construct: IConstruct): void {
   if (!TerraformResource.isTerraformResource(construct)) return;
   const { scopes } = construct.node;
   const isInOurs = scopes.some(isOurs);
+  const applied = appliedIn.of(construct);
   const done = applied.get(construct) ?? new Set();
   const dependencies = scopes
     .flatMap((scope) => scope.node.dependencies)

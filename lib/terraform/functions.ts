@@ -63,11 +63,13 @@ export function self(path: string): Expression {
   return raw(`self.${path}`);
 }
 
-/** `expression` if it can refer to nothing but input variables, and so adds no edge to Terraform's graph. */
-export function ifIndependent(operands: Expression[], expression: Expression, otherwise: unknown): Expression {
-  const reference = /(?<![\w.-])(?!(?:var|each|count|val)\.)[A-Za-z_][\w-]*\.[A-Za-z_]/;
-  return new Expression((context) => {
-    const dependent = operands.some((operand) => reference.test(operand.render(context)));
-    return (dependent ? valueOf(otherwise) : expression).render(context);
-  });
+/** A list made of each entry of `map` that is not null. */
+export function mapEntries(map: unknown, entry: (key: Expression, value: Expression) => unknown): Expression {
+  return hcl`[for name, setting in ${map} : ${entry(raw("name"), raw("setting"))} if setting != null]`;
+}
+
+/** ASCII text cut into pieces of `size`, by names that are `prefix` and a number from 0. */
+export function chunks(text: unknown, size: number, prefix: string): Expression {
+  const piece = hcl`format("%s%d", ${prefix}, at) => substr(given, at * ${size}, ${size})`;
+  return letting(text, (whole) => hcl`{for at in range(ceil(length(${whole}) / ${size})) : ${piece}}`);
 }

@@ -1,4 +1,10 @@
-import type { IResolveContext, ITerraformIterator } from "cdktf";
+import {
+  type IResolvable,
+  type IResolveContext,
+  type ITerraformIterator,
+  TerraformIterator,
+  Tokenization,
+} from "cdktf";
 import { refuse, show } from "../errors";
 import { Expression, hcl, raw, valueOf, withContext } from "./expression";
 
@@ -38,7 +44,7 @@ export class Items {
 
   private inside(value: unknown): Expression {
     const body = valueOf(value);
-    return new Expression((context) => renderWith(this.iterator, body, context));
+    return new Expression((context) => renderWith(this.iterator, () => body.render(context), context));
   }
 }
 
@@ -52,31 +58,48 @@ export function collectionOf(iterator: ITerraformIterator, name: string): Expres
 }
 
 /** `value`, in which iterator tokens mean this machine even among the items of `addEach`. */
-export function ofMachine(value: unknown, unlessOver?: ITerraformIterator): Expression {
+export function ofMachine(value: unknown): Expression {
   const body = valueOf(value);
   return new Expression((context) =>
-    rendering && rendering !== unlessOver ? renderWith(undefined, body, context) : body.render(context),
+    renderWith(undefined, () => body.render(context), context, rendering !== undefined),
   );
 }
 
-const claimed = new WeakSet<ITerraformIterator>();
+const OF_A_FLEET = Symbol.for("cdktf-provision/fleet-iterator");
 
-/** Makes the tokens that a fleet's iterator gives from now on mean "this machine" among the items of `addEach`. */
+/** Makes the tokens of a fleet's iterator mean "this machine" among the items of `addEach`. */
 export function claimForMachines(iterator: ITerraformIterator): void {
-  if (claimed.has(iterator)) return;
-  claimed.add(iterator);
-  const sources = iterator as unknown as Record<string, () => unknown>;
-  for (const name of ["_getKey", "_getValue"]) {
-    const original = sources[name].bind(iterator);
-    sources[name] = (): Expression => ofMachine(original(), iterator);
-  }
+  Object.assign(iterator, { [OF_A_FLEET]: true });
 }
 
-function renderWith(iterator: ITerraformIterator | undefined, body: Expression, context: IResolveContext): string {
+// A token does not know its iterator, and may be read before there is a host. So each is told, when it is made. Outside
+// addEach it resolves as it always did.
+for (const name of ["_getKey", "_getValue"]) {
+  const sources = TerraformIterator.prototype as unknown as Record<string, (this: ITerraformIterator) => unknown>;
+  const original = sources[name];
+  sources[name] = function (): unknown {
+    const token = original.call(this);
+    if (!Tokenization.isResolvable(token)) return token;
+    const resolve: IResolvable["resolve"] = token.resolve.bind(token);
+    token.resolve = (context): unknown => {
+      const isMachine = rendering !== undefined && rendering !== this && OF_A_FLEET in this;
+      return renderWith(undefined, (): unknown => resolve(context), context, isMachine);
+    };
+    return token;
+  };
+}
+
+function renderWith<T>(
+  iterator: ITerraformIterator | undefined,
+  render: () => T,
+  context: IResolveContext,
+  applies = true,
+): T {
+  if (!applies) return render();
   const outer = rendering;
   rendering = iterator;
   try {
-    return withContext(context, { iteratorContext: iterator && "FOR_EXPRESSION" }, () => body.render(context));
+    return withContext(context, { iteratorContext: iterator && "FOR_EXPRESSION" }, render);
   } finally {
     rendering = outer;
   }

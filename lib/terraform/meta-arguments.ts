@@ -29,11 +29,15 @@ export interface MetaArguments extends Omit<TerraformMetaArguments, "dependsOn">
 /** Props whose name in Terraform is not their name in snake case. */
 export type Renames = Readonly<Record<string, string>>;
 
-/** Below these attributes, keys are the user's own. */
-const MAPS = ["tags", "tags_all", "volume_tags", "env_vars", "mycelium_keys", "nodes_ip_range"];
+/** How a provider names its attributes. */
+export interface Naming {
+  readonly renames: Renames;
+  /** Below these attributes, keys are the user's own. */
+  readonly maps: readonly string[];
+}
 
 /** Sets a provider resource's meta-arguments, mending the forms that CDKTF would write as invalid Terraform. */
-export function applyMetaArguments(resource: TerraformResource, props: MetaArguments, renames: Renames = {}): void {
+export function applyMetaArguments(resource: TerraformResource, props: MetaArguments, naming: Naming): void {
   const { lifecycle, provisioners, connection } = props;
   const dependsOn = dependsOnOf(resource, checkDependencies(props.dependsOn));
   resource.count = props.count;
@@ -45,7 +49,7 @@ export function applyMetaArguments(resource: TerraformResource, props: MetaArgum
   resource.lifecycle = lifecycle && {
     ...lifecycle,
     ignoreChanges: Array.isArray(lifecycle.ignoreChanges)
-      ? lifecycle.ignoreChanges.map((path) => terraformPath(path, renames))
+      ? lifecycle.ignoreChanges.map((path) => terraformPath(path, naming))
       : lifecycle.ignoreChanges,
     replaceTriggeredBy: lifecycle.replaceTriggeredBy?.map(bareReference),
   };
@@ -77,10 +81,10 @@ export function snakeCase(name: string, renames: Renames = {}): string {
   return Object.hasOwn(renames, name) ? renames[name] : name.replace(/([a-z0-9])([A-Z])/g, "$1_$2").toLowerCase();
 }
 
-function terraformPath(path: string, renames: Renames): string {
+function terraformPath(path: string, naming: Naming): string {
   const [, name, index, rest] = /^(\w*)((?:\[\d+\])?\.?)(.*)$/s.exec(path)!;
-  const converted = snakeCase(name, renames);
-  return converted + index + (!name || MAPS.includes(converted) ? rest : terraformPath(rest, renames));
+  const converted = snakeCase(name, naming.renames);
+  return converted + index + (!name || naming.maps.includes(converted) ? rest : terraformPath(rest, naming));
 }
 
 function bareReference(target: NonNullable<TerraformResourceLifecycle["replaceTriggeredBy"]>[number]): string {

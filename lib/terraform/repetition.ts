@@ -80,7 +80,9 @@ export class Repetition {
 
   /** What follows a resource's address to name this machine's instance on a command line. */
   public get addressSuffix(): Text {
-    return this.instanceKey ? text`[${hcl`jsonencode(${this.instanceKey})`}]` : text``;
+    if (!this.instanceKey) return text``;
+    const key = this.metaArguments.for_each === undefined ? this.instanceKey : hcl`tostring(${this.instanceKey})`;
+    return text`[${hcl`jsonencode(${key})`}]`;
   }
 
   /** `value` for every machine, in the form that `here` reads: a list, a map, or the one value. */

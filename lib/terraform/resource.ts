@@ -44,6 +44,12 @@ export class Resource extends TerraformResource {
     return Text.join([this.address, this.props.repetition.addressSuffix]);
   }
 
+  /** What `replace_triggered_by` takes for this machine's instance, in a resource that is repeated in the same way. */
+  public get triggerAddress(): string {
+    const { count, for_each: each } = this.props.repetition.metaArguments;
+    return this.address + (each !== undefined ? "[each.key]" : count !== undefined ? "[count.index]" : "");
+  }
+
   /** Whether this machine's instance exists, for a resource with `count` or `for_each`. */
   public get exists(): Expression {
     return this.props.repetition.exists(this.reference);
@@ -99,9 +105,29 @@ export class Local extends TerraformElement {
   }
 }
 
+/** Top-level JSON for which CDKTF has no class, or would want a provider's bindings. */
+export class Block extends TerraformElement {
+  public constructor(
+    scope: Construct,
+    id: string,
+    private readonly json: (name: string) => Body,
+  ) {
+    super(scope, id);
+  }
+
+  public override toTerraform(): unknown {
+    return this.json(this.friendlyUniqueId);
+  }
+}
+
 /** A `precondition` block. */
 export function precondition(condition: Expression, message: Text): Body {
   return { condition: alwaysReferring(condition), error_message: message };
+}
+
+/** A list of blocks, or nothing in place of an empty one. */
+export function nonEmpty(blocks: Body[] | undefined): Body[] | undefined {
+  return blocks?.length ? blocks : undefined;
 }
 
 /** Terraform refuses a condition that refers to nothing, as one made of literals and functions would. */
@@ -109,7 +135,8 @@ export function alwaysReferring(condition: Expression): Expression {
   return after(raw("path.module"), condition);
 }
 
-function bound(value: unknown, repetition: Repetition): unknown {
+/** A body as JSON, with its expressions made valid in a block that is repeated this way. */
+export function bound(value: unknown, repetition: Repetition): unknown {
   if (value instanceof Text) return value.known === undefined ? repetition.bind(value.expression) : value.argument;
   if (value instanceof Expression) return repetition.bind(value);
   if (Array.isArray(value)) return value.map((item) => bound(item, repetition));

@@ -1,19 +1,19 @@
 import { Aspects, TerraformStack } from "cdktf";
 import type { IConstruct } from "constructs";
-import { enableAssets } from "./assets";
+import { assetWriters } from "./assets";
 import { applyNodeDependencies } from "./dependencies";
+import { StackFact } from "./facts";
 
-const prepared = new WeakSet<TerraformStack>();
+const prepared = new StackFact((stack) => {
+  assetWriters.of(stack);
+  Aspects.of(stack).add({ visit: applyNodeDependencies });
+  return stack;
+});
 
 /** The stack of one of the library's constructs, made ready for it. */
 export function joinStack(scope: IConstruct): TerraformStack {
-  const stack = TerraformStack.of(scope);
-  if (prepared.has(stack)) return stack;
-  checkFramework(scope, stack);
-  prepared.add(stack);
-  enableAssets(stack);
-  Aspects.of(stack).add({ visit: applyNodeDependencies });
-  return stack;
+  checkFramework(scope, TerraformStack.of(scope));
+  return prepared.of(scope);
 }
 
 function checkFramework(scope: IConstruct, stack: TerraformStack): void {

@@ -43,3 +43,38 @@ function endOfQuotes(text: string, start: number): number {
   while (at < text.length && text[at] !== '"') at = text[at] === "\\" ? at + 2 : endOfTemplatePiece(text, at);
   return at + 1;
 }
+
+/** The first two names of each traversal in an expression, like `["var", "region"]`. Variables of a `for` are left out. */
+export function referencesIn(source: string): [string, string][] {
+  const tokens = tokensOf(source);
+  const bound = new Set(
+    tokens.flatMap((token, i) => (token !== "for" ? [] : [tokens[i + 1], tokens[i + 2] === "," ? tokens[i + 3] : ""])),
+  );
+  return tokens.flatMap((token, i): [string, string][] =>
+    isName(token) && tokens[i - 1] !== "." && tokens[i + 1] === "." && isName(tokens[i + 2] ?? "") && !bound.has(token)
+      ? [[token, tokens[i + 2]]]
+      : [],
+  );
+}
+
+function isName(token: string): boolean {
+  return /^[\p{L}_]/u.test(token);
+}
+
+/** Names and signs. Of a string, only what it interpolates is kept. */
+function tokensOf(source: string): string[] {
+  const tokens: string[] = [];
+  const next = /[\p{L}_][\p{L}\p{N}_-]*|\S/gu;
+  for (let match = next.exec(source); match; match = next.exec(source)) {
+    tokens.push(match[0]);
+    if (match[0] !== '"') continue;
+    next.lastIndex = endOfQuotes(source, match.index);
+    for (let at = match.index + 1; at < next.lastIndex - 1;) {
+      const end = source[at] === "\\" ? at + 2 : endOfTemplatePiece(source, at);
+      if (source[at + 1] === "{" && end > at + 2)
+        tokensOf(source.slice(at + 2, end)).forEach((each) => tokens.push(each));
+      at = end;
+    }
+  }
+  return tokens;
+}

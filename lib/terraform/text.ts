@@ -1,5 +1,5 @@
 import { refuse, show } from "../errors";
-import { assetOf } from "./assets";
+import { assetOf, AssetText } from "./assets";
 import { concatenate, Expression, hcl, quoted, splitTokens, wholeToken } from "./expression";
 import { sha256 } from "./ids";
 
@@ -57,9 +57,14 @@ export class Text {
 
   /** The text as a Terraform string. Terraform normalises every string to NFC; `base64` avoids that. */
   public get expression(): Expression {
-    const isLong = (part: string | Expression): part is string =>
-      typeof part === "string" && part.length > LONGEST_INLINE_LITERAL;
-    return concatenate(this.parts.map((part) => (isLong(part) ? hcl`file(${assetOf(part)})` : part)));
+    return concatenate(this.pieces);
+  }
+
+  /** The literal runs and the expressions, with each long run moved to an asset. */
+  public get pieces(): (string | Expression)[] {
+    return this.parts.map((part) =>
+      typeof part === "string" && part.length > LONGEST_INLINE_LITERAL ? new AssetText(assetOf(part)) : part,
+    );
   }
 
   /** The text as the value of an argument in Terraform JSON, written plainly where that is safe. */

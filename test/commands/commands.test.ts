@@ -130,7 +130,7 @@ applyTest("onDestroy survives a new key, and the user chooses what a host that i
   expect(box.takeLog()).toEqual(["destroyed"]);
 
   await box.stop();
-  expect(await project.failToApply(undefined, "-destroy")).toContain("connection refused");
+  expect(await project.failToApply(undefined, "-destroy")).toMatch(/connection refused/i);
   project.synth(remote(box, { ...props, onDestroyFailure: "continue" }, { ssh, identity: "another machine" }));
   expect(await project.destroy()).toContain("Destroy complete");
 });

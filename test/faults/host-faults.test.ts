@@ -95,7 +95,10 @@ describe.each(Object.values(Delivery))("%s delivery", (delivery) => {
     const project = new Project(lab);
     const wrong = { ...box.props, ssh: { ...box.ssh, privateKeyPath: await lab.newKey(), timeout: "2s" } };
     const output = await project.failToApply(fileAndCommand(delivery, wrong, box.path("file")));
-    expect([output.match(/Error: /g), output.includes("unable to authenticate")]).toEqual([["Error: "], true]);
+    expect([output.match(/Error: /g), /unable to authenticate|Permission denied/.test(output)]).toEqual([
+      ["Error: "],
+      true,
+    ]);
     await project.apply(fileAndCommand(delivery, box.props, box.path("file")));
     expect([box.read("file"), box.takeLog()]).toEqual(["x", ["after", "command"]]);
   });
@@ -106,7 +109,7 @@ describe.each(Object.values(Delivery))("%s delivery", (delivery) => {
       fileAndCommand(delivery, { ...box.props, ssh: { ...box.ssh, timeout: "1m" } }, box.path("file")),
     );
     const apply = await project.start("apply", "-auto-approve");
-    await apply.printed(/Connecting to remote host/);
+    await apply.printed(/Connecting to remote host|waiting for 127/);
     await pause(10_000);
     await box.listen();
     expect([(await apply.done).ok, box.read("file"), box.takeLog()]).toEqual([true, "x", ["after", "command"]]);

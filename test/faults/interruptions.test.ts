@@ -98,7 +98,7 @@ applyTest("SIGKILL while waiting for a new machine", async (lab) => {
     const host = new SshHost(stack, "box", { ...scene.box.props, identity: "new" });
     new RemoteCommand(stack, "first", { host, inline: ["echo first >>log"] });
   });
-  await apply.printed(/ready.*Connecting to remote host/);
+  await apply.printed(/ready.*(Connecting to remote host|waiting for 127)/);
   await scene.kill(apply, "SIGKILL");
   await scene.box.listen();
   expect((await scene.project.apply()).output).toMatch(

@@ -3,6 +3,7 @@ import { readFileSync, statSync } from "node:fs";
 import { DataResource, Fn, TerraformIterator, TerraformVariable } from "cdktf";
 import { Content, Delivery, RemoteCommand, RemoteFiles, SshHost } from "cdktf-provision";
 import { applyTest, setUp } from "../support/needs";
+import { loginsFor } from "../support/tools";
 
 applyTest("switching deliveries, either way, changes no file and runs no command", async (lab) => {
   const { box, project } = await setUp(lab);
@@ -46,9 +47,13 @@ applyTest("a large file is not sent again when only a small one changed", async 
     new RemoteFiles(stack, "set", { host: new SshHost(stack, "box", box.props), delivery: Delivery.BUNDLE, files });
   };
   await project.apply(build("one"));
-  expect(box.logins).toBe(3);
+  expect(box.logins).toBe(loginsFor(3));
   expect((await project.apply(build("two"))).created).toEqual(["set_after_files", "set_after_files_seen[0]"]);
-  expect([box.logins, box.read("small"), readFileSync(box.path("large")).equals(large)]).toEqual([4, "two", true]);
+  expect([box.logins, box.read("small"), readFileSync(box.path("large")).equals(large)]).toEqual([
+    loginsFor(3) + 1,
+    "two",
+    true,
+  ]);
   expect(project.json.provider).toBeUndefined();
 });
 
@@ -64,7 +69,10 @@ applyTest("small files that add up to more than a script should hold go as one u
       directories,
     });
   });
-  expect([box.logins, files.every((data, i) => readFileSync(box.path(`site/${i}`)).equals(data))]).toEqual([3, true]);
+  expect([box.logins, files.every((data, i) => readFileSync(box.path(`site/${i}`)).equals(data))]).toEqual([
+    loginsFor(3),
+    true,
+  ]);
 });
 
 applyTest("a bundle takes a list, a folder and an owner that are known only during the apply", async (lab) => {

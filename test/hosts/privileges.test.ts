@@ -72,7 +72,9 @@ describe.each(Object.values(Delivery))("%s delivery", (delivery) => {
     ]);
     await expect(machine.sh("su guest -c 'ls /home/deploy/.cdktf-provision'")).rejects.toThrow("Permission denied");
 
-    expect(await project.failToApply(build("no-such-group"))).toMatch(/invalid group.*The old files are in place/);
+    expect(await project.failToApply(build("no-such-group"))).toMatch(
+      /the host has no group "no-such-group".*No file was changed/,
+    );
     await project.apply(build("guest"));
     expect([await machine.attributes("/etc/app/env"), machine.read("/etc/app/after")]).toEqual([
       "640 root:guest",

@@ -47,7 +47,7 @@ async function applyFirstExample(lab: Lab, app: string) {
 
 test("the package holds the library and the host's scripts, and no tests or tools", () => {
   expect(packed.files).toEqual(
-    expect.arrayContaining(["host/install.sh", "host/planner/main.awk", "dist/grid/index.d.ts", "LICENSE"]),
+    expect.arrayContaining(["runtime/files/install.sh", "host/planner/main.awk", "dist/grid/index.d.ts", "LICENSE"]),
   );
   expect(
     packed.files.filter((path) => !/^(dist|host|docs)\/|^(API.md|README.md|LICENSE|package.json)$/.test(path)),

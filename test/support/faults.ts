@@ -4,7 +4,7 @@ import { dirname } from "node:path";
 import { DataResource } from "cdktf";
 import { Content, type Delivery, Provisioner, RemoteCommand, RemoteFiles, SshHost } from "cdktf-provision";
 import type { Lab } from "./lab";
-import { nextSecond, run, type Running, until } from "./process";
+import { run, type Running, until } from "./process";
 import { Project } from "./project";
 import { Proxy } from "./proxy";
 import { Sshd, type SshdOptions } from "./sshd";
@@ -25,7 +25,6 @@ export class Scene {
     box.write("conf/theirs", "not ours");
     await scene.project.apply(scene.version(1));
     box.takeLog();
-    await nextSecond();
     scene.project.synth(scene.version(2));
     return scene;
   }
@@ -95,7 +94,6 @@ export class Scene {
     rmSync(this.lab.path("hold-witness"));
     this.proxy.cut();
     await this.idle();
-    await nextSecond();
   }
 
   /** Waits until the host has noticed. */
@@ -132,6 +130,11 @@ export class Scene {
 
   /** Runs the command that a failed apply printed, as a user would paste it. */
   async runCure(output: string) {
+    // All that the built-in client can say is scp's complaint. docs/troubleshooting.md has this command for it.
+    if (output.includes("scp: .cdktf-provision/inbox: No such file or directory")) {
+      const addresses = (await this.project.terraform("state", "list")).stdout;
+      output = `terraform apply -replace=${/^\S+_ready_[0-9A-F]{8}$/m.exec(addresses)![0]}`;
+    }
     const [cure] = /terraform apply( -replace=('[^']+'|[\w.-]+))+/.exec(output) ?? [`no cure in: ${output}`];
     const env = {
       ...this.project.env,

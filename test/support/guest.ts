@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import type { SshClient } from "cdktf-provision";
 import type { Lab } from "./lab";
 import { attempt, freePort, run, type Running, until } from "./process";
 import { GUEST, tool, TOOLS } from "./tools";
@@ -36,7 +37,10 @@ export class Guest {
   ) {}
 
   get props() {
-    return { address: "127.0.0.1", ssh: { user: "deploy", port: this.port, privateKeyPath: this.key, timeout: "3m" } };
+    return {
+      address: "127.0.0.1",
+      ssh: { client: "openssh" as SshClient, user: "deploy", port: this.port, privateKeyPath: this.key, timeout: "3m" },
+    };
   }
 
   /** The Terraform variables by which the examples log in. */

@@ -4,7 +4,7 @@ import { userInfo } from "node:os";
 import { dirname, join } from "node:path";
 import type { Lab } from "./lab";
 import { freePort, type Running } from "./process";
-import { tool } from "./tools";
+import { CLIENT, tool } from "./tools";
 
 export interface SshdOptions {
   address?: string;
@@ -103,7 +103,7 @@ export class Sshd {
   }
 
   get ssh() {
-    return { user: this.user, port: this.port, privateKeyPath: this.key, timeout: "20s" };
+    return { client: CLIENT, user: this.user, port: this.port, privateKeyPath: this.key, timeout: "20s" };
   }
 
   get props() {

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import type { Lab } from "./lab";
 import { freePort, run } from "./process";
 import { sshdConfig } from "./sshd";
-import { DEBIAN, tool, TOOLS } from "./tools";
+import { CLIENT, DEBIAN, tool, TOOLS } from "./tools";
 
 /** Lays a writable layer, with Debian's sudo, BusyBox and cloud-init, over this machine's files, and waits in it. */
 const BOOT = `set -e
@@ -70,7 +70,7 @@ export class ThrowawayHost {
     await this.lab
       .start("nsenter", [...this.enter, tool("sshd")!, "-D", "-e", "-f", "/etc/test/sshd_config"])
       .printed(/Server listening/);
-    return (user: string) => ({ address, ssh: { user, port, privateKeyPath: key, timeout: "20s" } });
+    return (user: string) => ({ address, ssh: { client: CLIENT, user, port, privateKeyPath: key, timeout: "20s" } });
   }
 
   path(path: string) {

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
+import type { SshClient } from "cdktf-provision";
 
 export const ROOT = resolve(__dirname, "../..");
 export const TOOLS = join(ROOT, ".tools");
@@ -29,3 +30,10 @@ export const OTHER_ENGINES = {
 
 /** ENGINE=opentofu runs every test on another of the pinned engines. */
 export const ENGINE = process.env.ENGINE ? OTHER_ENGINES[process.env.ENGINE] : (tool("terraform") ?? tool("tofu"));
+
+/** jest.config.js runs the tests of behaviour and of faults once with each client. */
+export const CLIENT = (globalThis.SSH_CLIENT ?? "built-in") as SshClient;
+export const isOpenSsh = CLIENT === "openssh";
+
+/** How many logins an apply of this many steps takes. */
+export const loginsFor = (steps: number) => (isOpenSsh ? 1 : steps);

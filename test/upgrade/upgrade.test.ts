@@ -33,7 +33,9 @@ rootTest("files and commands are repaired, pruned and destroyed from what the ho
   const stored = { ...host, ssh: { user: "deploy", port: 22, privateKeyPath: "~/key" } };
   copyFileSync(host.ssh.privateKeyPath, lab.path("key"));
   project.rewrite = (json) =>
-    JSON.parse(JSON.stringify(json).replace(/"port":(22|"[^"]*")(?=,"private_key")/g, `"port":${host.ssh.port}`));
+    JSON.parse(
+      JSON.stringify(json).replace(/"port":(22|"(?:[^"\\]|\\.)*")(?=,"private_key")/g, `"port":${host.ssh.port}`),
+    );
   expect(await planAgainst("ssh.json", project, program.ssh(lab, stored))).toContain("No changes");
 
   if (isToRecord("home.tar.gz")) {

@@ -1,0 +1,55 @@
+import { sshBlock, storedSshBlock } from "../provisioners/ssh-block";
+import type { SshOptions } from "../provisioners/ssh-options";
+import { script as runtime } from "../shell/scripts";
+import { call, self } from "../terraform/functions";
+import type { Body } from "../terraform/resource";
+import { type Text, text } from "../terraform/text";
+import type { Cargo, Client, Script } from "./client";
+import { type Door, WORK_FOLDER } from "./door";
+
+const PUBLIC_PATH = text`./${WORK_FOLDER}-${self("id")}.sh`;
+// Not through the door: Terraform quotes a script's path whenever the script fails, for whatever reason.
+const PRIVATE_PATH = text`${WORK_FOLDER}/inbox/${self("id")}.sh`;
+
+/** Terraform's own SSH, through `remote-exec` and `file`. */
+export class BuiltInClient implements Client {
+  public constructor(
+    private readonly address: string,
+    private readonly ssh: SshOptions,
+    private readonly door: () => Door,
+  ) {}
+
+  public run(script: Script): Body[] {
+    return [remoteExec(script, sshBlock(this.address, this.ssh))];
+  }
+
+  public upload(name: Text, cargo: Cargo): Body[] {
+    const data = "file" in cargo ? { source: cargo.file } : { content: cargo.text };
+    const destination = text`${this.door().inbox}/${name}`;
+    return [{ file: { ...data, destination, connection: sshBlock(this.address, this.ssh) } }];
+  }
+
+  public limits(): Body[] {
+    return [];
+  }
+
+  public onDestroy(script: Script, timeout?: string): { stored: Body; provisioners: Body[] } {
+    const { stored, block } = storedSshBlock(this.address, this.ssh);
+    return { stored, provisioners: [remoteExec(script, { ...block, ...(timeout && { timeout }) }, "destroy")] };
+  }
+}
+
+function remoteExec({ uses, commands, isPublic, onFailure }: Script, connection: Body, when?: "destroy"): Body {
+  // When the connection drops, the outer shell dies of the hangup, the kernel passes that on to the running command, and
+  // the subshell is left to clean up.
+  const whole = text`#!/bin/sh\n${runtime("client/built-in.sh", ...uses)}\n(\n${commands})\nclose_session $?\n`;
+  return {
+    "remote-exec": {
+      // A secret would hide all the output. It is safe to unmark: the script is never shown, and deletes itself first.
+      inline: [call("nonsensitive", whole.expression)],
+      connection: { ...connection, script_path: isPublic ? PUBLIC_PATH : PRIVATE_PATH },
+      on_failure: onFailure,
+      when,
+    },
+  };
+}

@@ -1,0 +1,37 @@
+import type { OnFailure } from "../provisioners/commands";
+import type { ScriptName } from "../shell/scripts";
+import type { Expression } from "../terraform/expression";
+import type { Body } from "../terraform/resource";
+import type { Text } from "../terraform/text";
+
+/** Shell for a host. */
+export interface Script {
+  /** The runtime's scripts that define what `commands` call. */
+  readonly uses: readonly ScriptName[];
+  /** In ASCII. They run in a subshell, with `set -eu`, in the login folder. */
+  readonly commands: Text;
+  /** Whether it may run before there is a work folder. It must then hold nothing that other users may not read. */
+  readonly isPublic?: boolean;
+  readonly onFailure?: OnFailure;
+}
+
+/** A local file, or text that Terraform builds. */
+export type Cargo = { readonly file: Expression } | { readonly text: Expression };
+
+/** A way to reach one host. Each method returns provisioners, for a resource that is repeated as the host is. */
+export interface Client {
+  run(script: Script): Body[];
+
+  /** Puts a file in the work folder's inbox. */
+  upload(name: Text, cargo: Cargo): Body[];
+
+  /** Preconditions that refuse text which is more than this client can carry. `subject` starts the message. */
+  limits(subject: string, carried: readonly Text[]): Body[];
+
+  /**
+   * A destroy-time provisioner may refer only to its own resource, which must keep `stored` as `input.ssh`.
+   *
+   * @param timeout - How long to keep trying to connect, in place of the host's own setting.
+   */
+  onDestroy(script: Script, timeout?: string): { stored: Body; provisioners: Body[] };
+}

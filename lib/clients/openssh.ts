@@ -1,0 +1,115 @@
+import { checkUsableOnDestroy } from "../provisioners/ssh-block";
+import type { SshOptions } from "../provisioners/ssh-options";
+import { word } from "../shell/quote";
+import { script as runtime } from "../shell/scripts";
+import { AssetText } from "../terraform/assets";
+import type { Expression } from "../terraform/expression";
+import { call, mapFrom, element, self } from "../terraform/functions";
+import type { Repetition } from "../terraform/repetition";
+import type { Body } from "../terraform/resource";
+import { type Piece, Text, text } from "../terraform/text";
+import type { Cargo, Client, Script } from "./client";
+import type { Door } from "./door";
+import { assignmentsOf, machineOf, mapOf, openSettings, secretSettings } from "./openssh-settings";
+import { parcelLimit, parcelOf, parcelVariables } from "./parcel";
+
+/** A fleet's machines, to be given their turns by `runtime/client/turns.sh`. */
+export interface Turns {
+  readonly machines: Repetition;
+  readonly batchSize: Text;
+  /** Steps that name the same fleet do not take turns at the same time. */
+  readonly fleet: string;
+  /** Shell for this machine, which comes before the script. */
+  readonly prelude: Text;
+  readonly script: Script;
+}
+
+/** The user's own `ssh`, through `local-exec`. It can also hand something back, which the built-in client cannot. */
+export class OpenSshClient implements Client {
+  private readonly settings: Body;
+  private readonly secrets?: Text;
+
+  public constructor(
+    address: string,
+    identity: Text,
+    private readonly ssh: SshOptions,
+    private readonly door: () => Door,
+  ) {
+    this.settings = openSettings(address, identity, ssh);
+    const secrets = secretSettings(ssh);
+    this.secrets = Object.keys(secrets).length ? assignmentsOf(mapOf(secrets)) : undefined;
+  }
+
+  /** @param replies - A local file that takes the script's replies, if it succeeds. */
+  public run(script: Script, replies?: Text): Body[] {
+    const variables = { CDKTF_SSH: this.machine, ...(replies && { CDKTF_SSH_REPLIES: replies.expression }) };
+    const step = localExec("step", call("merge", variables, parcelVariables(framed(script))));
+    return [...this.login(), step].map((each) => provisioner({ ...each, on_failure: script.onFailure }));
+  }
+
+  public upload(name: Text, cargo: Cargo): Body[] {
+    const variables = { CDKTF_SSH: this.machine, CDKTF_SSH_NAME: name.expression, CDKTF_SSH_READY: this.door().cure };
+    const parcel = parcelVariables(text`${"file" in cargo ? new AssetText(cargo.file) : cargo.text}`);
+    return [...this.login(), localExec("upload", call("merge", variables, parcel))].map(provisioner);
+  }
+
+  public limits(subject: string, carried: readonly Text[]): Body[] {
+    return parcelLimit(subject, carried);
+  }
+
+  public onDestroy(script: Script, timeout?: string): { stored: Body; provisioners: Body[] } {
+    checkUsableOnDestroy(this.ssh);
+    const machine = text`${machineOf(self("input.ssh"))}${timeout ? ` ssh_timeout=${timeout}` : ""}`;
+    const step = localExec("step", call("merge", { CDKTF_SSH: machine.expression }, parcelVariables(framed(script))));
+    return {
+      stored: this.settings,
+      provisioners: [provisioner({ ...step, on_failure: script.onFailure, when: "destroy" })],
+    };
+  }
+
+  /** Provisioners for one resource that runs a script on all the machines, a few at a time. */
+  public takeTurns({ machines, batchSize, fleet, prelude, script }: Turns): Body[] {
+    const variables = (more: Piece): Expression => {
+      const machine = text`${this.machine} ssh_name=${word(call("tostring", machines.key))} ${more}`;
+      const all = machines.list(machine.expression);
+      return mapFrom(call("range", call("length", all)), (i) => [
+        call("format", "CDKTF_SSH_MACHINE_%d", i),
+        element(all, i),
+      ]);
+    };
+    const open = variables(text`ssh_prelude=${call("nonsensitive", word(prelude).expression)}`);
+    const fixed = { CDKTF_SSH_BATCH_SIZE: batchSize.expression, CDKTF_SSH_FLEET: fleet };
+    const turns = localExec("turns", call("merge", fixed, open, parcelVariables(framed(script))), "client/turns.sh");
+    return [...(this.secrets ? [localExec("login", variables(this.secrets), "client/turns.sh")] : []), turns].map(
+      provisioner,
+    );
+  }
+
+  /** The `program` of an external data source, which answers with the script's reply. It is kept in the state. */
+  public question(name: Text, script: Script): unknown[] {
+    const parcel = call("nonsensitive", parcelOf(framed(script)).expression);
+    return ["sh", runtime("client/ask.sh").path, "ask", this.machine, parcel, name];
+  }
+
+  private get machine(): Expression {
+    return machineOf(mapOf(this.settings));
+  }
+
+  /** A secret hides a provisioner's output, and an ephemeral one cannot be unmarked. So it gets one of its own. */
+  private login(): Body[] {
+    return this.secrets ? [localExec("login", { CDKTF_SSH: text`${this.machine} ${this.secrets}` })] : [];
+  }
+}
+
+function framed({ uses, commands }: Script): Text {
+  // In braces, so that no part of a script that was cut short can run.
+  return text`{\n${runtime("client/session.sh", ...uses)}\nset +e\n(\nset -e\n${commands})\nclose_session $?\n}\n`;
+}
+
+function localExec(command: string, environment: unknown, program: `${string}.sh` = "client/openssh.sh"): Body {
+  return { command, interpreter: ["sh", runtime(program).path], environment, quiet: true };
+}
+
+function provisioner(block: Body): Body {
+  return { "local-exec": block };
+}

@@ -1,0 +1,167 @@
+import { type ITerraformDependable, Token } from "cdktf";
+import { Construct } from "constructs";
+import { destination } from "../content/destination";
+import { exactlyOne, refuse, within } from "../errors";
+import type { Host } from "../hosts/host";
+import { launcher, stepScript } from "../hosts/step";
+import { Target } from "../hosts/target";
+import { checkProps } from "../props/check";
+import type { Commands } from "../provisioners/commands";
+import { word } from "../shell/quote";
+import { writeScript } from "../shell/scripts";
+import { markAsOurs } from "../terraform/dependencies";
+import type { Expression } from "../terraform/expression";
+import { call, operator, self } from "../terraform/functions";
+import { ofMachine } from "../terraform/items";
+import type { Repetition } from "../terraform/repetition";
+import { nonEmpty, precondition, Resource } from "../terraform/resource";
+import { joinStack } from "../terraform/stack";
+import { type Piece, type Text, text } from "../terraform/text";
+import type { RunOptions } from "./command-options";
+import { needsRoot, planCommand } from "./command-plan";
+
+/** Where and how a value is fetched. */
+export interface RemoteValueOptions extends RunOptions {
+  /** Where to fetch it. Its client must be `SshClient.OPENSSH`. On a fleet, every machine has a value of its own. */
+  readonly host: Host;
+
+  /**
+   * Whether Terraform is to treat the value as sensitive.
+   *
+   * @default true
+   */
+  readonly sensitive?: boolean;
+}
+
+/** A file to read. */
+export interface ValueFile {
+  /** The absolute path of a file, whose whole text is the value. */
+  readonly path: string;
+  readonly inline?: never;
+  readonly script?: never;
+  readonly scripts?: never;
+}
+
+/** A value: its options, and exactly one of `path`, `inline`, `script` and `scripts`. */
+export type RemoteValueProps = RemoteValueOptions & (ValueFile | (Commands & { readonly path?: never }));
+
+/**
+ * The text of a file on a host, or what a command prints less its last newline, as a token. It is kept in the state, and
+ * fetched again when a command would run again. It must be UTF-8, of at most 1 MiB.
+ *
+ * @example
+ * ```ts
+ * const token = new RemoteValue(stack, "token", { host, sudo: true, path: "/var/lib/app/token" });
+ * new TerraformOutput(stack, "join_token", { value: token.value, sensitive: true });
+ * ```
+ */
+export class RemoteValue extends Construct implements ITerraformDependable {
+  private readonly machines: Repetition;
+  private readonly kept: Resource;
+
+  public constructor(
+    scope: Construct,
+    id: string,
+    private readonly props: RemoteValueProps,
+  ) {
+    super(scope, id);
+    joinStack(this);
+    markAsOurs(this);
+    checkProps(this, "RemoteValueProps", props);
+    const { fetch, machines } = within(this, () => this.addFetch());
+    this.machines = machines;
+    this.kept = this.addKeeper(fetch);
+  }
+
+  /** This machine's value; with `onlyOn`, that machine's. Whatever uses it waits until it is fetched. */
+  public get value(): string {
+    return ofMachine(this.props.onlyOn == null ? this.here : call("one", this.machines.list(this.here))).toString();
+  }
+
+  /** The values of all the machines, by index. */
+  public get values(): string[] {
+    return Token.asList(ofMachine(this.machines.list(this.here)));
+  }
+
+  /** The values of all the machines, by key. */
+  public get valuesByKey(): Record<string, string> {
+    return Token.asStringMap(ofMachine(this.machines.map(this.here)));
+  }
+
+  /** Lets any resource name the value in `dependsOn`. */
+  public get fqn(): string {
+    return this.kept.fqn;
+  }
+
+  private get here(): Expression {
+    // One that cannot be decoded has failed its postcondition, and must not fail a destroy too.
+    const decoded = call("try", call("base64decode", this.kept.get("triggers_replace")), null);
+    return call(this.props.sensitive === false ? "nonsensitive" : "sensitive", decoded);
+  }
+
+  /** The resource that writes the value, in base64, to a private local file. */
+  private addFetch(): { fetch: Resource; machines: Repetition } {
+    const { props } = this;
+    const unfit = (["unless", "onFailure", "onDestroy"] as const).find((key) => key in props);
+    if (unfit) refuse(`${unfit} cannot go with a value, which would be left empty. Use a RemoteCommand.`);
+    const isFile = exactlyOne(props, ["path", "inline", "script", "scripts"]) === "path";
+    const reading = isFile && { inline: [text`cat -- ${word(destination(props.path!, "file"))}`.withTokens] };
+    const target = Target.of(this, props.host);
+    const client = target.openSshFor("RemoteValue");
+    const plan = planCommand({ ...props, ...reading } as RemoteValueOptions & Commands, target.repetition, {
+      output: "value",
+    });
+    const task = {
+      uses: ["value.sh"] as const,
+      files: [writeScript("run.sh"), plan.job.write("job")],
+      commands: text`true >"$job/value"\n${launcher(needsRoot(props))} run.sh job\nreply_with_value ${isFile ? "whole" : "line"}\n`,
+    };
+    const fetch = new Resource(this, "fetch", {
+      type: "terraform_data",
+      repetition: plan.repetition,
+      dependsOn: () => [target.ready.done, ...plan.dependsOn],
+      body: () => ({
+        triggers_replace: { ...plan.triggers, machine: target.identity, form: isFile ? "file" : "output" },
+        lifecycle: { precondition: nonEmpty(client.limits(this.node.path, task.files)) },
+        provisioner: client.run(stepScript(target, self("id"), undefined, task), localFile(self("id"))),
+      }),
+    });
+    return { fetch, machines: plan.repetition };
+  }
+
+  /** The resource that takes the file into the state, and removes it. */
+  private addKeeper(fetch: Resource): Resource {
+    const file = localFile(fetch.get("id"));
+    const base64 = call("try", call("replace", call("file", file.expression), "\n", ""), null);
+    const holds = (condition: Expression, problem: string): unknown =>
+      precondition(
+        call("nonsensitive", condition),
+        text`${this.node.path}: ${problem} To fetch it again, run: terraform apply -replace=${word(fetch.instanceAddress)}`,
+      );
+    const stored = self("triggers_replace");
+    return new Resource(this, "value", {
+      type: "terraform_data",
+      repetition: this.machines,
+      body: () => ({
+        // Not an input, which is copied to an output that is not sensitive.
+        triggers_replace: call("sensitive", base64),
+        lifecycle: {
+          ignore_changes: ["triggers_replace"],
+          replace_triggered_by: [fetch.triggerAddress],
+          postcondition: [
+            holds(operator(stored, "!=", null), "the value was lost on its way, because Terraform was interrupted."),
+            holds(
+              call("can", call("base64decode", call("coalesce", stored, "AA=="))),
+              "the value is not UTF-8. Pipe it through base64.",
+            ),
+          ],
+        },
+        provisioner: [{ "local-exec": { command: file, interpreter: ["rm", "-f"], quiet: true } }],
+      }),
+    });
+  }
+}
+
+function localFile(id: Piece): Text {
+  return text`.terraform/cdktf-provision/${id}`;
+}

@@ -1,0 +1,86 @@
+import type { ITerraformIterator } from "cdktf";
+import { refuse, show } from "../../errors";
+import { encoded } from "../../shell/quote";
+import { Items } from "../../terraform/items";
+import { type Piece, type Text, text } from "../../terraform/text";
+import { Content } from "../content";
+import { destination } from "../destination";
+import { attributesOf, type Entry, modeOf, type Operation } from "../entry";
+import type { EachFileOptions, FileOptions } from "../file-options";
+import type { Payload } from "../payload";
+
+/** A regular file, with all its content. */
+export class FileOperation implements Operation {
+  public readonly kind = "file";
+  public readonly occupies = "file";
+  public readonly mode: Text;
+
+  public constructor(
+    public readonly relative: string,
+    public readonly payload: Payload,
+    private readonly givenMode: Text | undefined,
+  ) {
+    this.mode = givenMode ?? text`${payload.executable ? "0755" : "0644"}`;
+  }
+
+  public get claim(): [string, string] {
+    return ["file", this.payload.kind === "bytes" ? this.payload.digest : ""];
+  }
+
+  public get preview(): Payload {
+    return this.payload;
+  }
+
+  /** Whether a file that is private here would be readable by all there. */
+  public get isExposed(): boolean {
+    return !this.givenMode && this.payload.kind === "bytes" && Boolean(this.payload.isPrivate);
+  }
+
+  public fields(digest: Piece, member: string): Piece[] {
+    return [encoded(this.mode), digest, encoded(member), String(!this.givenMode)];
+  }
+
+  public fingerprint(digest: Piece): Piece[] {
+    return [encoded(this.mode), digest];
+  }
+
+  public summary(digest: Piece): Text {
+    return text`${digest} ${this.mode}`;
+  }
+
+  public atBoot(): Text[] {
+    return [];
+  }
+}
+
+export function fileEntry(path: string, file: Content | FileOptions): Entry {
+  return { kind: "file", ...read(destination(path, "file"), file) };
+}
+
+export function eachEntry(id: string, iterator: ITerraformIterator, file: EachFileOptions): Entry {
+  const items = new Items(iterator);
+  const path = destination(file?.path, "file");
+  if (path.known !== undefined) {
+    refuse(`path ${show(path.known)} of ${show(id)} is the same for every item. Put the iterator's key in it.`);
+  }
+  return { kind: "each", items, ...read(path, file) };
+}
+
+export function exposureWarnings(path: Text, files: readonly FileOperation[]): string[] {
+  const exposed = files.filter((file) => file.isExposed);
+  if (!exposed.length) return [];
+  const first = show([path.sketch(), exposed[0].relative].filter(Boolean).join("/"));
+  const subject = exposed.length > 1 ? `${first} and ${exposed.length - 1} more are` : `${first} is`;
+  return [`${subject} private on this machine, but every user of the host could read it. Give a mode, such as "0600".`];
+}
+
+function read(path: Text, file: Content | FileOptions): Omit<Entry, "kind"> {
+  const options = Content.isContent(file) || typeof file !== "object" || !file ? { content: file } : file;
+  const payload = Content.load(options.content, `the content of ${show(path.sketch())}`);
+  const operation = new FileOperation(
+    "",
+    payload,
+    options.mode == null ? undefined : modeOf(options.mode, "mode", path),
+  );
+  return { ...attributesOf(path, options), operations: [operation], warnings: exposureWarnings(path, [operation]) };
+}

@@ -1,0 +1,61 @@
+import { refuse, show } from "../../errors";
+import { encoded, word } from "../../shell/quote";
+import { type Piece, type Text, text } from "../../terraform/text";
+import { destination } from "../destination";
+import { attributesOf, type Entry, modeOf, type Operation } from "../entry";
+import type { DirectoryOptions } from "../file-options";
+import { readFolder } from "../folder";
+import { exposureWarnings, FileOperation } from "./file";
+import { purgeOperation } from "./purge";
+
+/** A folder. */
+export class FolderOperation implements Operation {
+  public readonly kind = "folder";
+  public readonly occupies = "folder";
+  public readonly claim = ["listed", ""] as const;
+
+  /** @param isForced - Whether a folder that is there already gets the mode and the owner too. */
+  public constructor(
+    public readonly relative: string,
+    private readonly mode: Text | undefined,
+    private readonly isForced: boolean,
+  ) {}
+
+  public fields(): Piece[] {
+    return [encoded(this.mode), String(this.isForced)];
+  }
+
+  public fingerprint(): Piece[] {
+    return this.isForced ? ["folder", encoded(this.mode)] : [];
+  }
+
+  public summary(): Text | undefined {
+    return this.isForced ? text`folder ${this.mode ?? ""}` : undefined;
+  }
+
+  public atBoot(path: Text): Text[] {
+    return this.mode ? [text`chmod ${word(text`0${this.mode}`)} ${word(path)}`] : [];
+  }
+}
+
+export function directoryEntry(path: string, directory: DirectoryOptions): Entry {
+  const target = destination(path, "folder");
+  const { source, exclude, mode, folderMode, purge } = directory;
+  if (source == null && ("source" in directory || mode != null)) {
+    refuse(
+      `folder ${show(target.sketch())} has no source. Write { source: "local/folder" }, or for the folder alone give only folderMode and the owner.`,
+    );
+  }
+  const local = source == null ? { files: [], subfolders: [] } : readFolder(source, exclude ?? []);
+  const fileMode = mode == null ? undefined : modeOf(mode, "mode", target);
+  const ownMode = folderMode == null ? undefined : modeOf(folderMode, "folderMode", target);
+  const files = local.files.map(({ relative, payload }) => new FileOperation(relative, payload, fileMode));
+  const isForced = source == null || ownMode !== undefined;
+  const folders = ["", ...local.subfolders].map((relative) => new FolderOperation(relative, ownMode, isForced));
+  return {
+    kind: "folder",
+    ...attributesOf(target, directory),
+    operations: [...folders, ...files, ...(purge ? [purgeOperation(target, exclude ?? [])] : [])],
+    warnings: exposureWarnings(target, files),
+  };
+}

@@ -1,0 +1,25 @@
+import { refuse, show } from "../../errors";
+import { encoded, shellText, word } from "../../shell/quote";
+import { text } from "../../terraform/text";
+import { destination } from "../destination";
+import { attributesOf, type Entry, type Operation } from "../entry";
+import type { LinkOptions } from "../file-options";
+
+export function linkEntry(path: string, link: string | LinkOptions): Entry {
+  const place = destination(path, "file");
+  const options = typeof link === "object" && link !== null ? link : { target: link };
+  const target = shellText(options.target, `the target of ${show(place.sketch())}`);
+  if (target.known === "") refuse(`the target of ${show(place.sketch())} is empty. Give a path.`);
+  const operation: Operation = {
+    kind: "link",
+    relative: "",
+    occupies: "file",
+    packedLink: target.known,
+    claim: ["link", encoded(target).known ?? ""],
+    fields: (_, member) => [encoded(target), encoded(member)],
+    fingerprint: () => ["link", encoded(target)],
+    summary: () => text`link to ${target}`,
+    atBoot: (at) => [text`mkdir -p "$(dirname ${word(at)})"`, text`ln -sfnT -- ${word(target)} ${word(at)}`],
+  };
+  return { kind: "link", ...attributesOf(place, { onChange: options.onChange }), operations: [operation] };
+}

@@ -1,0 +1,49 @@
+import type { FileSetOptions } from "../content/file-options";
+import type { RollingOptions, StepOptions } from "../hosts/step-options";
+import type { Delivery } from "./delivery";
+
+/** A set of files on a host. */
+export interface RemoteFilesProps extends StepOptions, FileSetOptions, RollingOptions {
+  /**
+   * How the files travel.
+   *
+   * @default Delivery.PER_FILE
+   */
+  readonly delivery?: Delivery;
+
+  /**
+   * Commands that see the new files in place. If one fails, the old files are put back.
+   *
+   * @default - none
+   */
+  readonly validate?: readonly string[];
+
+  /**
+   * Commands to run once, after anything in the set changed. They stay owed until they have succeeded.
+   *
+   * @default - none
+   */
+  readonly afterFiles?: readonly string[];
+
+  /**
+   * Whether every apply checks the files on the host and repairs them. Commands run only if something differed.
+   *
+   * @default false
+   */
+  readonly enforce?: boolean;
+
+  /**
+   * Whether a plan looks at the host, and names what was changed there. The apply then repairs it. It needs
+   * `SshClient.OPENSSH`, and the provider `hashicorp/external`.
+   *
+   * @default false
+   */
+  readonly detectDrift?: boolean;
+
+  /**
+   * Whether a plan shows changed text line by line. The text is then kept in the state.
+   *
+   * @default false
+   */
+  readonly showDiff?: boolean;
+}

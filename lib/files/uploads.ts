@@ -1,0 +1,87 @@
+import type { Construct } from "constructs";
+import type { Cargo } from "../clients/client";
+import { type Entry, forEachItem } from "../content/entry";
+import { warn } from "../errors";
+import type { Target } from "../hosts/target";
+import { SshClient } from "../provisioners/ssh-options";
+import { line } from "../shell/quote";
+import type { Dependency } from "../terraform/dependencies";
+import type { Expression } from "../terraform/expression";
+import { StackFact } from "../terraform/facts";
+import { call } from "../terraform/functions";
+import type { Repetition } from "../terraform/repetition";
+import { nonEmpty, Resource } from "../terraform/resource";
+import { type Piece, type Text, text } from "../terraform/text";
+import { Delivery } from "./delivery";
+import type { Source } from "./shipment";
+
+const MOST_CONNECTIONS_WITHOUT_WARNING = 100;
+const connections = new StackFact(() => ({ count: 0 }));
+
+export interface UploadsProps {
+  readonly target: Target;
+  readonly machines: Repetition;
+  readonly delivery: Delivery;
+  readonly setId: Expression;
+  readonly dependsOn: readonly Dependency[];
+}
+
+interface Upload {
+  readonly id: string;
+  readonly entry?: Entry;
+  readonly path: Piece;
+  readonly format: "bytes" | "base64" | "tar";
+  readonly digest: () => Piece;
+  readonly cargo: () => Cargo;
+}
+
+/** The resources that put a set's content in the inbox. */
+export class Uploads {
+  private readonly ids: Text[] = [];
+
+  public constructor(
+    private readonly scope: Construct,
+    private readonly props: UploadsProps,
+  ) {}
+
+  /** Changes whenever something is uploaded again. */
+  public get digest(): Text {
+    const ids = this.ids.map((id) => id.expression);
+    return ids.length ? text`${call("sha256", call("join", "", call("sort", ids)))}` : text``;
+  }
+
+  public add({ id, entry, path, format, digest, cargo }: Upload): () => Source {
+    const { target, machines, delivery, setId, dependsOn } = this.props;
+    const isPerFile = delivery === Delivery.PER_FILE;
+    const resource = new Resource(this.scope, id, {
+      type: isPerFile ? "null_resource" : "terraform_data",
+      repetition: entry?.items ? machines.times(entry.items) : machines,
+      dependsOn: () => [target.ready.done, ...dependsOn],
+      body: () => {
+        const triggers = { path: text`${path}`, digest: text`${digest()}`, machine: target.ready.id, set: setId };
+        const sent = cargo();
+        const precondition = nonEmpty(
+          target.client.limits(this.scope.node.path, "text" in sent ? [text`${sent.text}`] : []),
+        );
+        return {
+          [isPerFile ? "triggers" : "triggers_replace"]: triggers,
+          lifecycle: precondition && { precondition },
+          provisioner: target.client.upload(text`${setId}-${digest()}`, sent),
+        };
+      },
+    });
+    const uploadId = line(resource.get("id"));
+    this.ids.push(entry ? forEachItem(entry, uploadId) : uploadId);
+    if (isPerFile && target.ssh.client !== SshClient.OPENSSH) this.countConnection();
+    return () => ({ from: "inbox", format, digest: digest(), address: resource.instanceAddress });
+  }
+
+  private countConnection(): void {
+    if (++connections.of(this.scope).count <= MOST_CONNECTIONS_WITHOUT_WARNING) return;
+    warn(
+      this.scope,
+      `The stack uploads more than ${MOST_CONNECTIONS_WITHOUT_WARNING} files one by one, and Terraform keeps each connection ` +
+        "open until the apply ends. Use delivery: Delivery.BUNDLE, or SshClient.OPENSSH.",
+    );
+  }
+}

@@ -1,0 +1,38 @@
+import { TerraformCount, TerraformStack, Token } from "cdktf";
+import { refuse, show } from "../errors";
+import { Repetition } from "../terraform/repetition";
+import { type Host, isHost } from "./host";
+
+/** How a step in `stack` repeats on this host. */
+export function repetitionOf(stack: TerraformStack, host: Host): Repetition {
+  if (!isHost(host)) {
+    refuse(`host is ${show(host)} that is not a host. Give an SshHost, or a construct that implements Host.`);
+  }
+  const repetition = Repetition.of(host);
+  if (repetition.key && TerraformStack.of(host) !== stack) {
+    refuse(`the fleet ${host.node.path} is in another stack. Make an SshHost here, from its addresses and ids.`);
+  }
+  return repetition;
+}
+
+/** The whole fleet, or the one machine that `onlyOn` names. */
+export function machinesFor(
+  { onlyOn, host }: { onlyOn?: number | string; host?: Host },
+  fleet: Repetition,
+): Repetition {
+  if (onlyOn == null) return fleet;
+  if (!fleet.variable) refuse(`onlyOn is ${show(onlyOn)}, but the host is not a fleet. Remove it.`);
+  if (!Token.isUnresolved(onlyOn)) {
+    const size = TerraformCount.isTerraformCount(host?.count) ? host.count.toTerraform() : host?.count;
+    if (size === undefined && typeof onlyOn !== "string") {
+      refuse(`onlyOn is ${show(onlyOn)}, but the fleet uses forEach. Give a key.`);
+    }
+    const limit = size && !Token.isUnresolved(size) ? size : Infinity;
+    if (size !== undefined && !(Number.isInteger(onlyOn) && Number(onlyOn) >= 0 && Number(onlyOn) < limit)) {
+      refuse(
+        `onlyOn is ${show(onlyOn)}, which is not an index of the fleet. Give a whole number from 0, below the count.`,
+      );
+    }
+  }
+  return fleet.only(onlyOn);
+}

@@ -1,0 +1,81 @@
+import { TerraformStack } from "cdktf";
+import type { Construct } from "constructs";
+import type { Client } from "../clients/client";
+import { Door } from "../clients/door";
+import type { SshOptions } from "../provisioners/ssh-options";
+import { words } from "../shell/quote";
+import type { Dependency } from "../terraform/dependencies";
+import type { Expression } from "../terraform/expression";
+import { isFilled } from "../terraform/functions";
+import { idFor } from "../terraform/ids";
+import { Repetition } from "../terraform/repetition";
+import { type Body, precondition, Resource } from "../terraform/resource";
+import { Text, text } from "../terraform/text";
+import { GuardedStep } from "./guarded-step";
+import type { Host } from "./host";
+
+/** What it takes to log in to a host's machines. */
+export interface Login {
+  readonly stack: TerraformStack;
+  readonly host: Host;
+  readonly repetition: Repetition;
+  readonly identity: Text;
+  readonly ssh: SshOptions;
+  readonly client: Client;
+}
+
+/** The first step on a machine: it waits for sshd and cloud-init, and makes the work folder. */
+export class Ready {
+  /** Changes whenever the work folder may be new. */
+  public readonly id: Expression;
+  /** What to wait for before using the work folder. */
+  public readonly done: Dependency;
+  /** The names of the steps that take turns. A machine that gets a new work folder is new to them all. */
+  public readonly turns: (() => string)[] = [];
+  private readonly cure: Resource;
+
+  public constructor(private readonly login: Login) {
+    const { stack, host, repetition, ssh, identity } = login;
+    const [scope, name]: [Construct, string] =
+      TerraformStack.of(host) === stack ? [host, "ready"] : [stack, idFor("ready", host.node.path)];
+    // One member's address would need quotes, which a door's name cannot have.
+    const all =
+      repetition.key && new Resource(scope, `${name}_all`, { type: "terraform_data", repetition: Repetition.ONCE });
+    const message = text`${host.node.path}: the address is empty. ${host.emptyAddressHint ?? "Check where it comes from."}`;
+    const guarded = new GuardedStep(scope, name, {
+      type: "terraform_data",
+      repetition,
+      triggers: () => ({
+        machine: identity,
+        user: Text.of(ssh.user ?? "root", "ssh.user"),
+        door: this.door.folder,
+        all: all?.get("id"),
+      }),
+      dependsOn: () => host.dependsOn ?? [],
+      preconditions: () => [precondition(isFilled(host.address), message)],
+      run: () => this.prepare(),
+      check: () => this.prepare(),
+    });
+    this.cure = all ?? guarded.step;
+    this.id = guarded.step.get("id");
+    this.done = guarded.last;
+  }
+
+  public get door(): Door {
+    return new Door(this.cure.address);
+  }
+
+  private prepare(): Body[] {
+    const { door, login } = this;
+    const commands = Text.join([
+      text`note_if_new ${words(
+        this.turns.map((name) => name()),
+        "turns",
+      )}\n`,
+      text`make_work_folder ${words([door.folder, ...door.names], "doors")}\n`,
+      login.host.waitForCloudInit === false ? "" : "wait_for_cloud_init\n",
+      "check_tools\n",
+    ]);
+    return login.client.run({ uses: ["ready.sh"], commands, isPublic: true });
+  }
+}

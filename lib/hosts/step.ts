@@ -1,0 +1,77 @@
+import type { Construct } from "constructs";
+import type { Script } from "../clients/client";
+import type { OnFailure } from "../provisioners/commands";
+import { word, writeFile } from "../shell/quote";
+import { script, type ScriptName } from "../shell/scripts";
+import type { Expression } from "../terraform/expression";
+import type { Repetition } from "../terraform/repetition";
+import type { Body } from "../terraform/resource";
+import { type Piece, Text, text } from "../terraform/text";
+import { GuardedStep, type GuardedStepProps } from "./guarded-step";
+import type { Target } from "./target";
+import { Turns } from "./turns";
+
+/** What a step does on the host. All its text is ASCII. */
+export interface Task {
+  /** Scripts that define what `commands` call, beyond `runtime/step.sh`. */
+  readonly uses?: readonly ScriptName[];
+  /** Commands that fill the job folder. */
+  readonly files: readonly Text[];
+  readonly commands: Text;
+}
+
+export interface StepProps extends Pick<GuardedStepProps, "type" | "triggers" | "dependsOn"> {
+  /** @default - every machine */
+  readonly repetition?: Repetition;
+  /** Steps that name the same lock never overlap on a machine. Without one, a step excludes only its own repair. */
+  readonly lock?: string;
+  readonly onFailure?: OnFailure;
+  /** Makes the machines take turns, this many at a time. */
+  readonly batchSize?: number;
+  readonly task: () => Task;
+}
+
+/** Adds a task that runs from the work folder, at least once for each set of triggers. */
+export function addStep(target: Target, scope: Construct, name: string, props: StepProps): GuardedStep {
+  const { client, ready } = target;
+  const repetition = props.repetition ?? target.repetition;
+  const run = (id: Expression, task: Task): Body[] =>
+    client.run({ ...stepScript(target, id, props.lock, task), onFailure: props.onFailure });
+  const failUnlessDone = (id: Expression, address: Text): Body[] => {
+    const message = text`this step was interrupted again. To finish it, run:\nterraform apply -replace=${word(address)}`;
+    return run(id, { files: [], commands: text`fail ${word(message)}\n` });
+  };
+  const finish = ({ commands, ...task }: Task): Task => ({ ...task, commands: text`${commands}write_receipt\n` });
+  const queue = (task: Task, turn: string): Task => ({
+    uses: ["turn.sh"],
+    files: [...task.files, ...(task.uses?.length ? [writeFile('"$job/uses"', script(...task.uses))] : [])],
+    commands: text`${writeFile('"$job/commands"', task.commands)}wait_for_turn ${turn} ${props.lock ?? ""}\n`,
+  });
+
+  const step: GuardedStep = new GuardedStep(scope, name, {
+    type: props.type,
+    repetition,
+    triggers: props.triggers,
+    dependsOn: () => [ready.done, ...props.dependsOn()],
+    preconditions: () => client.limits(scope.node.path, props.task().files),
+    finishedBy: () => (turns ? [turns.done] : []),
+    run: (id) => run(id, turns ? queue(props.task(), turns.name) : finish(props.task())),
+    // A repair comes after the turns, so it must not do the work by itself.
+    repair: props.batchSize == null ? undefined : failUnlessDone,
+    check: failUnlessDone,
+  });
+  const turns =
+    props.batchSize == null ? undefined : new Turns(target, scope, name, step.step, repetition, props.batchSize);
+  return step;
+}
+
+/** A task as a script, under the id of a step. */
+export function stepScript(target: Target, id: Piece, lock: string | undefined, task: Task): Script {
+  const opening = text`${target.sudoPassword}require_work_folder ${target.ready.door.cure}\nbegin ${id} ${lock ?? id}\n`;
+  return { uses: ["step.sh", ...(task.uses ?? [])], commands: Text.join([opening, ...task.files, task.commands]) };
+}
+
+/** The function of `runtime/step.sh` that starts a script from the job folder. */
+export function launcher(asRoot: boolean | undefined): string {
+  return asRoot ? "launch_as_root" : "launch";
+}

@@ -1,0 +1,78 @@
+import { TerraformStack } from "cdktf";
+import type { Construct } from "constructs";
+import { BuiltInClient } from "../clients/built-in";
+import type { Client } from "../clients/client";
+import type { Door } from "../clients/door";
+import { OpenSshClient } from "../clients/openssh";
+import { refuse } from "../errors";
+import { checkProps } from "../props/check";
+import { checkAddress, checkSshOf } from "../provisioners/ssh-checks";
+import { SshClient, type SshOptions } from "../provisioners/ssh-options";
+import { shellText, word } from "../shell/quote";
+import { StackFact } from "../terraform/facts";
+import type { Repetition } from "../terraform/repetition";
+import { Text, text } from "../terraform/text";
+import { type Host, loginOf } from "./host";
+import { repetitionOf } from "./machines";
+import { Orphans } from "./orphans";
+import { Ready } from "./ready";
+
+const targets = new StackFact(() => new Map<Host, Target>());
+
+/** A host as the steps of one stack see it: its machines, a client that reaches them, and their work folder. */
+export class Target {
+  /** The first step on a host adds the host's `ready` resource. */
+  public static of(scope: Construct, host: Host): Target {
+    const known = targets.of(scope);
+    if (!known.has(host)) known.set(host, new Target(TerraformStack.of(scope), host));
+    return known.get(host)!;
+  }
+
+  public readonly repetition: Repetition;
+  public readonly identity: Text;
+  public readonly ssh: SshOptions;
+  public readonly client: Client;
+  public readonly ready: Ready;
+  public readonly orphans?: Orphans;
+
+  private constructor(
+    public readonly stack: TerraformStack,
+    public readonly host: Host,
+  ) {
+    this.repetition = repetitionOf(stack, host);
+    const { address, identity, ssh, dependsOn, waitForCloudInit, removeOrphans } = host;
+    checkProps(host, "SshHostProps", { address, identity, ssh, dependsOn, waitForCloudInit, removeOrphans });
+    checkAddress("address", address);
+    this.ssh = loginOf(host);
+    checkSshOf(host, this.ssh);
+    this.identity = Text.of(identity, "identity");
+    const door = (): Door => this.ready.door;
+    this.client =
+      this.ssh.client === SshClient.OPENSSH
+        ? new OpenSshClient(address, this.identity, this.ssh, door)
+        : new BuiltInClient(address, this.ssh, door);
+    this.ready = new Ready(this);
+    if (removeOrphans) this.orphans = new Orphans(this);
+  }
+
+  /** The client, for a feature that needs something handed back. */
+  public openSshFor(feature: string): OpenSshClient {
+    if (this.client instanceof OpenSshClient) return this.client;
+    return refuse(`${feature} needs your own ssh. On ${this.host.node.path}, set ssh.client: SshClient.OPENSSH.`);
+  }
+
+  /** Shell that lets `as_root` answer sudo. */
+  public get sudoPassword(): Text {
+    const { sudoPassword } = this.ssh;
+    if (sudoPassword == null) return text`sudo_password=\n`;
+    return text`sudo_password=$(printf %s ${word(shellText(sudoPassword, "ssh.sudoPassword").base64)} | base64 -d)\n`;
+  }
+
+  /** For what can read nothing but the state. */
+  public refuseSudoPassword(subject: string): void {
+    if (this.ssh.sudoPassword == null) return;
+    refuse(
+      `${subject} cannot use ssh.sudoPassword, which would have to be stored in the state. Give the user NOPASSWD.`,
+    );
+  }
+}

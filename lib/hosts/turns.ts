@@ -1,0 +1,57 @@
+import { Token } from "cdktf";
+import type { Construct } from "constructs";
+import { refuse, show } from "../errors";
+import type { Dependency } from "../terraform/dependencies";
+import { call } from "../terraform/functions";
+import { sha256 } from "../terraform/ids";
+import { Repetition } from "../terraform/repetition";
+import type { Body, Resource } from "../terraform/resource";
+import { Text, text } from "../terraform/text";
+import { GuardedStep } from "./guarded-step";
+import type { Target } from "./target";
+
+/**
+ * Terraform cannot order the instances of a resource. So each instance of a step only leaves its work on its machine,
+ * and this one resource then gives the machines their turns.
+ */
+export class Turns {
+  /** What to wait for until every machine has had its turn. */
+  public readonly done: Dependency;
+
+  public constructor(
+    target: Target,
+    scope: Construct,
+    stepName: string,
+    private readonly step: Resource,
+    machines: Repetition,
+    batchSize: number,
+  ) {
+    const client = target.openSshFor("batchSize");
+    if (!machines.key) refuse("batchSize is given, but the host is not a fleet. Remove it.");
+    if (!Token.isUnresolved(batchSize) && !(Number.isInteger(batchSize) && batchSize >= 1)) {
+      refuse(`batchSize is ${show(batchSize)}. Give a whole number from 1.`);
+    }
+    target.ready.turns.push(() => this.name);
+    const run = (): Body[] =>
+      client.takeTurns({
+        machines,
+        batchSize: Text.of(batchSize, "batchSize"),
+        fleet: sha256(target.host.node.path).slice(0, 12),
+        prelude: text`${target.sudoPassword}step_id=${step.get("id")}\n`,
+        script: { uses: ["turn.sh"], commands: text`"$action" ${this.name} "$step_id"\n` },
+      });
+    this.done = new GuardedStep(scope, `${stepName}_turns`, {
+      type: "terraform_data",
+      repetition: Repetition.ONCE,
+      triggers: () => ({ steps: call("sha256", call("join", " ", machines.list(step.get("id")))) }),
+      dependsOn: () => [],
+      run,
+      check: run,
+    }).last;
+  }
+
+  /** The step's folder on each machine. */
+  public get name(): string {
+    return sha256(`${this.step.cdktfStack.node.path} ${this.step.friendlyUniqueId}`).slice(0, 16);
+  }
+}

@@ -1,0 +1,120 @@
+import type { ITerraformDependable } from "cdktf";
+import { Construct } from "constructs";
+import { destination } from "../content/destination";
+import { refuse, within } from "../errors";
+import type { StepOptions } from "../hosts/step-options";
+import { checkProps } from "../props/check";
+import { markAsOurs } from "../terraform/dependencies";
+import { wholeToken } from "../terraform/expression";
+import { after, call } from "../terraform/functions";
+import type { Resource } from "../terraform/resource";
+import { joinStack } from "../terraform/stack";
+import { literal, Text, text } from "../terraform/text";
+import { checkName, checkNames } from "./names";
+import { addSystemStep } from "./system-step";
+
+/** A user of a host. */
+export interface RemoteUserProps extends StepOptions {
+  /** The user's name. The primary group of a new user has the same. */
+  readonly name: string;
+
+  /**
+   * Further groups, which must exist. The user leaves a group that is dropped from this list, and no other.
+   *
+   * @default - none
+   */
+  readonly groups?: readonly string[];
+
+  /**
+   * Whether a new user is a system account, with a low id and no home unless it needs one.
+   *
+   * @default false
+   */
+  readonly system?: boolean;
+
+  /**
+   * The home folder. It is made if it is missing. After a change, the old one's files stay where they are.
+   *
+   * @default - the system's choice
+   */
+  readonly home?: string;
+
+  /**
+   * The login shell, such as `/bin/bash`.
+   *
+   * @default - the system's choice
+   */
+  readonly shell?: string;
+
+  /**
+   * Public keys that may log in. They are kept in a marked block of `authorized_keys`, so other keys there stay.
+   *
+   * @default - none
+   */
+  readonly authorizedKeys?: readonly string[];
+}
+
+const ACCOUNT = /^\w[\w.@-]*$/;
+
+/**
+ * A user, made or updated. It is never deleted.
+ *
+ * @example
+ * ```ts
+ * const app = new RemoteUser(stack, "app", { host, sudo: true, name: "app", system: true, groups: ["www-data"] });
+ * site.addDirectory("/var/lib/app", { owner: app.name, folderMode: "0750" });
+ * ```
+ */
+export class RemoteUser extends Construct implements ITerraformDependable {
+  private readonly last: Resource;
+
+  public constructor(
+    scope: Construct,
+    id: string,
+    private readonly props: RemoteUserProps,
+  ) {
+    super(scope, id);
+    joinStack(this);
+    markAsOurs(this);
+    checkProps(this, "RemoteUserProps", props);
+    const { name, groups, system, home, shell, authorizedKeys } = props;
+    this.last = within(this, () => {
+      checkName("name", name, ACCOUNT, '"app"');
+      checkNames("groups", groups, ACCOUNT, '"www-data"');
+      if (home != null) destination(home, "folder");
+      if (shell != null) destination(shell, "file");
+      return addSystemStep(this, props, {
+        script: "user.sh",
+        helpers: ["files/edit.awk"],
+        // Packages make users too, and useradd does not wait long for its lock.
+        lock: "packages",
+        settings: { name, groups, system: Boolean(system), home, shell },
+        files: { keys: keysOf(authorizedKeys ?? []).base64 },
+      });
+    });
+  }
+
+  /** The user's name. Whatever uses it also waits until the user exists. */
+  public get name(): string {
+    return after(this.fqn, this.props.name).toString();
+  }
+
+  /** Lets any resource name the user in `dependsOn`. */
+  public get fqn(): string {
+    return this.last.fqn;
+  }
+}
+
+function keysOf(keys: readonly string[]): Text {
+  if (wholeToken(keys)) return text`${call("join", "\n", keys)}`;
+  const lines = keys.map((key, i) => {
+    // Reading a file of keys gives them with their line ends, and maybe a BOM.
+    const known = literal(key)?.trim();
+    if (known === undefined) return text`${call("trimspace", key)}`;
+    if (known.includes("PRIVATE KEY") || !/(^|\s)(ssh-|ecdsa-|sk-)\S+ +\S/.test(known)) {
+      refuse(`authorizedKeys[${i}] is not a public key. Give its text, like "ssh-ed25519 AAAA...".`);
+    }
+    return known.replaceAll("\r\n", "\n");
+  });
+  return Text.join(lines, "\n");
+}

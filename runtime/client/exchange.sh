@@ -1,0 +1,115 @@
+# shellcheck shell=sh
+# shellcheck disable=SC2154 # The ssh_ variables are assigned by use_machine.
+# Runs where Terraform does. One session on a machine's master. client/session.sh is the other end.
+#
+# A sender is a function that prints what the host is to read. Marked lines say how far the host got, so that a failure
+# of ssh is never taken for a command's, nor the other way round.
+
+. ./client/master.sh
+
+MARK=cdktf-provision-session
+
+# run_script SENDER
+# Returns the script's status. Its replies are appended to the file $replies.
+run_script() {
+  size=$("$1" | wc -c)
+  exchange converse "$1" "eval \"\$(head -c $((size)))\""
+}
+
+# upload SENDER NAME
+# Returns 97 if the work folder is missing.
+upload() {
+  store="umask 077; if cd .cdktf-provision/inbox 2>/dev/null; then cat >$2 && { sync $2 2>/dev/null || sync; }; else (exit 97); fi"
+  exchange send "$1" "echo $MARK:started; $store; echo $MARK:ended \$?"
+}
+
+# exchange converse|send SENDER REMOTE_COMMAND
+exchange() {
+  while log_in || exit; do
+    "$@" 7>&1
+    case $outcome in
+    *reconnect*) come_back && continue ;;
+    started*log-out*) log_out ;;
+    *"ended "*) ;;
+    *) [ -z "${back_by:-}" ] || { come_back && continue; } ;;
+    esac
+    case $outcome in
+    started*"ended "*) return "${outcome##* }" ;;
+    started*) fail "the connection to $ssh_host was lost." ;;
+    esac
+    # Nothing has run, so it is safe to try again.
+    if ! has_master; then
+      [ "$(date +%s)" -lt "${give_up_at:-9999999999}" ] || fail "cannot start a session on $ssh_host: ${outcome#unstarted}"
+      rm -f "$machine/socket"
+    elif echo "$outcome" | grep -q 'refused by peer'; then
+      # sshd allows only so many sessions at once.
+      sleep 0.1 2>/dev/null || sleep 1
+    else
+      fail "cannot start sh on $ssh_host: ${outcome#unstarted}"
+    fi
+  done
+}
+
+# The host has said that it is about to go down, and wants the script again when it is back.
+come_back() {
+  case $outcome in *"ended "[1-9] | *"ended "[1-9][0-9]) return 1 ;; esac
+  if [ -z "${back_by:-}" ]; then
+    patience=${outcome#*reconnect }
+    back_by=$(($(date +%s) + ${patience%% *}))
+    give_up_at=$back_by
+  fi
+  [ "$(date +%s)" -lt "$back_by" ] || fail "$ssh_host has not come back in time."
+  through_master -O exit master 2>/dev/null || :
+  rm -f "$machine/socket"
+  sleep 2
+}
+
+send() { outcome=$("$1" | session "$2"); }
+
+# Standard input stays open while this shell lives, and the host takes its end for a hangup.
+converse() {
+  line=$machine/line.$$.${line_name:-0}
+  mkfifo "$line"
+  # shellcheck disable=SC2094 # The first of these keeps the others from blocking.
+  exec 6<>"$line" 4>"$line" 5<"$line" 6>&-
+  rm "$line"
+  "$1" >&4 4>&- 5<&- 7>&- &
+  outcome=$(exec 4>&- <&5 5<&- && session "$2")
+  exec 4>&- 5<&-
+}
+
+# session REMOTE_COMMAND
+# Prints how it went. The host's output goes to descriptor 7.
+session() {
+  forward=-a
+  grep -qs '^forwardagent no$' "$machine/resolved" || forward=-A
+  through_master -T "$forward" master "exec sh -c '$1'" 2>&1 7>&- | {
+    progress=unstarted
+    while IFS= read -r text; do
+      case $progress:$text in
+      *"$MARK:started") progress=started ;;
+      unstarted*) progress="$progress $text" ;;
+      *"$MARK:reply "*) printf '%s\n' "${text#*"$MARK:reply "}" >>"${replies:-/dev/null}" ;;
+      *"$MARK:reconnect "*) progress="$progress reconnect ${text##* }" ;;
+      *"$MARK:log-out") progress="$progress log-out" ;;
+      *"$MARK:ended "*) progress="$progress ended ${text##* }" ;;
+      *) printf '%s%s\n' "${prefix:-}" "$text" >&7 ;;
+      esac
+    done
+    printf '%s\n' "$progress"
+  }
+}
+
+# A long script comes from Terraform in numbered variables, as commands that print it. They leave the environment, which
+# would otherwise be copied to every process.
+take_parcel() {
+  parcel=
+  number=0
+  while eval "part=\${CDKTF_SSH_PARCEL_$number:-}" && [ -n "$part" ]; do
+    parcel=$parcel$part
+    unset "CDKTF_SSH_PARCEL_$number"
+    number=$((number + 1))
+  done
+}
+
+send_parcel() { eval "$parcel"; }

@@ -1,0 +1,39 @@
+# shellcheck shell=sh
+# shellcheck disable=SC2154 # The ssh_ variables are assigned by use_machine.
+# Runs where Terraform does. A ProxyCommand for an HTTP proxy, which OpenSSH cannot speak to by itself.
+
+. ./client/settings.sh
+
+# tunnel HOST PORT
+tunnel() {
+  case $1 in *:*) target="[$1]:$2" ;; *) target=$1:$2 ;; esac
+  gate=$machine/gate.$$
+  mkfifo "$gate"
+  {
+    printf 'CONNECT %s HTTP/1.1\r\nHost: %s\r\n' "$target" "$target"
+    [ -z "${ssh_proxy_credentials:-}" ] || printf 'Proxy-Authorization: Basic %s\r\n' "$ssh_proxy_credentials"
+    printf '\r\n'
+    # A proxy may drop what arrives before its answer.
+    read -r _ <"$gate" && exec cat
+  } | dial | {
+    exec 3>"$gate"
+    rm "$gate"
+    read -r _ code reason || fail "the proxy $ssh_proxy_host did not answer."
+    [ "$code" = 200 ] || fail "the proxy answered $code $reason"
+    while read -r header && [ ${#header} -gt 1 ]; do :; done
+    echo >&3
+    exec cat
+  }
+}
+
+dial() {
+  if [ "${ssh_proxy_scheme:-}" = https ]; then
+    has openssl || fail "an https proxy needs openssl on the machine that runs Terraform."
+    exec openssl s_client -quiet -no_ign_eof -nocommands -verify_quiet -verify_return_error \
+      -verify_hostname "$ssh_proxy_host" -connect "$ssh_proxy_host:$ssh_proxy_port"
+  fi
+  has bash || fail "an http proxy needs bash on the machine that runs Terraform. Or give a ProxyCommand in ssh.options."
+  # shellcheck disable=SC2016 # It is for another shell.
+  exec bash -c 'exec 3<>"/dev/tcp/${1//[][]/}/$2" || exit; cat <&3 & cat >&3; kill $! 2>/dev/null' bash \
+    "$ssh_proxy_host" "$ssh_proxy_port"
+}

@@ -1,0 +1,33 @@
+# shellcheck shell=sh
+# The frame of a script that has come through OpenSSH, on standard input. client/exchange.sh reads the marked lines.
+
+set -eu
+exec 3<&0 </dev/null 2>&1
+
+# Without a terminal nothing sends a hangup. But standard input stays open for as long as the connection does.
+{
+  while read -r _; do :; done
+  kill -s HUP 0
+} <&3 >/dev/null 2>&1 &
+lifeline=$!
+exec 3<&-
+
+groups_at_login() { id -G "${USER:-${LOGNAME:-}}" 2>/dev/null || :; }
+groups_before=$(groups_at_login)
+echo "cdktf-provision-session:started"
+
+# reply
+# Hands the lines on standard input to the machine that runs Terraform, which does not print them.
+reply() { sed 's/^/cdktf-provision-session:reply /'; }
+
+# reconnect SECONDS
+# Has this script sent again on a new connection, for which there is this much time.
+reconnect() { echo "cdktf-provision-session:reconnect $1"; }
+
+# close_session STATUS
+close_session() {
+  kill "$lifeline"
+  [ "$(groups_at_login)" = "$groups_before" ] || echo "cdktf-provision-session:log-out"
+  echo "cdktf-provision-session:ended $1"
+  exit 0
+}

@@ -1,0 +1,134 @@
+# shellcheck shell=sh
+# shellcheck disable=SC2154 # The ssh_ variables are assigned by use_machine.
+# Runs where Terraform does. From a machine's settings to the arguments of ssh.
+
+. ./common.sh
+
+# use_machine ASSIGNMENTS
+# They give values to variables named ssh_ and a setting: see lib/clients/openssh-settings.ts.
+use_machine() {
+  eval "$1"
+  # ssh runs this script again to reach a bastion or a proxy.
+  export CDKTF_SSH_MACHINE="$1" CDKTF_SSH_SCRIPT="$0" CDKTF_SSH_TERRAFORM="${CDKTF_SSH_TERRAFORM:-$PPID}"
+  [ -n "${ssh_host:-}" ] || fail "the address is empty."
+  choose_private_folder
+  # Each run of Terraform logs in afresh.
+  machine=$private/$CDKTF_SSH_TERRAFORM-$ssh_id
+  kept=${XDG_STATE_HOME:-$HOME/.local/state}/cdktf-provision
+  known_hosts=$kept/known-hosts/${ssh_identity:-unknown}
+}
+
+# A socket's path holds about 100 bytes, and ssh adds 17 to ours while it makes it.
+choose_private_folder() {
+  private=${TMPDIR:-/tmp}
+  case $private in *[!A-Za-z0-9_./-]* | [!/]*) private=/tmp ;; esac
+  [ ${#private} -le 32 ] || private=/tmp
+  private=${private%/}/cdktf-ssh-$(id -u)
+  [ -d "$private" ] || mkdir -m 700 "$private" 2>/dev/null || :
+  # shellcheck disable=SC3067 # Every shell in use has -O.
+  if [ -L "$private" ] || [ ! -O "$private" ]; then fail "$private is not a folder of yours. Remove it, or set TMPDIR."; fi
+}
+
+# quoted PATH
+quoted() { printf '"%s"' "$(printf '%s' "$1" | sed 's/[\\"]/\\&/g; s/%/%%/g')"; }
+
+expanded() {
+  case $1 in
+  \~/*) printf '%s' "$HOME/${1#??}" ;;
+  *) printf '%s' "$1" ;;
+  esac
+}
+
+# Jump hosts that the user's configuration names read this file too. In ssh_config the first value wins.
+write_config() {
+  if [ -n "${ssh_config_file:-}" ]; then
+    set -- "$(expanded "$ssh_config_file")"
+    [ -r "$1" ] || fail "cannot read ssh.configFile, $1."
+  else
+    set -- "$HOME/.ssh/config" /etc/ssh/ssh_config
+  fi
+  printf 'BatchMode yes\nControlPath none\n'
+  for file do
+    [ ! -r "$file" ] || LC_ALL=C sed "1s/^$(printf '\357\273\277')//" "$file"
+    printf '\nHost *\n'
+  done
+  printf 'ServerAliveInterval 10\nServerAliveCountMax 3\nConnectTimeout 15\nLogLevel ERROR\n'
+  printf 'Host %s %s\nUser root\n' "$ssh_host" "${ssh_bastion_host:-}"
+}
+
+# Unless the user's configuration has a rule of its own, the first key is remembered for this identity.
+write_trust() {
+  if connect_to_host -G | grep -qE '^stricthostkeychecking (ask|accept-new)$'; then
+    printf 'Host %s %s\nUserKnownHostsFile %s\n' "$ssh_host" "${ssh_bastion_host:-}" "$(quoted "$known_hosts")"
+    printf 'Host *\nUserKnownHostsFile %s ~/.ssh/known_hosts\nStrictHostKeyChecking accept-new\n' "$(quoted "$known_hosts")"
+  fi
+}
+
+# connect_to_host ARGUMENT...
+connect_to_host() (
+  # shellcheck disable=SC2016 # ssh's own shell expands it.
+  if [ -n "${ssh_bastion_host:-}" ]; then
+    set -- "$@" -o 'ProxyCommand=sh "$CDKTF_SSH_SCRIPT" bastion "[%h]:%p"'
+  elif [ -n "${ssh_proxy_host:-}" ]; then
+    set -- "$@" -o 'ProxyCommand=sh "$CDKTF_SSH_SCRIPT" proxy "%h" %p'
+  fi
+  connect host "$@"
+)
+
+# connect_to_bastion TARGET
+# Without credentials of its own, a bastion is offered the host's.
+connect_to_bastion() {
+  if [ -n "${ssh_bastion_private_key_path:-}${ssh_bastion_private_key:-}${ssh_bastion_password:-}" ]; then
+    ssh_private_key_path=${ssh_bastion_private_key_path:-} ssh_private_key=${ssh_bastion_private_key:-}
+    ssh_password=${ssh_bastion_password:-} ssh_certificate=${ssh_bastion_certificate:-}
+  fi
+  ssh_host=$ssh_bastion_host ssh_user=${ssh_bastion_user:-${ssh_user:-}} ssh_port=${ssh_bastion_port:-}
+  ssh_host_key=${ssh_bastion_host_key:-} ssh_options=
+  set -- -W "$1"
+  # shellcheck disable=SC2016 # ssh's own shell expands it.
+  [ -z "${ssh_proxy_host:-}" ] || set -- "$@" -o 'ProxyCommand=sh "$CDKTF_SSH_SCRIPT" proxy "%h" %p'
+  connect bastion "$@"
+}
+
+# connect HOP ARGUMENT...
+# Replaces the shell with ssh.
+connect() {
+  files=$machine/$1
+  shift
+  case $ssh_host in -* | *[!A-Za-z0-9_.:%-]*) fail "\"$ssh_host\" is not an IP address or a host name." ;; esac
+  [ -z "${ssh_user:-}" ] || set -- "$@" -l "$ssh_user"
+  [ -z "${ssh_port:-}" ] || set -- "$@" -p "$ssh_port"
+  if [ -n "${ssh_host_key:-}" ]; then
+    printf '* %s\n@cert-authority * %s\n' "$ssh_host_key" "$ssh_host_key" >"$files.pin"
+    set -- "$@" -o "UserKnownHostsFile=$files.pin" -o GlobalKnownHostsFile=/dev/null -o StrictHostKeyChecking=yes \
+      -o UpdateHostKeys=no -o CheckHostIP=no
+  fi
+  if [ -n "${ssh_certificate:-}" ]; then
+    printf '%s\n' "$ssh_certificate" >"$files-cert.pub"
+    set -- "$@" -o "CertificateFile=$files-cert.pub"
+  fi
+  if [ -n "${ssh_agent_identity:-}" ] && ssh-add -L 2>/dev/null | grep -F -m 1 -e "$ssh_agent_identity" >"$files.pub"; then
+    set -- "$@" -o "IdentityFile=$files.pub"
+  fi
+  if [ -n "${ssh_private_key_path:-}" ]; then
+    key=$(expanded "$ssh_private_key_path")
+    [ -r "$key" ] || fail "cannot read the private key $key."
+    set -- "$@" -o "IdentityFile=$(quoted "$key")"
+    [ "${ssh_agent:-}" = true ] || set -- "$@" -o IdentitiesOnly=yes
+  fi
+  if [ -n "${ssh_private_key:-}" ]; then
+    set -- "$@" -o "IdentityAgent=$machine/agent" -o IdentitiesOnly=no
+  elif [ "${ssh_agent:-}" = false ]; then
+    set -- "$@" -o IdentityAgent=none
+  fi
+  if [ -n "${ssh_password:-}" ]; then
+    export SSH_ASKPASS="$kept/askpass" SSH_ASKPASS_REQUIRE=force CDKTF_SSH_PASSWORD="$ssh_password"
+    set -- "$@" -o BatchMode=no -o NumberOfPasswordPrompts=1
+  fi
+  while IFS= read -r option; do
+    [ -z "$option" ] || set -- "$@" -o "$option"
+  done <<END
+${ssh_options:-}
+END
+  exec ssh -F "$machine/config" "$@" -- "$ssh_host"
+}

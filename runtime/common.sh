@@ -1,0 +1,41 @@
+# shellcheck shell=sh
+# Messages, signals and the disk: what every script needs.
+
+# The terminal may be gone, and that must not stop a rollback.
+say() { printf '%s\n' "$*" 2>/dev/null || :; }
+
+fail() {
+  say "error: $*" >&2
+  exit 1
+}
+
+# trace WORD...
+# Prints a line if the stack was synthesized with CDKTF_PROVISION_TRACE=1. Give it nothing that may be secret.
+trace() { [ -z "${cdktf_provision_trace:-}" ] || say "trace $(date +%T): $*" >&2; }
+
+has() { command -v "$1" >/dev/null; }
+
+# flush PATH...
+# Returns when these files and folders are on the disk.
+flush() { sync -- "$@" 2>/dev/null || sync; }
+
+# on_exit FUNCTION
+# Calls the function once, undisturbed, when the shell exits or is signalled. It may read and set $status.
+# A signal's trap must not just exit: under sudo hangups come in pairs, and the second would end the EXIT trap.
+on_exit() {
+  last_act=$1
+  trap 'leave $?' EXIT
+  trap 'leave 129' HUP
+  trap 'leave 130' INT
+  trap 'leave 141' PIPE
+  trap 'leave 143' TERM
+}
+
+leave() {
+  trap '' HUP INT PIPE TERM
+  trap - EXIT
+  set +e
+  status=$1
+  "$last_act"
+  exit "$status"
+}

@@ -1,0 +1,50 @@
+# shellcheck shell=sh
+# The commands of a set. A hook is owed until its digest has been appended to $ledger, a manifest.
+
+. ./files/plan.sh
+
+# run_hooks SCRIPT
+# Returns 1 if one fails. From a file that it has sourced, dash would exit instead.
+run_hooks() { eval "$(cat "$scratch/$1")"; }
+
+# run_job FILE
+# Runs a job of run.sh as the user would at a login. If it fails, $failure says how.
+run_job() {
+  rm -f "$job/cause"
+  (cd "$login_folder" && umask "$login_umask" && exec sh "$job/run.sh" "$job" "$1" quietly) && return
+  failure=$(cat "$job/cause" 2>/dev/null) || failure="the commands could not be started"
+  return 1
+}
+
+# run_commands NAME DIGEST
+run_commands() {
+  say "running $1"
+  failure="cannot write to the work folder. Is the disk full?"
+  {
+    printf "job_name='%s'\n" "$(printf '%s' "$1" | sed "s/'/'\\\\''/g")" &&
+      printf 'start() { exec "$@"; }\ninline sh ' && base64 -d <"$scratch/sources/$2"
+  } >"$job/hook" && run_job hook
+}
+
+# validate DIGEST
+validate() { run_commands validate "$1" || exit 1; }
+
+check_health() {
+  say "running healthCheck"
+  run_job health
+}
+
+# owe ID DIGEST
+# Before the commit, the old manifest must say that a hook may have seen the new files.
+owe() {
+  [ -e "$manifest" ] || printf 'cdktf-provision manifest\t1\ncount\t0\n' >"$manifest"
+  printf 'owe\t%s\t%s\n' "$1" "$2" >>"$manifest"
+  flush "$manifest" "$home"
+}
+
+# settle NAME DIGEST
+settle() {
+  run_commands "$1" "$2" || return
+  printf 'done\t%s\n' "$2" >>"${ledger:?}"
+  flush "$ledger"
+}

@@ -1,0 +1,45 @@
+# shellcheck shell=sh
+# Running the planner, and the scripts that it writes to $scratch.
+
+. ./program.sh
+. ./files/survey.sh
+
+# enter_set SET_ID
+enter_set() {
+  login_folder=$PWD
+  login_umask=$(umask)
+  umask 022
+  work=$PWD/.cdktf-provision
+  cd "$work" || exit
+  set_id=$1
+  home=sets/$set_id
+  manifest=$home/manifest
+  # While this folder holds a manifest, its journal says how to put the old files back.
+  undo=$home/undo
+  # New files wait in a folder of this name beside their destination, so that each arrives by one rename.
+  stage=.cdktf-provision-$set_id
+  started=$(date -u +%Y%m%dT%H%M%SZ)-$$
+  uid=$(id -u)
+  gid=$(id -g)
+}
+
+# plan PHASE SPEC OUTPUT...
+plan() {
+  trace "planning: $1"
+  printf '%s\n' "inbox/$set_id"-* >"$scratch/uploads"
+  printf '%s\n' sets/*/manifest sets/*/undo/manifest >"$scratch/manifests"
+  LC_ALL=C SPEC=$2 JOB=$job SCRATCH=$scratch WORK=$work awk -v phase="$1" -v set_id="$set_id" -v stage="$stage" \
+    -v uid="$uid" -v gid="$gid" -v started="$started" -v is_dry="${is_dry:-}" -f "$job/planner.awk" || exit 1
+  shift 2
+  # Not every awk reports a failed write.
+  [ "$(cd "$scratch" && tail -q -n 1 "$@")" = "$(for _; do echo '# end'; done)" ] ||
+    fail "cannot write to the work folder. Is the disk full?"
+}
+
+# run SCRIPT
+# These scripts hold paths and digests, and no content or command.
+run() {
+  [ -z "${cdktf_provision_trace:-}" ] || sed "/^# end/d; s/^/trace $1: /" "$scratch/$1" >&2
+  # shellcheck source=/dev/null
+  . "$scratch/$1"
+}

@@ -1,0 +1,22 @@
+# Spec:  absent RELATIVE      a file, a link or an empty folder that must not be there
+
+function absent_probe(o) {
+  probe_contents(op_path[o], "unless a link")
+}
+
+function absent_want(o) {
+  want_place(o)
+}
+
+function absent_finish(o,    path, at, n, i) {
+  path = op_path[o]
+  at = place[path]
+  check_not_wanted_by_sibling(path, at, "remove")
+  if (!exists(at)) return unchanged++
+  if (kind[at] == "special") return wrong(path " is a device, pipe or socket on the host, which absent does not remove.")
+  n = listing_of[path]
+  for (i = 1; kind[at] == "folder" && i <= listing_size[n]; i++) {
+    if (exists(listed[n, i])) return wrong(path " is a folder that is not empty, which absent does not remove. Use purge.")
+  }
+  remove(path, at)
+}

@@ -1,0 +1,61 @@
+# Spec:  purge RELATIVE RULE...      removes from a folder what no set wants
+#
+# A rule is "+" to spare or "-" to take back, "d" for folders only or "a" for all, and an expression for the relative path.
+
+function purge_probe(o) {
+  probe_contents(op_path[o])
+  needs_all_claims = 1
+}
+
+function purge_want(o,    at) {
+  at = leads_to[op_path[o]]
+  if (at ~ /^\/[^\/]*$/ || at ~ /^\/(usr|usr\/local|var)\/(bin|sbin|lib|lib64|libexec|share|include|local|log|run)$/) {
+    wrong("purge is refused for " op_path[o] ", which is the system folder " at ".")
+  }
+}
+
+function purge_finish(o,    path, root, n, i, at, rules, is_spared, stays) {
+  path = op_path[o]
+  root = leads_to[path]
+  n = listing_of[path]
+  if (unreadable_claims != "") return report("did not purge " path ": another set's " unreadable_claims " cannot be read")
+  read_mounts()
+  rules = fields_of(o)
+  for (i = 1; i <= listing_size[n]; i++) {
+    at = listed[n, i]
+    if (parent_of(at) in is_spared || at in is_mount || name_of(at) ~ /^\.cdktf-provision/) is_spared[at] = 1
+    else if (is_excluded(decoded(substr(at, length(root) + 2)), kind[at], rules)) is_spared[at] = 1
+  }
+  for (i = listing_size[n]; i >= 1; i--) {
+    at = listed[n, i]
+    if (at in is_vacated && !(at in wanted_at) && !(at in is_needed)) continue
+    if (at in stays || at in is_spared || is_wanted_by_a_set(at) || kind[at] == "special") stays[parent_of(at)] = 1
+    else remove(path substr(at, length(root) + 1), at)
+  }
+}
+
+function is_wanted_by_a_set(at) {
+  return at in wanted_at || at in is_needed || at in is_claimed || at in is_claimed_folder || at in is_edited_by_a_set
+}
+
+# The last rule that matches decides.
+function is_excluded(relative, type, rules,    i, rule) {
+  for (i = rules; i >= 3; i--) {
+    rule = decoded(F[i])
+    if ((substr(rule, 2, 1) == "a" || type == "folder") && relative ~ substr(rule, 3)) return substr(rule, 1, 1) == "+"
+  }
+  return 0
+}
+
+# find stops at another file system, but not at a bind mount of the same one.
+function read_mounts(    text, field) {
+  while ((getline text < "/proc/self/mountinfo") > 0) {
+    split(text, field, " ")
+    text = encoded(field[5])
+    gsub(/%5C040/, "%20", text)
+    gsub(/%5C011/, "%09", text)
+    gsub(/%5C012/, "%0A", text)
+    gsub(/%5C134/, "%5C", text)
+    is_mount[text] = 1
+  }
+}

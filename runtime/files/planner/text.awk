@@ -1,0 +1,56 @@
+# Paths, shell words and errors.
+
+function make_byte_tables(    i) {
+  for (i = 1; i < 256; i++) CODE[BYTE[sprintf("%02X", i)] = sprintf("%c", i)] = sprintf("%%%02X", i)
+}
+
+function decoded(text,    pieces, count, i, result) {
+  count = split(text, pieces, "%")
+  result = pieces[1]
+  for (i = 2; i <= count; i++) result = result BYTE[substr(pieces[i], 1, 2)] substr(pieces[i], 3)
+  return result
+}
+
+function encoded(text,    result) {
+  while (match(text, "[^A-Za-z0-9_.~/-]")) {
+    result = result substr(text, 1, RSTART - 1) CODE[substr(text, RSTART, 1)]
+    text = substr(text, RSTART + 1)
+  }
+  return result text
+}
+
+function word(text) {
+  gsub(/%27|'/, "%27%5C%27%27", text)
+  return "'" decoded(text) "'"
+}
+
+function parent_of(path) {
+  sub(/\/?[^\/]*$/, "", path)
+  return path == "" ? "/" : path
+}
+
+function name_of(path) {
+  sub(/.*\//, "", path)
+  return path
+}
+
+function joined(folder, name) {
+  return name == "" ? folder : (folder == "/" ? "" : folder) "/" name
+}
+
+# As text, because only some awks read a leading zero as octal.
+function octal(mode) {
+  mode = "0000" mode
+  return substr(mode, length(mode) - 3)
+}
+
+function wrong(message) {
+  if (!(message in reported)) print "error: " decoded(message)
+  reported[message] = mistakes = 1
+}
+
+function stop_if_wrong() {
+  if (!mistakes) return
+  print "No file was changed."
+  exit 1
+}

@@ -1,0 +1,62 @@
+# shellcheck shell=sh
+# Prepares a machine for the steps that follow. It runs from the login folder, so it must hold nothing private.
+
+. ./lock.sh
+. ./sudo.sh
+
+# note_if_new NAME...
+# A machine without a work folder is new to each step that takes turns: see turn.sh.
+note_if_new() (
+  umask 077
+  [ ! -d .cdktf-provision ] || return 0
+  for name do
+    mkdir -p ".cdktf-provision/turns/$name"
+    true >".cdktf-provision/turns/$name/new"
+  done
+)
+
+# make_work_folder DOOR_FOLDER DOOR...
+# Terraform reaches the inbox through the doors, which are named so that a failed upload says how to repair it.
+make_work_folder() (
+  work=$PWD/.cdktf-provision
+  umask 077
+  mkdir -p "$work/locks"
+  chmod 700 "$work"
+  # Several hosts, of any stack, may be this one login.
+  lock "$work/locks/ready"
+  # An upload through a door to a missing inbox leaves a file in its place.
+  [ -d "$work/inbox" ] || rm -f "$work/inbox"
+  mkdir -p "$work/inbox" "$work/sets" "$work/$1"
+  doors=$work/$1
+  shift
+  for door do
+    [ -L "$doors/$door" ] && continue
+    rm -f "$doors/$door"
+    ln -s ../inbox "$doors/$door" || fail "cannot write to $doors."
+  done
+  unlock
+  flush "$doors" "$work" .
+)
+
+wait_for_cloud_init() {
+  [ -d /run/cloud-init ] && has cloud-init || return 0
+  say "waiting for cloud-init"
+  status=0
+  # Some versions cannot read their own configuration as an ordinary user.
+  if [ "$(id -u)" != 0 ] && sudo_quietly sh -c : 2>/dev/null; then
+    sudo_quietly sh -c 'exec cloud-init status --wait' || status=$?
+  else
+    cloud-init status --wait || status=$?
+  fi
+  case $status in
+  0) ;;
+  2) say "warning: cloud-init finished with recoverable errors. See cloud-init status --long." ;;
+  *) fail "cloud-init failed. See /var/log/cloud-init-output.log, or set waitForCloudInit: false on the host." ;;
+  esac
+}
+
+check_tools() {
+  for tool in awk base64 find gzip sha256sum stat tar; do
+    has "$tool" || fail "the host has no $tool. Install it in the image or with cloud-init."
+  done
+}

@@ -1,0 +1,167 @@
+# shellcheck shell=sh
+# Usage: sh run.sh JOB_FOLDER NAME [quietly]
+#
+# Runs the user's commands. The file NAME sets some of the variables below and defines "start", which sets the
+# environment and the folder and then runs its arguments followed by the user's. It goes on to call "inline" or "script".
+# Users' hosts store such files for onDestroy. The cause of a failure is left in JOB_FOLDER/cause.
+
+. ./program.sh
+. ./supervise.sh
+. ./duration.sh
+
+commands=$job/$1
+is_quiet=${2:-}
+job_name="the command"
+job_user=
+# A duration for each attempt.
+job_timeout=
+job_retries=0
+# A duration for which to keep trying, in place of those two.
+job_patience=
+# The file in the job folder that takes standard output.
+job_output=
+job_is_local=
+stage=$job
+run_as=
+time_limit=
+expired=$job/expired
+
+main() {
+  on_exit clean_up
+  is_reading_settings=yes
+  read_commands
+  is_reading_settings=
+  [ -z "$job_user" ] || prepare_user
+  capture=${job_output:+$job/$job_output}
+  [ -z "$job_timeout" ] || time_limit=$(seconds_in "$job_timeout")
+  [ -z "$job_patience" ] || time_limit=$(seconds_in "$job_patience")
+  [ -z "$job_patience" ] || give_up_at=$(($(date +%s) + time_limit))
+  attempts=1
+  until attempt; do
+    status=$?
+    may_try_again || report_failure
+    attempts=$((attempts + 1))
+  done
+}
+
+# shellcheck source=/dev/null
+read_commands() { . "$commands"; }
+
+clean_up() { [ "$stage" = "$job" ] || rm -rf "$stage"; }
+
+# The job folder is closed to other users, so this one gets a folder that it can read and not write.
+prepare_user() {
+  id -u -- "$job_user" >/dev/null 2>&1 || fail "the host has no user \"$job_user\". Create it first."
+  run_as=$job_user
+  stage=$(mktemp -d /tmp/cdktf-provision.XXXXXX)
+  (umask 077 && cd "$stage" && cat "$commands" >commands && touch script position && chown -- "$run_as" ./*)
+  chmod 711 "$stage"
+  commands=$stage/commands
+}
+
+attempt() (
+  if [ -n "$job_patience" ]; then
+    time_limit=$((give_up_at - $(date +%s)))
+    [ "$time_limit" -ge 2 ] || time_limit=2
+  fi
+  [ -z "$capture" ] || true >"$capture" || exit
+  read_commands
+)
+
+may_try_again() {
+  if [ -n "$job_patience" ]; then
+    [ $(($(date +%s) + 1)) -lt "$give_up_at" ] || return 1
+    sleep 1
+  else
+    [ "$attempts" -le "$job_retries" ] || return 1
+    pause=$((attempts > 5 ? 30 : 1 << (attempts - 1)))
+    say "$(cat "$job/cause"). Trying again in $pause s."
+    sleep "$pause"
+  fi
+}
+
+report_failure() {
+  [ -n "$is_quiet" ] || say "error: $(cat "$job/cause")." >&2
+  exit "$status"
+}
+
+# inline SHELL COMMAND...
+# SHELL is empty for an interpreter that is not a shell.
+inline() {
+  [ -z "$is_reading_settings" ] || return 0
+  elements=$(($# - 1))
+  if [ -n "$1" ]; then script_of "$@"; else shift && printf '%s\n' "$@"; fi >"$stage/script" || cannot_write
+  execute "$job_name"
+}
+
+# script NAME, with the script on standard input in base64
+script() {
+  [ -z "$is_reading_settings" ] || return 0
+  base64 -d >"$stage/script" || cannot_write
+  if [ "$1" = "the script" ] && [ "$job_name" != "the command" ]; then execute "$job_name"; else execute "$1"; fi
+}
+
+cannot_write() { fail "cannot write to the work folder. Is the disk full?"; }
+
+# script_of SHELL COMMAND...
+# Prints a script that stops at the first command that fails. "set -e" alone would pass over "cd /missing && make".
+# Commands that are incomplete alone, like the lines of an "if" or a here-document, are checked together.
+script_of() (
+  shell=$1
+  shift
+  note=$(printf '%s\n' "$stage/position" | sed "s/'/'\\\\''/g")
+  position=0
+  pending=
+  echo 'set -e'
+  for command do
+    position=$((position + 1))
+    [ -n "$pending" ] || [ $# = 1 ] || printf "{ echo %s >|'%s'; } 2>/dev/null || :\n" "$position" "$note"
+    pending="$pending$command
+"
+    if printf '{ :\n%s}\n' "$pending" | "$shell" -n 2>/dev/null; then
+      printf '%s(exit $?)\n' "$pending"
+      pending=
+    fi
+  done
+  printf '%s' "$pending"
+)
+
+# execute NAME
+# The #! line is read here and not by the kernel, so that it works where the folder is noexec.
+execute() {
+  IFS= read -r first_line <"$stage/script" || :
+  case ${has_interpreter:+given}$first_line in
+  given*) program= ;;
+  '#!'*) program=${first_line#??} ;;
+  *) program='sh -e' ;;
+  esac
+  true >"$stage/position"
+  [ ! -e "$expired" ] || rm "$expired"
+  choose_session
+  trace "starting $1"
+  # shellcheck disable=SC2016 # It is for another shell.
+  supervise sh -c 'inline() { :; }; script() { :; }; job_user=; . "$1"; [ -z "$job_user" ] || cd 2>/dev/null || cd /; set -f; start $2 "$3"' \
+    sh "$commands" "$program" "$stage/script" && return
+  status=$?
+  if [ -e "$expired" ]; then cause="was stopped after $time_limit s"; else cause="failed with exit status $status"; fi
+  read -r position <"$stage/position" || :
+  echo "$1 $cause${position:+ at element $position of $elements}" >"$job/cause"
+  exit "$status"
+}
+
+choose_session() {
+  detach=setsid
+  if ! has setsid || { [ -n "$job_is_local" ] && [ -z "$time_limit" ]; }; then
+    detach=
+  elif [ -z "$time_limit" ] && sudo_needs_the_terminal; then
+    detach=
+    # Every read of the terminal then ends at once.
+    stty -icanon min 0 time 0 </dev/tty || :
+  fi
+}
+
+sudo_needs_the_terminal() {
+  (true </dev/tty) 2>/dev/null && grep -qw sudo "$stage/script" && LC_ALL=C setsid sudo -n sh -c : 2>&1 | grep -q tty
+}
+
+main

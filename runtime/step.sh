@@ -1,0 +1,70 @@
+# shellcheck shell=sh
+# What every step does on the host, as the login user.
+
+. ./lock.sh
+. ./sudo.sh
+
+work=$PWD/.cdktf-provision
+process=
+job=
+elevate=
+
+# begin STEP_ID LOCK
+# Ends the step if it has succeeded before. Otherwise makes $job, a private folder that lasts as long as the step.
+begin() {
+  receipt=$work/receipts/$1
+  on_exit end
+  mkdir -p "$work/jobs" "$work/locks" "$work/receipts"
+  sweep
+  trace "step $1 takes the lock $2"
+  lock "$work/locks/$2"
+  if [ -e "$receipt" ]; then
+    say "this step has already finished"
+    exit 0
+  fi
+  identify self
+  job=$work/jobs/$process
+  mkdir "$job"
+}
+
+# launch NAME ARGUMENT...
+# Runs a script from the job folder. launch_as_root does so through sudo.
+launch() {
+  program=$1
+  shift
+  trace "running $program"
+  ${elevate:+"$elevate"} sh "$job/$program" "$job" "$@"
+}
+
+launch_as_root() (
+  elevate=as_root
+  launch "$@"
+)
+
+# require_work_folder ADDRESS
+# ADDRESS is the resource that makes it.
+require_work_folder() {
+  [ ! -d "$work/inbox" ] || return 0
+  fail "the work folder $work was wiped. To make it again, run:
+terraform apply -replace=$1"
+}
+
+write_receipt() { true >"$receipt"; }
+
+end() {
+  [ -z "$job" ] || rm -rf "$job"
+  unlock
+}
+
+# Removes what earlier steps have left. A script that is less than a day old may be arriving just now.
+sweep() {
+  rmdir "$work"/inbox/*.sh/ "$work"-*.sh/ 2>/dev/null || :
+  set --
+  for left in "$work"/jobs/* "$work"/locks/*; do
+    name=${left##*/}
+    [ ! -e "$left" ] || is_alive "${name##*.}" || set -- "$@" "$left"
+  done
+  [ $# = 0 ] || rm -rf "$@" 2>/dev/null || :
+  find "$work/inbox" "$work/receipts" -type f \( -name '*.sh' -mtime +0 -o -path '*/receipts/*' -mtime +90 \) \
+    -exec rm -f {} + 2>/dev/null || :
+}

@@ -1,0 +1,35 @@
+# shellcheck shell=sh
+# Becoming root. $sudo_password is empty unless the host has one.
+
+. ./common.sh
+
+# as_root sh ARGUMENT...
+as_root() {
+  if [ "$(id -u)" = 0 ]; then
+    "$@"
+    return
+  fi
+  has sudo || fail "sudo is not installed. Install it, or log in as root."
+  # With sh, because sudoers may allow nothing else.
+  refusal=$(LC_ALL=C sudo_quietly sh -c : 2>&1) || explain_refusal
+  trace "becoming root"
+  # Root's processes take no signal from ours, so they watch for themselves: see program.sh.
+  [ -z "${lifeline:-}" ] || echo "$lifeline" >"${job:?}/lifeline"
+  sudo_quietly "$@"
+}
+
+sudo_quietly() {
+  if [ -z "${sudo_password:-}" ]; then
+    sudo -n "$@"
+  else
+    printf '%s\n' "$sudo_password" | sudo -S -p '' "$@"
+  fi
+}
+
+explain_refusal() {
+  case ${sudo_password:+given}:$refusal in
+  *tty*) fail "sudoers has requiretty, and this connection has no terminal. Lift it for $(id -un), or use SshClient.BUILT_IN." ;;
+  given:*) fail "sudo refused $(id -un). Check ssh.sudoPassword and sudoers. It said: $refusal" ;;
+  *) fail "$(id -un) cannot use sudo without a password. Set ssh.sudoPassword, give the user NOPASSWD, or log in as root. It said: $refusal" ;;
+  esac
+}

@@ -1,0 +1,44 @@
+# shellcheck shell=sh
+# A reboot's step. It is sent once to ask for the reboot, and again until the machine is back. A note in the work
+# folder says for which triggers, and in which boot, it was asked.
+
+. ./step.sh
+. ./duration.sh
+. ./command.sh
+
+# reboot_once LAUNCHER NAME TRIGGERS TIMEOUT
+reboot_once() {
+  note=$work/reboot-$2
+  patience=$(seconds_in "$4")
+  read -r this_boot </proc/sys/kernel/random/boot_id
+  { read -r noted_triggers noted_boot <"$note"; } 2>/dev/null || noted_triggers=
+  if [ "$noted_triggers" != "$3" ]; then
+    ! is_needless "$1" || return 0
+    [ "$1" = launch_as_root ] || [ "$(id -u)" = 0 ] || fail "only root can reboot. Set sudo: true."
+    echo "$3 $this_boot" >"$note"
+    flush "$note" "$work"
+    say "rebooting"
+    go_down "$1"
+  fi
+  # Someone may have been killed between the note and the request.
+  [ "$noted_boot" != "$this_boot" ] || go_down "$1"
+  wait_for_system
+  say "the machine is back"
+  [ ! -e "$job/health" ] || "$1" run.sh health
+}
+
+go_down() {
+  reconnect "$patience"
+  [ "$(system_state)" = stopping ] || "$1" run.sh job
+  exit 0
+}
+
+system_state() { [ ! -d /run/systemd/system ] || systemctl is-system-running 2>/dev/null || :; }
+
+wait_for_system() {
+  give_up_at=$(($(date +%s) + patience))
+  while case $(system_state) in initializing | starting) true ;; *) false ;; esac do
+    [ "$(date +%s)" -lt "$give_up_at" ] || fail "the machine has booted, but is still starting. See systemctl list-jobs."
+    sleep 1
+  done
+}

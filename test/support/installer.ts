@@ -1,0 +1,112 @@
+import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { basename } from "node:path";
+import { Content } from "cdktf-provision";
+import { FileSet } from "../../lib/content/file-set";
+import { commandLine, entryLines } from "../../lib/files/spec";
+import { healthJob } from "../../lib/hosts/job";
+import { commandWords } from "../../lib/shell/commands";
+import { scriptSource } from "../../lib/shell/scripts";
+import { sha256 } from "../../lib/terraform/ids";
+import type { Lab } from "./lab";
+import { attempt } from "./process";
+import { DEBIAN, tool } from "./tools";
+
+export const SHELLS = {
+  dash: { needs: "dash", command: ["dash"] },
+  "bash and gawk": { needs: "gawk", command: ["bash", "--posix"] },
+  // This build runs its own applets in place of those on PATH.
+  BusyBox: { needs: "Debian's packages", command: [`${DEBIAN}/usr/bin/busybox`, "sh"] },
+};
+
+const SCRIPTS = ["install.sh", "journal.sh", "drift.sh", "planner.awk", "edit.awk", "report.awk"] as const;
+
+/** The installer, run without Terraform or SSH. Paths are relative to the lab, which is the login folder. */
+export class Installer {
+  readonly job: string;
+  private plans = 0;
+
+  constructor(
+    private readonly lab: Lab,
+    private readonly shell = SHELLS.dash,
+  ) {
+    for (const name of ["inbox", "locks", "sets"]) mkdirSync(this.inWork(name), { recursive: true });
+    this.job = lab.newFolder(".job");
+    for (const name of [...SCRIPTS.map((each) => `files/${each}` as const), "run.sh" as const]) {
+      writeFileSync(`${this.job}/${basename(name)}`, scriptSource(name));
+    }
+    if (shell.needs === "gawk") symlinkSync(tool("gawk")!, `${this.job}/awk`);
+  }
+
+  inWork(name: string) {
+    return this.lab.path(".cdktf-provision", name);
+  }
+
+  /** Takes the props of a set. A file may be just its text. `spec` is added as it is. */
+  install({ set = "one", plan = `${++this.plans}`, spec = "", validate, afterFiles, healthCheck, ...props }) {
+    const health = healthJob(healthCheck);
+    const lines = [
+      `machine\tabc\tfalse\nset\t${set}\t${plan}\t\n`,
+      commandLine("validate", commandWords(validate, "validate")).known,
+      commandLine("after", commandWords(afterFiles, "afterFiles")).known,
+      health ? `health\t${health.digest.known}\n` : "",
+      ...this.entriesOf(props).map((entry) => entryLines({ entry, parcels: entry.operations.map(inline) }).known),
+      spec,
+    ];
+    writeFileSync(`${this.job}/spec`, lines.join(""));
+    rmSync(`${this.job}/health`, { force: true });
+    if (health) writeFileSync(`${this.job}/health`, `${health.settings().known}${health.commands.known}`);
+    mkdirSync(this.inWork(`sets/${set}`), { recursive: true });
+    return this.run("install.sh", set);
+  }
+
+  /** The same for what must succeed. Returns the output, with paths relative to the lab. */
+  async apply(props) {
+    const { ok, output } = await this.install(props);
+    if (!ok) throw new Error(output);
+    return output.replaceAll(`${this.lab.folder}/`, "");
+  }
+
+  async fail(props) {
+    const { ok, output } = await this.install(props);
+    if (ok) throw new Error(`The install succeeded:\n${output}`);
+    return output.replaceAll(`${this.lab.folder}/`, "");
+  }
+
+  async drift(set = "one") {
+    const { ok, output } = await this.run("drift.sh", set);
+    if (!ok) throw new Error(output);
+    return JSON.parse(`"${output.trim()}"`).replaceAll(`${this.lab.folder}/`, "");
+  }
+
+  read(name: string) {
+    return readFileSync(this.lab.path(name), "latin1");
+  }
+
+  has(name: string) {
+    return existsSync(this.lab.path(name));
+  }
+
+  private entriesOf({ files = {}, absent = [], ...others }) {
+    const inLab = (map: object, change = (value) => value) =>
+      Object.fromEntries(Object.entries(map).map(([name, value]) => [this.lab.path(name), change(value)]));
+    const set = new FileSet("the set", () => undefined);
+    set.addAll({
+      ...Object.fromEntries(Object.entries(others).map(([kind, map]) => [kind, inLab(map)])),
+      files: inLab(files, (file) => (typeof file === "string" ? Content.text(file) : file)),
+      absent: absent.map((name) => this.lab.path(name)),
+    });
+    return set.entries;
+  }
+
+  private run(script: string, set: string) {
+    const [shell, ...options] = this.shell.command;
+    const env = { PATH: `${this.job}:/usr/bin:/bin` };
+    return attempt(shell, [...options, `${this.job}/${script}`, this.job, set], { cwd: this.lab.folder, env });
+  }
+}
+
+function inline(operation) {
+  const base64 = operation.payload?.read().toString("base64");
+  const source = base64 === undefined ? undefined : () => ({ from: "spec", digest: sha256(base64), base64 }) as const;
+  return { source, contents: [{ operation }] };
+}
