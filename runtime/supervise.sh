@@ -57,6 +57,7 @@ relay() (
   done
   [ -z "$watchdog" ] || stop_watchdog
   # Such a job would die if it wrote to a pipe that nobody reads.
+  trap '' HUP
   { cat <&3 >/dev/null 2>&1 3<&- & } 3<&0
   exit "$result"
 )

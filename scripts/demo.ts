@@ -27,9 +27,9 @@ async function demo(lab: Lab) {
     const before = box.logins;
     const { output } = await project.apply();
     const isNews = (line: string) =>
-      /^null_resource.*Creation complete|^Apply complete|\(remote-exec\): (?! |Connect)/.test(line);
+      /^null_resource.*Creation complete|^Apply complete|\(local-exec\): (?!local-exec)/.test(line);
     console.log(output.split("\n").filter(isNews).join("\n").replaceAll(box.home, "~"));
-    console.log(`SSH connections: ${box.logins - before}`);
+    console.log(`SSH logins: ${box.logins - before}`);
   };
   const show = (name: string) => console.log(`--- ~/${name}\n${box.read(name).trimEnd()}`);
 

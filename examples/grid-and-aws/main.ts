@@ -9,7 +9,7 @@ const app = new App();
 const stack = new TerraformStack(app, "grid-and-aws");
 const publicKey = new TerraformVariable(stack, "public_key", { type: "string" });
 
-new GridProvider(stack, "grid");
+new GridProvider(stack, "grid", { network: "main" });
 const network = new GridNetwork(stack, "net", { name: "shared", ipRange: "10.1.0.0/16" });
 const hosts = [
   new GridVm(stack, "vm", {

@@ -8,7 +8,7 @@ const stack = new TerraformStack(app, "grid-fleet");
 const publicKey = new TerraformVariable(stack, "public_key", { type: "string" });
 const names = ["alpha", "beta", "gamma"];
 
-new GridProvider(stack, "grid");
+new GridProvider(stack, "grid", { network: "main" });
 const scheduler = new GridScheduler(stack, "scheduler", {
   requests: names.map((name) => ({ name, cru: 1, mru: 1024, sru: 2048, distinct: true })),
 });

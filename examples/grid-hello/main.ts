@@ -7,7 +7,7 @@ const app = new App();
 const stack = new TerraformStack(app, "grid-hello");
 const publicKey = new TerraformVariable(stack, "public_key", { type: "string" });
 
-new GridProvider(stack, "grid");
+new GridProvider(stack, "grid", { network: "main" });
 const network = new GridNetwork(stack, "net", { name: "net", nodes: [1], ipRange: "10.1.0.0/16" });
 const host = new GridVm(stack, "vm", {
   network,

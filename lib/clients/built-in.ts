@@ -1,11 +1,10 @@
 import { sshBlock, storedSshBlock } from "../provisioners/ssh-block";
-import type { SshOptions } from "../provisioners/ssh-options";
 import { script as runtime } from "../shell/scripts";
 import { call, self } from "../terraform/functions";
 import type { Body } from "../terraform/resource";
 import { type Text, text } from "../terraform/text";
-import type { Cargo, Client, Script } from "./client";
-import { type Door, WORK_FOLDER } from "./door";
+import type { Cargo, Client, Destination, Script } from "./client";
+import { WORK_FOLDER } from "./door";
 
 const PUBLIC_PATH = text`./${WORK_FOLDER}-${self("id")}.sh`;
 // Not through the door: Terraform quotes a script's path whenever the script fails, for whatever reason.
@@ -13,20 +12,16 @@ const PRIVATE_PATH = text`${WORK_FOLDER}/inbox/${self("id")}.sh`;
 
 /** Terraform's own SSH, through `remote-exec` and `file`. */
 export class BuiltInClient implements Client {
-  public constructor(
-    private readonly address: string,
-    private readonly ssh: SshOptions,
-    private readonly door: () => Door,
-  ) {}
+  public constructor(private readonly to: Destination) {}
 
   public run(script: Script): Body[] {
-    return [remoteExec(script, sshBlock(this.address, this.ssh))];
+    return [remoteExec(script, sshBlock(this.to.addressToDial, this.to.ssh))];
   }
 
   public upload(name: Text, cargo: Cargo): Body[] {
     const data = "file" in cargo ? { source: cargo.file } : { content: cargo.text };
-    const destination = text`${this.door().inbox}/${name}`;
-    return [{ file: { ...data, destination, connection: sshBlock(this.address, this.ssh) } }];
+    const destination = text`${this.to.door().inbox}/${name}`;
+    return [{ file: { ...data, destination, connection: sshBlock(this.to.addressToDial, this.to.ssh) } }];
   }
 
   public limits(): Body[] {
@@ -34,7 +29,7 @@ export class BuiltInClient implements Client {
   }
 
   public onDestroy(script: Script, timeout?: string): { stored: Body; provisioners: Body[] } {
-    const { stored, block } = storedSshBlock(this.address, this.ssh);
+    const { stored, block } = storedSshBlock(this.to.address, this.to.ssh);
     return { stored, provisioners: [remoteExec(script, { ...block, ...(timeout && { timeout }) }, "destroy")] };
   }
 }

@@ -1,8 +1,20 @@
 import type { OnFailure } from "../provisioners/commands";
+import type { SshOptions } from "../provisioners/ssh-options";
 import type { ScriptName } from "../shell/scripts";
 import type { Expression } from "../terraform/expression";
 import type { Body } from "../terraform/resource";
 import type { Text } from "../terraform/text";
+import type { Door } from "./door";
+
+/** Where a client connects. */
+export interface Destination {
+  readonly address: string;
+  /** The same, as an error where it is empty. For provisioners, which are evaluated only when they run. */
+  readonly addressToDial: string;
+  readonly identity: Text;
+  readonly ssh: SshOptions;
+  readonly door: () => Door;
+}
 
 /** Shell for a host. */
 export interface Script {

@@ -1,5 +1,4 @@
 import { checkUsableOnDestroy } from "../provisioners/ssh-block";
-import type { SshOptions } from "../provisioners/ssh-options";
 import { word } from "../shell/quote";
 import { script as runtime } from "../shell/scripts";
 import { AssetText } from "../terraform/assets";
@@ -8,8 +7,7 @@ import { call, mapFrom, element, self } from "../terraform/functions";
 import type { Repetition } from "../terraform/repetition";
 import type { Body } from "../terraform/resource";
 import { type Piece, Text, text } from "../terraform/text";
-import type { Cargo, Client, Script } from "./client";
-import type { Door } from "./door";
+import type { Cargo, Client, Destination, Script } from "./client";
 import { assignmentsOf, machineOf, mapOf, openSettings, secretSettings } from "./openssh-settings";
 import { parcelLimit, parcelOf, parcelVariables } from "./parcel";
 
@@ -29,14 +27,9 @@ export class OpenSshClient implements Client {
   private readonly settings: Body;
   private readonly secrets?: Text;
 
-  public constructor(
-    address: string,
-    identity: Text,
-    private readonly ssh: SshOptions,
-    private readonly door: () => Door,
-  ) {
-    this.settings = openSettings(address, identity, ssh);
-    const secrets = secretSettings(ssh);
+  public constructor(private readonly to: Destination) {
+    this.settings = openSettings(to.address, to.identity, to.ssh);
+    const secrets = secretSettings(to.ssh);
     this.secrets = Object.keys(secrets).length ? assignmentsOf(mapOf(secrets)) : undefined;
   }
 
@@ -48,7 +41,11 @@ export class OpenSshClient implements Client {
   }
 
   public upload(name: Text, cargo: Cargo): Body[] {
-    const variables = { CDKTF_SSH: this.machine, CDKTF_SSH_NAME: name.expression, CDKTF_SSH_READY: this.door().cure };
+    const variables = {
+      CDKTF_SSH: this.machine,
+      CDKTF_SSH_NAME: name.expression,
+      CDKTF_SSH_READY: this.to.door().cure,
+    };
     const parcel = parcelVariables(text`${"file" in cargo ? new AssetText(cargo.file) : cargo.text}`);
     return [...this.login(), localExec("upload", call("merge", variables, parcel))].map(provisioner);
   }
@@ -58,7 +55,7 @@ export class OpenSshClient implements Client {
   }
 
   public onDestroy(script: Script, timeout?: string): { stored: Body; provisioners: Body[] } {
-    checkUsableOnDestroy(this.ssh);
+    checkUsableOnDestroy(this.to.ssh);
     const machine = text`${machineOf(self("input.ssh"))}${timeout ? ` ssh_timeout=${timeout}` : ""}`;
     const step = localExec("step", call("merge", { CDKTF_SSH: machine.expression }, parcelVariables(framed(script))));
     return {
@@ -88,11 +85,11 @@ export class OpenSshClient implements Client {
   /** The `program` of an external data source, which answers with the script's reply. It is kept in the state. */
   public question(name: Text, script: Script): unknown[] {
     const parcel = call("nonsensitive", parcelOf(framed(script)).expression);
-    return ["sh", runtime("client/ask.sh").path, "ask", this.machine, parcel, name];
+    return ["sh", runtime("client/ask.sh").path, "ask", machineOf(mapOf(this.settings)), parcel, name];
   }
 
   private get machine(): Expression {
-    return machineOf(mapOf(this.settings));
+    return machineOf({ ...mapOf(this.settings), host: this.to.addressToDial });
   }
 
   /** A secret hides a provisioner's output, and an ephemeral one cannot be unmarked. So it gets one of its own. */

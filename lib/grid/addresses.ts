@@ -9,7 +9,7 @@ interface AddressKind {
 }
 
 const LIGHT_NODE =
-  'The node is probably a "light" one, which drops it without an error. Choose another node, or use Mycelium.';
+  "The node is probably a light one, which drops it without an error. Choose another node, or use Mycelium.";
 
 const KINDS: Record<GridAddress, AddressKind> = {
   [GridAddress.PUBLIC_IPV4]: {

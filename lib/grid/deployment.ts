@@ -11,10 +11,11 @@ import type { Repeatable } from "../terraform/repetition";
 import { literal } from "../terraform/text";
 import { chooseAddress, usesMycelium } from "./addresses";
 import type { GridDeploymentProps } from "./deployment-props";
-import { refuseReplacement, replaceOnEdit, type Shape, vmShape } from "./replacement";
+import { refuseReplacement, replaceOnEdit, type Shape, vmShape, zdbShape } from "./replacement";
 import { gridArguments, GridResource } from "./resource";
 import { checkName, checkPrivateIp, checkRange, isKnown } from "./rules";
-import { checkDisk, checkQsfs, checkWorkloadNames, checkZdb } from "./storage-rules";
+import { shrinkTriggers } from "./shrinking";
+import { checkDisk, checkQsfs, checkWorkloadNames, checkZdb, withLowerCaseKey } from "./storage-rules";
 import { vmBlock } from "./vm-block";
 import type { GridMachineOptions, GridQsfsOutputs, GridVmOutputs, GridZdbOutputs } from "./workloads";
 
@@ -40,7 +41,16 @@ export class GridDeployment extends GridResource {
       { id: "shape", path: "", values: { node: valueOf(node) } },
       ...vms.map((vm, i) => vmShape(i, { ...this.blocks[i], ip: vm.ip }, props.network!.name, disks)),
     ];
-    replaceOnEdit(this, shapes);
+    const mounted = new Set(props.vms?.flatMap(({ mounts }) => mounts?.map(({ name }) => name) ?? []));
+    const resizable = [...disks.filter(({ name }) => !mounted.has(name)), ...zdbs];
+    replaceOnEdit(
+      this,
+      [...shapes, ...zdbs.map(zdbShape)],
+      [
+        ...(vms.length ? [props.network!.ipRangeTrigger] : []),
+        ...resizable.flatMap((each) => shrinkTriggers(this, each)),
+      ],
+    );
     if (disks.length + zdbs.length + qsfs.length && !props.allowDataLoss) refuseReplacement(this, shapes, place);
     props.vms?.forEach((vm, i) => vm.removeOrphans && this.host(i));
   }
@@ -92,7 +102,7 @@ export class GridDeployment extends GridResource {
       vms: this.blocks.map((block) => ({ ...block, node })),
       disks,
       zdbs,
-      qsfs: qsfs?.map((each) => ({ ...each, metadata: [each.metadata] })),
+      qsfs: qsfs?.map((each) => ({ ...withLowerCaseKey(each), metadata: [withLowerCaseKey(each.metadata)] })),
     };
     const solutionType = this.props.solutionType ?? `vm/${name}`;
     const filled = Object.fromEntries(Object.entries(lists).filter(([, list]) => list?.length));

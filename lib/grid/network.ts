@@ -1,4 +1,4 @@
-import { TerraformStack, Token } from "cdktf";
+import { Lazy, TerraformStack, Token } from "cdktf";
 import type { Construct } from "constructs";
 import { refuse, show, within } from "../errors";
 import { type Expression, wholeToken } from "../terraform/expression";
@@ -10,10 +10,10 @@ import { checkHex, checkIpRange, checkName, checkRange, isKnown, knownItems } fr
 
 /** A private network across nodes. */
 export interface GridNetworkProps extends MetaArguments {
-  /** Letters, digits and `_`, at most 36. It must be unique for the account on each node. */
+  /** Letters, digits and `_`, at most 36. It must be unique in the stack, and for the account on each node. */
   readonly name: string;
 
-  /** A /16, such as `10.1.0.0/16`. Each node gets a /24 of it. */
+  /** A /16, such as `10.1.0.0/16`. Each node gets a /24 of it. A new one replaces the deployments that have VMs on it. */
   readonly ipRange: string;
 
   /**
@@ -52,7 +52,7 @@ export interface GridNetworkProps extends MetaArguments {
   readonly nodesIpRange?: Readonly<Record<string, string>>;
 
   /**
-   * A label for the contract.
+   * A label for the contract. The provider accepts it, and does not pass it on.
    *
    * @default "Network"
    */
@@ -129,6 +129,18 @@ export class GridNetwork extends GridResource {
   /** The /24 of each node. */
   public get nodesIpRange(): Record<string, string> {
     return Token.asStringMap(this.get("nodes_ip_range"));
+  }
+
+  /**
+   * What `replace_triggered_by` takes to follow the range. The provider would update it and leave the VMs stranded.
+   *
+   * @internal
+   */
+  public get ipRangeTrigger(): string {
+    const instance = { count: "[count.index]", each: "[each.key]", one: "" }[this.repetition.variable ?? "one"];
+    return Lazy.stringValue({
+      produce: () => `${this.terraformResourceType}.${this.friendlyUniqueId}${instance}.ip_range`,
+    });
   }
 
   /** @internal */
@@ -229,21 +241,33 @@ export class GridNetwork extends GridResource {
   }
 
   private mistakes(): string[] {
+    return [...this.nameMistakes(), ...this.nodeMistakes()];
+  }
+
+  /** The provider keeps every network's subnets in one file, by name alone. */
+  private nameMistakes(): string[] {
+    const { name } = this.props;
+    const namesake = this.cdktfStack.node
+      .findAll()
+      .find((other) => other !== this && other instanceof GridNetwork && other.props.name === name);
+    if (namesake)
+      return [
+        `name ${show(name)} is also that of ${namesake.node.path}, so each would get the other's subnets. Rename one.`,
+      ];
+    // A count that only Terraform knows may be a switch between none and one.
+    const { count, for_each: each } = this.repetition.metaArguments as { count?: number; for_each?: unknown };
+    const areSeveral = each !== undefined || (isKnown(count) && count > 1);
+    return areSeveral && literal(name) !== undefined
+      ? [`name ${show(name)} is the same for every instance. Put the index or the key in it.`]
+      : [];
+  }
+
+  private nodeMistakes(): string[] {
     const nodes = this.knownNodes;
     if (!nodes) return [];
     const strays = this.givenKeys
       .map(([node]) => node)
       .filter((node) => literal(node) !== undefined && !nodes.map(String).includes(node));
-    const namesake = this.cdktfStack.node
-      .findAll()
-      .find(
-        (other) =>
-          other !== this &&
-          other instanceof GridNetwork &&
-          other.props.name === this.props.name &&
-          other.provider === this.provider &&
-          other.knownNodes?.some((node) => nodes.includes(node)),
-      );
     return [
       ...(nodes.length ? [] : ["the network has no nodes. Give nodes, or put a VM on it."]),
       ...(nodes.length > MOST_NODES
@@ -253,9 +277,6 @@ export class GridNetwork extends GridResource {
         (node) =>
           `myceliumKeys has a key for ${show(node)}, which is not one of the nodes ${nodes.join(", ")}. Remove it.`,
       ),
-      ...(namesake
-        ? [`name ${show(this.props.name)} is also that of ${namesake.node.path}, on the same node. Rename one.`]
-        : []),
     ];
   }
 }

@@ -1,7 +1,7 @@
 import { TerraformProvider } from "cdktf";
 import type { Construct } from "constructs";
 import { checkOneOf, refuse, show, warn, within } from "../errors";
-import { checkProps } from "../props/check";
+import { checkProps, propsOf } from "../props/check";
 import { joinStack } from "../terraform/stack";
 import { literal } from "../terraform/text";
 import { gridArguments, PROVIDER } from "./resource";
@@ -22,6 +22,14 @@ export interface GridProviderProps {
    * @default - from `NETWORK`, or else "dev"
    */
   readonly network?: "dev" | "qa" | "test" | "main" | (string & {});
+
+  /**
+   * The provider's version, as a constraint. The grids other than "main" have pre-release builds, such as `1.11.2-dev`,
+   * which Terraform takes only by their exact version.
+   *
+   * @default ">= 1.11.2"
+   */
+  readonly version?: string;
 
   /**
    * The type of the account's key.
@@ -75,7 +83,7 @@ export class GridProvider extends TerraformProvider {
   ) {
     super(scope, id, {
       terraformResourceType: "grid",
-      terraformGeneratorMetadata: PROVIDER,
+      terraformGeneratorMetadata: { ...PROVIDER, ...(props.version && { providerVersionConstraint: props.version }) },
       terraformProviderSource: "threefoldtech/grid",
     });
     joinStack(this);
@@ -99,6 +107,9 @@ export class GridProvider extends TerraformProvider {
         );
       }
     });
+    if (["dev", "qa", "test"].includes(props.network ?? "") && !props.version) {
+      warn(this, `The ${props.network} grid has its own pre-release build of the provider. Give its exact version.`);
+    }
     if (literal(props.mnemonic)) {
       warn(
         this,
@@ -114,6 +125,6 @@ export class GridProvider extends TerraformProvider {
 
   /** @internal */
   protected override synthesizeAttributes(): Record<string, unknown> {
-    return gridArguments(this.props);
+    return gridArguments({ ...propsOf("GridProviderProps", this.props), version: undefined });
   }
 }

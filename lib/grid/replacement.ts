@@ -1,11 +1,13 @@
 import type { IConstruct } from "constructs";
 import { type Expression, valueOf } from "../terraform/expression";
 import { call, operator, self } from "../terraform/functions";
+import { idFor } from "../terraform/ids";
 import { snakeCase } from "../terraform/meta-arguments";
+import { planName } from "../terraform/plan-name";
 import { type Body, precondition, Resource } from "../terraform/resource";
-import { text } from "../terraform/text";
+import { literal, text } from "../terraform/text";
 import { type GridResource, RENAMES } from "./resource";
-import type { GridDisk, GridMount } from "./workloads";
+import type { GridDisk, GridMount, GridZdb } from "./workloads";
 
 const SECRET_PROPS = ["envVars", "myceliumIpSeed"];
 
@@ -33,12 +35,21 @@ export function vmShape(position: number, block: Body, networkName: string, disk
   return { id: `shape_of_vm_${position}`, path: `vms[${position}].`, values: Object.fromEntries(fixed) as Body };
 }
 
+/** A node refuses to change a ZDB's mode. By name, since a ZDB may come and go in place. */
+export function zdbShape({ name, mode }: GridZdb, position: number): Shape {
+  return {
+    id: idFor("shape_of_zdb", literal(name) ?? `${position}`),
+    path: `zdbs[${position}].`,
+    values: { mode: valueOf(mode) },
+  };
+}
+
 /**
  * The provider plans every edit as an update, and then fails or deletes. So each shape is a resource that is replaced
  * when it changes, and takes the deployment with it. One that is only added or removed does not, which is right: the
  * last VM can come and go in place.
  */
-export function replaceOnEdit(deployment: GridResource, shapes: readonly Shape[]): void {
+export function replaceOnEdit(deployment: GridResource, shapes: readonly Shape[], others: readonly string[]): void {
   const ignored = deployment.lifecycle?.ignoreChanges ?? [];
   const triggers = shapes.map(({ id, path, values }) => {
     const isIgnored = (key: string): boolean =>
@@ -56,7 +67,11 @@ export function replaceOnEdit(deployment: GridResource, shapes: readonly Shape[]
   });
   deployment.lifecycle = {
     ...deployment.lifecycle,
-    replaceTriggeredBy: [...(deployment.lifecycle?.replaceTriggeredBy ?? []), ...triggers],
+    replaceTriggeredBy: [
+      ...(deployment.lifecycle?.replaceTriggeredBy ?? []),
+      ...triggers,
+      ...(ignored === "all" ? [] : others),
+    ],
   };
 }
 
@@ -66,7 +81,7 @@ export function replaceOnEdit(deployment: GridResource, shapes: readonly Shape[]
  */
 export function refuseReplacement(deployment: GridResource, shapes: readonly Shape[], place: IConstruct): void {
   const record = {
-    input: { planned: call("plantimestamp"), shape: digest(shapes.map(({ values }) => values)) },
+    input: { planned: planName(deployment), shape: digest(shapes.map(({ values }) => values)) },
   };
   const common = { type: "terraform_data", repetition: deployment.repetition, dependsOn: () => [deployment] } as const;
   const first = new Resource(deployment, "data_since", {

@@ -63,7 +63,8 @@ export abstract class GridResource extends TerraformResource {
 
   /**
    * An element of a computed map. When an update adds a key, the provider still plans the old map; so until the apply, a
-   * missing key is made unknown by way of a resource that is replaced whenever the keys change.
+   * missing key is made unknown. That takes the time of day: after a failed update, the resource that follows the keys has
+   * been replaced already.
    *
    * @internal
    */
@@ -73,7 +74,7 @@ export abstract class GridResource extends TerraformResource {
       repetition: this.repetition,
       body: () => ({ triggers_replace: keys() }),
     });
-    const laterKey = conditional(operator(this.keysResource.get("id"), "==", ""), "", key);
+    const laterKey = conditional(operator(this.keysResource.get("id"), "==", call("timestamp")), "", key);
     return call("try", element(this.get(map), key), element(this.get(map), laterKey));
   }
 }

@@ -14,7 +14,7 @@ export interface GridRequest {
   readonly name: string;
 
   /**
-   * Virtual CPUs.
+   * Virtual CPUs. The provider accepts this, and does not look at it.
    *
    * @default - any
    */

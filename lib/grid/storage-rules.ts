@@ -1,4 +1,5 @@
 import { checkOneOf, refuse, show } from "../errors";
+import { call } from "../terraform/functions";
 import { literal } from "../terraform/text";
 import { checkHex, checkName, checkRange, isKnown } from "./rules";
 import type { GridDisk, GridQsfs, GridZdb } from "./workloads";
@@ -39,4 +40,10 @@ export function checkWorkloadNames(names: readonly string[]): void {
       `name ${show(twice)} is used twice in the deployment, where a VM with a public address also takes "<name>ip". Rename one.`,
     );
   }
+}
+
+/** The provider reads a key back in lower case, and would plan a change for ever. */
+export function withLowerCaseKey<T extends { encryptionKey: string }>(settings: T): T {
+  const { encryptionKey: key } = settings;
+  return { ...settings, encryptionKey: literal(key)?.toLowerCase() ?? call("lower", key).toString() };
 }

@@ -189,7 +189,7 @@ export interface GridDisk {
   /** Letters, digits and `_`, at most 36. */
   readonly name: string;
 
-  /** In GB, from 1 to 10,240. A disk cannot be resized while it is mounted. */
+  /** In GB, from 1 to 10,240. Only a disk that is not mounted can grow in place; any other change replaces the deployment. */
   readonly size: number;
 
   /**
@@ -205,10 +205,10 @@ export interface GridZdb {
   /** Letters, digits and `_`, at most 36. */
   readonly name: string;
 
-  /** In GB. */
+  /** In GB. It can grow in place. A smaller size replaces the deployment. */
   readonly size: number;
 
-  /** Whether keys are the user's own, or sequential. */
+  /** Whether keys are the user's own, or sequential. A change replaces the deployment. */
   readonly mode: "user" | "seq";
 
   /** The namespace's password. It is stored in the state. */
@@ -243,7 +243,7 @@ export interface GridBackend {
 
 /** Where a QSFS keeps its metadata. */
 export interface GridQsfsMetadata {
-  /** 64 hex digits. */
+  /** 64 hex digits. The provider checks it, and encrypts the metadata with the QSFS's own key. */
   readonly encryptionKey: string;
 
   /** Comes before every key. */

@@ -1,11 +1,24 @@
+import { TerraformVariable } from "cdktf";
 import type { Construct } from "constructs";
 import type { Dependency } from "../terraform/dependencies";
 import type { Expression } from "../terraform/expression";
+import { StackFact } from "../terraform/facts";
 import { call, conditional, operator, self } from "../terraform/functions";
 import { planName } from "../terraform/plan-name";
 import type { Repetition } from "../terraform/repetition";
 import { type Body, nonEmpty, Resource, type ResourceType } from "../terraform/resource";
 import type { Text } from "../terraform/text";
+
+/** `terraform import` plans nothing, so it cannot count a step's repairs. With this variable it need not. */
+const isImporting = new StackFact((stack) => {
+  const description = "Set to true for terraform import, and for nothing else.";
+  const variable = new TerraformVariable(stack, "cdktf_provision_import", {
+    type: "bool",
+    default: false,
+    description,
+  });
+  return variable.booleanValue;
+});
 
 export interface GuardedStepProps {
   readonly type: ResourceType;
@@ -67,7 +80,9 @@ export class GuardedStep {
 
     const planned = this.step.get(isNull ? "triggers.planned" : "input");
     const differ = call("nonsensitive", operator(planned, "!=", follower.get("input")));
-    const doubtful = repetition.where(conditional(follower.exists, differ, false));
+    const doubtful = repetition.where(
+      conditional(isImporting.of(scope), false, conditional(follower.exists, differ, false)),
+    );
     const repair = new Resource(scope, `${name}_repair`, {
       type: "terraform_data",
       repetition: doubtful,

@@ -6,10 +6,9 @@ import type { SshOptions } from "../provisioners/ssh-options";
 import { words } from "../shell/quote";
 import type { Dependency } from "../terraform/dependencies";
 import type { Expression } from "../terraform/expression";
-import { isFilled } from "../terraform/functions";
 import { idFor } from "../terraform/ids";
 import { Repetition } from "../terraform/repetition";
-import { type Body, precondition, Resource } from "../terraform/resource";
+import { type Body, Resource } from "../terraform/resource";
 import { Text, text } from "../terraform/text";
 import { GuardedStep } from "./guarded-step";
 import type { Host } from "./host";
@@ -41,7 +40,6 @@ export class Ready {
     // One member's address would need quotes, which a door's name cannot have.
     const all =
       repetition.key && new Resource(scope, `${name}_all`, { type: "terraform_data", repetition: Repetition.ONCE });
-    const message = text`${host.node.path}: the address is empty. ${host.emptyAddressHint ?? "Check where it comes from."}`;
     const guarded = new GuardedStep(scope, name, {
       type: "terraform_data",
       repetition,
@@ -52,7 +50,6 @@ export class Ready {
         all: all?.get("id"),
       }),
       dependsOn: () => host.dependsOn ?? [],
-      preconditions: () => [precondition(isFilled(host.address), message)],
       run: () => this.prepare(),
       check: () => this.prepare(),
     });

@@ -1,7 +1,7 @@
 import type { Construct } from "constructs";
 import type { Script } from "../clients/client";
 import type { OnFailure } from "../provisioners/commands";
-import { word, writeFile } from "../shell/quote";
+import { word, writeDecoded, writeFile } from "../shell/quote";
 import { script, type ScriptName } from "../shell/scripts";
 import type { Expression } from "../terraform/expression";
 import type { Repetition } from "../terraform/repetition";
@@ -45,7 +45,7 @@ export function addStep(target: Target, scope: Construct, name: string, props: S
   const queue = (task: Task, turn: string): Task => ({
     uses: ["turn.sh"],
     files: [...task.files, ...(task.uses?.length ? [writeFile('"$job/uses"', script(...task.uses))] : [])],
-    commands: text`${writeFile('"$job/commands"', task.commands)}wait_for_turn ${turn} ${props.lock ?? ""}\n`,
+    commands: text`${writeDecoded('"$job/commands"', task.commands.base64)}wait_for_turn ${turn} ${props.lock ?? ""}\n`,
   });
 
   const step: GuardedStep = new GuardedStep(scope, name, {

@@ -1,8 +1,7 @@
 import { TerraformStack } from "cdktf";
 import type { Construct } from "constructs";
 import { BuiltInClient } from "../clients/built-in";
-import type { Client } from "../clients/client";
-import type { Door } from "../clients/door";
+import type { Client, Destination } from "../clients/client";
 import { OpenSshClient } from "../clients/openssh";
 import { refuse } from "../errors";
 import { checkProps } from "../props/check";
@@ -10,8 +9,9 @@ import { checkAddress, checkSshOf } from "../provisioners/ssh-checks";
 import { SshClient, type SshOptions } from "../provisioners/ssh-options";
 import { shellText, word } from "../shell/quote";
 import { StackFact } from "../terraform/facts";
+import { filledOrFailing } from "../terraform/functions";
 import type { Repetition } from "../terraform/repetition";
-import { Text, text } from "../terraform/text";
+import { literal, Text, text } from "../terraform/text";
 import { type Host, loginOf } from "./host";
 import { repetitionOf } from "./machines";
 import { Orphans } from "./orphans";
@@ -46,11 +46,15 @@ export class Target {
     this.ssh = loginOf(host);
     checkSshOf(host, this.ssh);
     this.identity = Text.of(identity, "identity");
-    const door = (): Door => this.ready.door;
+    const destination: Destination = {
+      address,
+      addressToDial: addressToDial(host),
+      identity: this.identity,
+      ssh: this.ssh,
+      door: () => this.ready.door,
+    };
     this.client =
-      this.ssh.client === SshClient.OPENSSH
-        ? new OpenSshClient(address, this.identity, this.ssh, door)
-        : new BuiltInClient(address, this.ssh, door);
+      this.ssh.client === SshClient.OPENSSH ? new OpenSshClient(destination) : new BuiltInClient(destination);
     this.ready = new Ready(this);
     if (removeOrphans) this.orphans = new Orphans(this);
   }
@@ -75,4 +79,10 @@ export class Target {
       `${subject} cannot use ssh.sudoPassword, which would have to be stored in the state. Give the user NOPASSWD.`,
     );
   }
+}
+
+/** Not a precondition, which would fail every plan while a machine is stopped, even one with nothing to do there. */
+function addressToDial(host: Host): string {
+  const message = `${host.node.path}: the address is empty. ${host.emptyAddressHint ?? "Check where it comes from."}`;
+  return literal(host.address) ?? filledOrFailing(host.address, message).toString();
 }

@@ -48,9 +48,9 @@ export function letting(value: unknown, use: (value: Expression) => unknown): Ex
   return hcl`[for given in [${value}] : ${use(raw("given"))}][0]`;
 }
 
-/** Whether a string is neither null nor empty. */
-export function isFilled(text: unknown): Expression {
-  return hcl`nonsensitive(length(compact([${text}])) > 0)`;
+/** A string, or if it is null or empty an error that quotes `message`. Terraform has no function that only fails. */
+export function filledOrFailing(text: unknown, message: string): Expression {
+  return hcl`(nonsensitive(length(compact([${text}])) > 0) ? ${text} : tostring(tobool(${message})))`;
 }
 
 /** The contents of a file on the machine that runs Terraform, read when it runs. */

@@ -1,10 +1,11 @@
 import { assetOf } from "./assets";
 import { Expression, hcl } from "./expression";
 import { StackFact } from "./facts";
-import { call } from "./functions";
+import { call, conditional } from "./functions";
 import { Block } from "./resource";
 import type { IConstruct } from "constructs";
 
+const RANDOM = "/proc/sys/kernel/random/uuid";
 const EMPTY_STATE = JSON.stringify({
   version: 4,
   terraform_version: "1.0.0",
@@ -15,7 +16,8 @@ const EMPTY_STATE = JSON.stringify({
 
 // A function must give the same value at plan and at apply, but a data source is read once. This one is built in.
 const nonce = new StackFact((stack) => {
-  const random = call("try", call("trimspace", call("file", "/proc/sys/kernel/random/uuid")), "");
+  // Not with try, which would read it twice, and Terraform would call that inconsistent.
+  const random = conditional(call("fileexists", RANDOM), call("trimspace", call("file", RANDOM)), "");
   const source = { backend: "local", config: { path: assetOf(EMPTY_STATE, ".tfstate") }, defaults: { nonce: random } };
   const block = new Block(stack, "cdktf-provision-plan", (name) => ({
     data: { terraform_remote_state: { [name]: source } },

@@ -37,7 +37,7 @@ exchange() {
     started*"ended "*) return "${outcome##* }" ;;
     started*) fail "the connection to $ssh_host was lost." ;;
     esac
-    # Nothing has run, so it is safe to try again.
+    # The script never began, or was stopped by the hangup as it did. Either way it is sent again.
     if ! has_master; then
       [ "$(date +%s)" -lt "${give_up_at:-9999999999}" ] || fail "cannot start a session on $ssh_host: ${outcome#unstarted}"
       rm -f "$machine/socket"

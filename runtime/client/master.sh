@@ -67,7 +67,12 @@ start_master() {
 try_login() {
   trace "logging in to $ssh_host"
   connect_to_host -M -N -f -S "$machine/socket" -o ControlPersist=40 -o ClearAllForwardings=yes -o RemoteCommand=none \
-    -o PermitLocalCommand=no </dev/null >/dev/null 2>"$machine/log" 4>&- 7>&-
+    -o PermitLocalCommand=no </dev/null >/dev/null 2>"$machine/log" 4>&- 7>&- && return
+  # With ControlPersist, ssh throws away what a ProxyCommand says. So a plain ssh asks again.
+  if grep -qE '^proxy(command|jump) ' "$machine/resolved"; then
+    connect_to_host -T -o ClearAllForwardings=yes -o RemoteCommand=true </dev/null >/dev/null 2>"$machine/log" || :
+  fi
+  return 1
 }
 
 last_words() { tr -d '\r' <"$machine/log" | tail -n 3; }

@@ -52,7 +52,7 @@ write_config() {
     [ ! -r "$file" ] || LC_ALL=C sed "1s/^$(printf '\357\273\277')//" "$file"
     printf '\nHost *\n'
   done
-  printf 'ServerAliveInterval 10\nServerAliveCountMax 3\nConnectTimeout 15\nLogLevel ERROR\n'
+  printf 'ServerAliveInterval 10\nServerAliveCountMax 3\nConnectTimeout 15\n'
   printf 'Host %s %s\nUser root\n' "$ssh_host" "${ssh_bastion_host:-}"
 }
 

@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { Eip } from "@cdktf/provider-aws/lib/eip";
 import { Instance } from "@cdktf/provider-aws/lib/instance";
 import { AwsProvider } from "@cdktf/provider-aws/lib/provider";
 import { App, DataResource, TerraformIterator, TerraformOutput, TerraformStack, TerraformVariable } from "cdktf";
@@ -98,7 +99,7 @@ awsTest(
       const ready = Object.entries<{ lifecycle }>(json.resource.terraform_data).find(([name]) =>
         /_ready_[0-9A-F]{8}$/.test(name),
       )![1];
-      ready.lifecycle.precondition.push({
+      (ready.lifecycle.precondition ??= []).push({
         condition: '${aws_instance.web[each.key].id == ""}',
         error_message: "Stopped before the login.",
       });
@@ -191,4 +192,20 @@ test("the entry loads only the three resources that it uses, and the other entri
     "lib/instance/index.js",
   ]);
   expect([await loadedBy("cdktf-provision"), await loadedBy("cdktf-provision/grid")]).toEqual([[], []]);
+});
+
+test.each([
+  [AwsAddress.PUBLIC_IP, "public_ip"],
+  [AwsAddress.PUBLIC_DNS, "public_dns"],
+])("with an Elastic IP, %s is that IP's", (address, attribute) => {
+  const { stack } = newStack();
+  new AwsProvider(stack, "aws");
+  const host = new AwsHost(stack, "web", {
+    ami: AMI,
+    instanceType: "t3.micro",
+    address,
+    elasticIp: new Eip(stack, "ip"),
+  });
+  new TerraformOutput(stack, "address", { value: host.address });
+  expect(jsonOf(stack).output.address.value).toMatch(new RegExp(`^\\W+aws_eip.ip.${attribute}\\W+$`));
 });

@@ -32,7 +32,7 @@ awsTest("aws-files sends a file for each name, by cloud-init and over SSH", asyn
     .synthExample("aws-files");
   const { output } = await project.apply();
   expect(box.read("sites/blog.conf")).toContain("server_name blog.example.com;");
-  expect(output).toMatch(/after_files.*api.conf\s+blog.conf/);
+  expect(output).toMatch(/after_files.*api.conf\n.*blog.conf/);
   const written = parse((await moto.userDataOf(/id=(i-\w+)/.exec(output)![1])).toString()).write_files;
   expect(written.map(({ path, content }) => [path, atob(content)])).toEqual(
     ["api", "blog"].map((name) => [`/etc/sites/${name}.conf`, box.read(`sites/${name}.conf`)]),

@@ -160,3 +160,34 @@ test.each([
 ])("refuses mistake %#", (props, message) => {
   expect(() => new CloudInit(props)).toThrow(message);
 });
+
+test("warns of a file that is written before its folder's user or its package, unless files are deferred", () => {
+  const warn = jest.spyOn(console, "warn").mockImplementation(() => undefined);
+  const files = Object.fromEntries(
+    ["/home/ubuntu/a", "/etc/nginx/nginx.conf", "/etc/motd"].map((path) => [path, Content.text("")]),
+  );
+  new CloudInit({ files, packages: ["nginx"] });
+  new CloudInit({ files, packages: ["nginx"], deferFiles: true });
+  expect(warn.mock.calls.flat()).toEqual(
+    [/ubuntu\/a" is written before users.*deferFiles/, /before the package nginx/].map((each) =>
+      expect.stringMatching(each),
+    ),
+  );
+  warn.mockRestore();
+});
+
+labTest("with gzipAtApply off, Terraform compresses nothing", async (lab) => {
+  const userData = (gzipAtApply: boolean, size: number) =>
+    JSON.stringify(
+      new Project(lab).synth((stack) => {
+        const content = Content.text(`${new TerraformVariable(stack, "word", {}).stringValue}`);
+        const cloudInit = new CloudInit({
+          gzipAtApply,
+          files: { "/a": content, "/b": Content.text("x".repeat(size)) },
+        });
+        new TerraformOutput(stack, "data", { value: cloudInit.userDataBase64() });
+      }).json,
+    );
+  expect([true, false].map((gzip) => userData(gzip, 10).includes("base64gzip"))).toEqual([true, false]);
+  expect(() => userData(false, 20_000)).toThrow("gzipAtApply is false");
+});

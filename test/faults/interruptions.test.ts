@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { Content, Delivery, RemoteCommand, RemoteFiles, SshHost } from "cdktf-provision";
 import { SAVES_AS_IT_GOES, Scene } from "../support/faults";
 import { applyTest, setUp } from "../support/needs";
+import { isOpenSsh } from "../support/tools";
 
 describe.each(Object.values(Delivery))("%s delivery", (delivery) => {
   for (const signal of ["SIGKILL", "SIGINT"] as const) {
@@ -56,8 +57,9 @@ describe.each(Object.values(Delivery))("%s delivery", (delivery) => {
   applyTest("the connection is cut in the middle of a transfer", async (lab) => {
     const scene = await Scene.start(lab, delivery);
     void scene.proxy.holdAfter(150_000).then(() => scene.proxy.cut());
-    await scene.project.failToApply();
-    scene.expectVersion(1);
+    // OpenSSH tries again by itself, as long as it has not heard that the step began.
+    const { ok } = await scene.project.terraform("apply", "-auto-approve");
+    scene.expectVersion(ok && isOpenSsh ? 2 : 1);
     await scene.project.apply();
     await scene.expectConverged();
   });
@@ -105,4 +107,20 @@ applyTest("SIGKILL while waiting for a new machine", async (lab) => {
     SAVES_AS_IT_GOES ? /ready_repair.*Creation complete/ : /ready.*Creation complete/,
   );
   expect(scene.box.takeLog()).toEqual(["first"]);
+});
+
+applyTest("a retry in the same second as the kill is repaired too", async (lab) => {
+  const scene = await Scene.start(lab, Delivery.BUNDLE);
+  // Stops the clock, wherever a resource records it.
+  scene.project.rewrite = ({ resource, ...json }) => ({
+    ...json,
+    resource: JSON.parse(JSON.stringify(resource).replaceAll("plantimestamp()", "tostring(0)")),
+  });
+  scene.box.write("hold-validate", "");
+  const apply = await scene.startWithNeighbour();
+  await apply.printed(/reached validate/);
+  await scene.kill(apply, "SIGKILL");
+  rmSync(scene.box.path("hold-validate"));
+  await scene.project.apply();
+  await scene.expectConverged();
 });

@@ -1,4 +1,4 @@
-import { App, TerraformCount, TerraformStack, TerraformVariable } from "cdktf";
+import { App, TerraformCount, TerraformStack, TerraformVariable, Testing } from "cdktf";
 import { RemoteCommand } from "cdktf-provision";
 import {
   GridAddress,
@@ -183,4 +183,21 @@ test("a literal mnemonic gets a warning", () => {
   const { stack } = newStack();
   new GridProvider(stack, "grid", { mnemonic: Array(12).fill("word").join(" ") });
   expect(warningsOf(stack)).toEqual([expect.stringContaining("A literal mnemonic")]);
+});
+
+test("a network's name is its own, whatever its nodes, provider or instance", () => {
+  const network = { name: "twin", ipRange: "10.2.0.0/16" };
+  const { stack } = setting();
+  const provider = new GridProvider(stack, "other", { alias: "other" });
+  new GridNetwork(stack, "one", { ...network, nodes: [1] });
+  new GridNetwork(stack, "two", { ...network, nodes: [2], provider });
+  new GridNetwork(stack, "many", { ...network, name: "many", nodes: [3], count: 2 });
+  expect(() => jsonOf(stack)).toThrow(/is also that of web\/two[^]*is the same for every instance/);
+});
+
+test("the provider's version can be a pre-release, and a grid that needs one says so", () => {
+  const stackWith = (props) => new GridProvider(new TerraformStack(Testing.app(), "web"), "grid", props).cdktfStack;
+  const { terraform, provider } = jsonOf(stackWith({ network: "dev", version: "1.11.2-dev" }));
+  expect([terraform.required_providers.grid.version, provider.grid]).toEqual(["1.11.2-dev", [{ network: "dev" }]]);
+  expect(warningsOf(stackWith({ network: "dev" }))).toEqual([expect.stringContaining("pre-release")]);
 });

@@ -211,7 +211,7 @@ testWith("terraform", "sshd")(
     };
     const project = standIn(lab, { addresses: { planetary_ip: "" } });
     expect(await project.failToApply(build(GridAddress.PLANETARY))).toContain(
-      'the address is empty. The VM got no planetary address. The node is probably a "light" one',
+      "the address is empty. The VM got no planetary address. The node is probably a light one",
     );
     await project.apply(build(GridAddress.PUBLIC_IPV4));
     expect(box.takeLog()).toEqual(["127.0.0.1"]);

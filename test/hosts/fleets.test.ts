@@ -11,21 +11,11 @@ import {
   SshHost,
 } from "cdktf-provision";
 import { Construct } from "constructs";
-import type { Lab } from "../support/lab";
+import { startFleet } from "../support/fleet";
 import { applyTest, setUp } from "../support/needs";
 import { nextSecond } from "../support/process";
 import { Project } from "../support/project";
-import { Sshd } from "../support/sshd";
-
-async function startFleet(lab: Lab, size: number) {
-  const boxes = [await Sshd.start(lab)];
-  while (boxes.length < size) {
-    boxes.push(
-      await Sshd.start(lab, { address: `127.0.0.${boxes.length + 1}`, port: boxes[0].port, key: boxes[0].key }),
-    );
-  }
-  return boxes;
-}
+import type { Sshd } from "../support/sshd";
 
 /** A fleet from the variable `machines`, and this machine's home. */
 const FLEETS = {

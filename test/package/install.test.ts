@@ -1,7 +1,8 @@
 import { cpSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { edit } from "../support/examples";
 import { Lab } from "../support/lab";
-import { applyTest, labTest } from "../support/needs";
+import { applyTest, testWith } from "../support/needs";
 import { attempt, run } from "../support/process";
 import { Project } from "../support/project";
 import { Sshd } from "../support/sshd";
@@ -13,6 +14,7 @@ const shared = new Lab();
 let packed: { tarball: string; files: string[] };
 
 beforeAll(async () => {
+  if (process.env.FAST) return;
   // From a copy, since packing builds dist again while other tests are reading it.
   const checkout = await copyCheckout(shared);
   symlinkSync(join(ROOT, "node_modules"), join(checkout, "node_modules"));
@@ -37,20 +39,34 @@ async function install(lab: Lab, manifest: object) {
   return app;
 }
 
+/** Applies it with each client, and returns the JSON of the first. */
 async function applyFirstExample(lab: Lab, app: string) {
-  const box = await Sshd.start(lab);
-  const project = await new Project(lab).synthExample("files", app);
-  await project.setVariables({ ...box.variables, folder: box.home }).apply();
-  expect(box.read("sites/shop.conf")).toContain("shop.example.com");
-  return project.json;
+  const results = [];
+  for (const client of ["OPENSSH", "BUILT_IN"]) {
+    edit(join(app, "examples/files/main.ts"), "SshClient.OPENSSH", `SshClient.${client}`);
+    const box = await Sshd.start(lab);
+    const project = await new Project(lab).synthExample("files", app);
+    await project.setVariables({ ...box.variables, folder: box.home }).apply();
+    expect([box.read("sites/shop.conf"), box.logins > 1]).toEqual([
+      expect.stringContaining("shop.example.com"),
+      client === "BUILT_IN",
+    ]);
+    results.push(project.json);
+  }
+  return results[0];
 }
 
-test("the package holds the library and the host's scripts, and no tests or tools", () => {
+testWith("npm")("the package holds the library and the host's scripts, and no tests or tools", async () => {
   expect(packed.files).toEqual(
-    expect.arrayContaining(["runtime/files/install.sh", "host/planner/main.awk", "dist/grid/index.d.ts", "LICENSE"]),
+    expect.arrayContaining([
+      "runtime/files/install.sh",
+      "runtime/files/planner/main.awk",
+      "dist/grid/index.d.ts",
+      "LICENSE",
+    ]),
   );
   expect(
-    packed.files.filter((path) => !/^(dist|host|docs)\/|^(API.md|README.md|LICENSE|package.json)$/.test(path)),
+    packed.files.filter((path) => !/^(dist|runtime|docs)\/|^(API.md|README.md|LICENSE|package.json)$/.test(path)),
   ).toEqual([]);
 });
 
@@ -63,7 +79,7 @@ applyTest("from the tarball it applies, and without the AWS bindings only the AW
   );
 });
 
-labTest(
+testWith("npm")(
   "all three entries resolve, with types, from CommonJS, ES modules and the tsconfig of cdktf init",
   async (lab) => {
     const app = await install(lab, { dependencies: { ...PEERS, "cdktf-provision": `file:${packed.tarball}` } });
@@ -128,7 +144,7 @@ applyTest("on CDK Terrain it synthesizes the same JSON, and applies", async (lab
   expect({ ...theirs, "//": null }).toEqual({ ...ours, "//": null });
 });
 
-labTest("a CDK Terrain stack without the alias gets an error that names it", async (lab) => {
+testWith("npm")("a CDK Terrain stack without the alias gets an error that names it", async (lab) => {
   const app = await install(lab, {
     dependencies: { ...PEERS, cdktn: "0.24.0", "cdktf-provision": `file:${packed.tarball}` },
   });

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { type AddressInfo, connect } from "node:net";
 import { relative } from "node:path";
-import { Fn, TerraformOutput, TerraformVariable } from "cdktf";
+import { DataResource, Fn, TerraformOutput, TerraformVariable } from "cdktf";
 import { Content, RemoteCommand, RemoteFiles, sshConfig, SshHost } from "cdktf-provision";
 import { applyTest, setUp, testWith } from "../support/needs";
 import { run } from "../support/process";
@@ -110,4 +110,35 @@ applyTest("an empty address fails before any connection", async (lab) => {
   });
   expect(output).toContain("test/box: the address is empty");
   expect(output).not.toContain("Connecting");
+});
+
+applyTest(
+  "a machine without an address fails no plan, and terraform import works before any step has run",
+  async (lab) => {
+    const { box, project } = await setUp(lab);
+    project.setVariables({ address: box.address }).synth((stack) => {
+      const address = new TerraformVariable(stack, "address", {}).stringValue;
+      new RemoteCommand(stack, "hello", {
+        host: new SshHost(stack, "box", { ...box.props, address, identity: "i-1" }),
+        inline: ["true"],
+      });
+      new DataResource(stack, "old");
+    });
+    expect(
+      await project.terraform("import", "-var", "cdktf_provision_import=true", "terraform_data.old", "id"),
+    ).toMatchObject({ ok: true });
+    await project.apply();
+    expect(await project.setVariables({ address: "" }).plan()).toContain("No changes");
+  },
+);
+
+applyTest("both hops can be pinned, and an engine that checks one key against both refuses to go on", async (lab) => {
+  const { box, project } = await setUp(lab);
+  const jump = await Sshd.start(lab, { key: box.key });
+  const [hostKey, bastionKey] = [box, jump].map((each) => readFileSync(`${each.hostKey}.pub`, "utf8"));
+  project.synth(
+    hello(box, { hostKey, timeout: "2s", bastion: { address: jump.address, port: jump.port, hostKey: bastionKey } }),
+  );
+  expect(JSON.stringify(project.json)).toContain(`"bastion_host_key":"${bastionKey.trim()}"`);
+  expect(await project.failToApply()).toContain("key mismatch");
 });

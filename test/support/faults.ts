@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
 import { DataResource } from "cdktf";
 import { Content, type Delivery, Provisioner, RemoteCommand, RemoteFiles, SshHost } from "cdktf-provision";
 import type { Lab } from "./lab";
@@ -89,6 +90,8 @@ export class Scene {
   async kill(apply: Running, signal: "SIGKILL" | "SIGINT") {
     rmSync(this.lab.path("hold-neighbour"));
     await apply.printed(/witness: Provisioning/);
+    // A kill in the middle of a write would leave no state at all.
+    await pause(150);
     apply.signal(signal);
     expect((await apply.done).ok).toBe(false);
     rmSync(this.lab.path("hold-witness"));
@@ -132,7 +135,10 @@ export class Scene {
   async runCure(output: string) {
     // All that the built-in client can say is scp's complaint. docs/troubleshooting.md has this command for it.
     if (output.includes("scp: .cdktf-provision/inbox: No such file or directory")) {
-      const addresses = (await this.project.terraform("state", "list")).stdout;
+      const addresses = await run(this.project.engine, ["state", "list"], {
+        cwd: this.project.folder,
+        env: this.project.env,
+      });
       output = `terraform apply -replace=${/^\S+_ready_[0-9A-F]{8}$/m.exec(addresses)![0]}`;
     }
     const [cure] = /terraform apply( -replace=('[^']+'|[\w.-]+))+/.exec(output) ?? [`no cure in: ${output}`];

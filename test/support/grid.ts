@@ -79,10 +79,14 @@ export interface Answers {
   nodes?: Record<string, number>;
   /** Where connections to port 22 go. */
   port?: number;
+  /** A type of resource whose update fails, after what it depends on has been applied. */
+  failing?: string;
+  /** Whether a deployment that is not a fleet refuses the updates that a node would. */
+  strict?: boolean;
 }
 
 /** Swaps each grid resource for a `terraform_data`, which like the provider plans every edit in place. */
-export function withStandIns({ addresses = {}, nodes = {}, port = 22 }: Answers = {}) {
+export function withStandIns({ addresses = {}, nodes = {}, port = 22, failing, strict }: Answers = {}) {
   const answers = {
     planetary_ip: "::1",
     mycelium_ip: "::1",
@@ -98,9 +102,12 @@ export function withStandIns({ addresses = {}, nodes = {}, port = 22 }: Answers 
   };
   const computed = {
     grid_scheduler: () => ({ nodes }),
-    grid_network: () => ({
+    grid_network: ({ nodes_ip_range: given = {} }) => ({
       access_wg_config: "[Interface]",
-      nodes_ip_range: Object.fromEntries([1, 2, 3, 11, 12, 13].map((node) => [node, `127.0.${node}.0/24`])),
+      nodes_ip_range: {
+        ...Object.fromEntries([1, 2, 3, 11, 12, 13].map((node) => [node, `127.0.${node}.0/24`])),
+        ...given,
+      },
     }),
     grid_deployment: ({ vms = [] }) => ({
       vms: vms.map((vm: object) => ({
@@ -129,9 +136,34 @@ export function withStandIns({ addresses = {}, nodes = {}, port = 22 }: Answers 
           ...part(true),
           input: { ...part(false), ...answer(body) },
         };
+        const standIn = json.resource.terraform_data[`${type}_${name}`];
+        if (type === failing) failAtApply(standIn, "false", "The stand-in's update failed half-way.");
+        if (type === "grid_deployment" && strict) refuseAsANode(json.resource.terraform_data, `${type}_${name}`);
       }
       delete json.resource[type];
     }
     return json;
   };
+}
+
+function failAtApply(resource, condition: string, error_message: string) {
+  const added = { condition: `\${timestamp() == path.module ? true : ${condition}}`, error_message };
+  resource.lifecycle = { ...resource.lifecycle, precondition: [...(resource.lifecycle?.precondition ?? []), added] };
+}
+
+/** A node remembers what it was given, and refuses an update that changes what it cannot. */
+function refuseAsANode(resources, name: string) {
+  const given = `terraform_data.${name}.input`;
+  const fixed = `{
+    memory = try(${given}.vms[0].memory, null), mode = try(${given}.zdbs[0].mode, null), size = try(${given}.zdbs[0].size, 0)
+  }`.replaceAll("\n", "");
+  const input = `\${${fixed}}`;
+  resources[`${name}_memory`] = {
+    triggers_replace: `\${terraform_data.${name}.id}`,
+    input,
+    lifecycle: { ignore_changes: ["input"] },
+  };
+  const [now, was] = [`(${fixed})`, `terraform_data.${name}_memory.input`];
+  const accepts = `${now}.memory == ${was}.memory && ${now}.mode == ${was}.mode && ${now}.size >= ${was}.size`;
+  failAtApply((resources[`${name}_node`] = { input }), accepts, "The stand-in for the node refuses this update.");
 }

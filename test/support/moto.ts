@@ -93,8 +93,8 @@ function guardLoopback(json) {
   for (const [name, ready] of Object.entries<{ lifecycle; provisioner }>(json.resource.terraform_data ?? {})) {
     if (!/_ready_[0-9A-F]{8}$/.test(name)) continue;
     const address = ready.provisioner[0]["remote-exec"].connection.host.slice(2, -1);
-    const condition = `\${can(regex("^(127\\\\.\\\\d+\\\\.\\\\d+\\\\.\\\\d+)?$", ${address}))}`;
-    ready.lifecycle.precondition.push({ condition, error_message: "The test's guard: not in 127.0.0.0/8." });
+    const condition = `\${can(regex("^(127\\\\.\\\\d+\\\\.\\\\d+\\\\.\\\\d+)?$", try(${address}, "")))}`;
+    (ready.lifecycle.precondition ??= []).push({ condition, error_message: "The test's guard: not in 127.0.0.0/8." });
   }
   return json;
 }

@@ -10,6 +10,7 @@ const SPECIAL = {
   terraform: () => ENGINE,
   "a Terraform plan": () => ENGINE,
   "the AWS provider": () => MIRROR && existsSync(`${MIRROR}/registry.terraform.io/hashicorp/aws`),
+  "the external provider": () => !MIRROR || existsSync(`${MIRROR}/registry.terraform.io/hashicorp/external`),
   root: () => isRoot && spawnSync("unshare", ["-mn", "true"]).status === 0,
   "Debian's packages": () => DEBIAN,
   "the QEMU guest": () => GUEST,
@@ -21,7 +22,7 @@ const SPECIAL = {
 };
 
 /** `npm run test:fast` leaves out the tests that need these. */
-const SLOW = ["sshd", "root", "moto_server", "the QEMU guest", "terraform"];
+const SLOW = ["sshd", "root", "moto_server", "the QEMU guest", "terraform", "npm"];
 
 /** A `test` that gets a lab of its own. If something it needs is missing it says so, and under CI=true it fails. */
 export function testWith(...needs: string[]) {

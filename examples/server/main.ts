@@ -1,0 +1,65 @@
+// A Debian server: nginx in front of an app, which runs as its own user under systemd.
+import { readdirSync } from "node:fs";
+import { App, TerraformStack, TerraformVariable } from "cdktf";
+import {
+  Content,
+  Delivery,
+  RemoteFiles,
+  RemotePackages,
+  RemoteService,
+  RemoteUser,
+  SshClient,
+  SshHost,
+} from "cdktf-provision";
+
+const app = new App();
+const stack = new TerraformStack(app, "server");
+
+const address = new TerraformVariable(stack, "address", { type: "string" });
+const port = new TerraformVariable(stack, "port", { type: "number", default: 22 });
+const user = new TerraformVariable(stack, "user", { type: "string" });
+const keyPath = new TerraformVariable(stack, "key_path", { type: "string", default: "~/.ssh/id_ed25519" });
+
+const host = new SshHost(stack, "box", {
+  address: address.stringValue,
+  ssh: {
+    client: SshClient.OPENSSH,
+    user: user.stringValue,
+    port: port.numberValue,
+    privateKeyPath: keyPath.stringValue,
+  },
+  removeOrphans: true,
+});
+const asRoot = { host, sudo: true };
+
+const nginx = new RemotePackages(stack, "nginx", { ...asRoot, install: ["nginx", "curl"] });
+const account = new RemoteUser(stack, "account", { ...asRoot, name: "app", system: true });
+
+const program = new RemoteFiles(stack, "program", {
+  ...asRoot,
+  files: { "/opt/app/server.pl": Content.file(`${__dirname}/server.pl`) },
+  directories: { "/var/lib/app": { owner: account.name, folderMode: "0750" } },
+});
+const service = new RemoteService(stack, "service", {
+  ...asRoot,
+  name: "app",
+  unit: Content.file(`${__dirname}/app.service`),
+  restartOn: [program],
+});
+
+const sites = new RemoteFiles(stack, "sites", {
+  ...asRoot,
+  delivery: Delivery.BUNDLE,
+  dependsOn: [nginx, service],
+  absent: ["/etc/nginx/sites-enabled/default"],
+  validate: ["nginx -t"],
+  afterFiles: ["systemctl reload nginx"],
+  // For a moment after a reload, the old workers still answer.
+  healthCheck: { inline: ["sleep 2", "curl -fsS localhost"], timeout: "15s" },
+});
+for (const name of readdirSync(`${__dirname}/sites`)) {
+  sites.addFile(`/etc/nginx/sites-available/${name}`, Content.file(`${__dirname}/sites/${name}`));
+  sites.addLink(`/etc/nginx/sites-enabled/${name}`, `../sites-available/${name}`);
+}
+
+app.synth();

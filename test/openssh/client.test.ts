@@ -1,0 +1,262 @@
+import { mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { createServer } from "node:http";
+import { type AddressInfo, connect } from "node:net";
+import { dirname } from "node:path";
+import { Fn, TerraformOutput, TerraformVariable } from "cdktf";
+import { Content, Delivery, RemoteCommand, RemoteFiles, SshClient, sshConfig, SshHost } from "cdktf-provision";
+import { applyTest, rootTest, setUp } from "../support/needs";
+import { attempt, run, until } from "../support/process";
+import { Project } from "../support/project";
+import { Proxy } from "../support/proxy";
+import { Sshd } from "../support/sshd";
+import { ThrowawayHost } from "../support/throwaway-host";
+import { tool } from "../support/tools";
+
+const client = SshClient.OPENSSH;
+const hello =
+  (box, ssh = {}, command = "echo hello >>log", more = {}) =>
+  (stack) => {
+    const host = new SshHost(stack, "box", { ...box.props, ssh: { ...box.ssh, ...ssh }, ...more });
+    new RemoteCommand(stack, "hello", { host, inline: [command] });
+    return host;
+  };
+const publicKey = (key: string) => readFileSync(`${key}.pub`, "utf8");
+
+applyTest("switching clients, either way, runs nothing again, and either can destroy", async (lab) => {
+  const { box, project } = await setUp(lab);
+  const build = (client: SshClient) => (stack) => {
+    const host = new SshHost(stack, "box", { ...box.props, ssh: { ...box.ssh, client } });
+    new RemoteFiles(stack, "set", { host, files: { [box.path("file")]: Content.text("x") } });
+    new RemoteCommand(stack, "command", { host, inline: ["true"], onDestroy: ["echo destroyed >>log"] });
+  };
+  for (const [first, second] of [Object.values(SshClient), Object.values(SshClient).reverse()]) {
+    await project.apply(build(first));
+    const before = box.logins;
+    expect([(await project.apply(build(second))).created, box.logins]).toEqual([[], before]);
+    await project.synth(build(first)).destroy();
+    expect(box.takeLog()).toEqual(["destroyed"]);
+  }
+});
+
+applyTest("an alias in the user's own configuration goes through two jump hosts", async (lab) => {
+  const { box, project } = await setUp(lab);
+  const hops = [await Sshd.start(lab), await Sshd.start(lab)];
+  const section = (name: string, { address, port, user, key }: Sshd) =>
+    `Host ${name}\r\n HostName ${address}\r\n Port ${port}\r\n User ${user}\r\n IdentityFile ${key}\r\n`;
+  lab.write(
+    ".ssh/config",
+    `\ufeff${section("one", hops[0])}${section("two", hops[1])}${section("box", box)} ProxyJump one,two`,
+  );
+  await project.apply(hello(box, {}, undefined, { address: "box", ssh: { client, timeout: "5s" } }));
+  expect([box.takeLog(), ...[...hops, box].map(({ logins }) => logins)]).toEqual([["hello"], 1, 1, 1]);
+});
+
+applyTest("configFile and a ProxyCommand work, for the login helpers too", async (lab) => {
+  const { box, project } = await setUp(lab);
+  const trust = "StrictHostKeyChecking no\nUserKnownHostsFile /dev/null\n";
+  const configFile = lab.write("my ssh config", `User ${box.user}\nIdentityFile ${box.key}\n${trust}`);
+  const relay = lab.write(
+    "relay.js",
+    `process.stdin.pipe(require("net").connect(${box.port}, process.argv[2])).pipe(process.stdout)`,
+  );
+  await project.apply((stack) => {
+    const ssh = { client, configFile, timeout: "5s", options: { ProxyCommand: `${process.execPath} ${relay} %h` } };
+    const host = hello(box, {}, undefined, { ssh })(stack);
+    new TerraformOutput(stack, "helpers", { value: [host.sshCommand, sshConfig(stack)] });
+  });
+  const [command, config] = project.outputs.helpers;
+  for (const login of [command, `ssh -F ${lab.write("generated", config)} box`]) {
+    expect(await run("sh", ["-c", `${login} cat log`], { env: project.env })).toBe("hello\n");
+  }
+});
+
+applyTest("each hop can be pinned, with a key of any type, and the bastion has its own login", async (lab) => {
+  const ed25519 = await lab.newKey();
+  const [box, jump] = [await Sshd.start(lab, { config: [`HostKey ${ed25519}`] }), await Sshd.start(lab)];
+  const privateKeyPath = lab.write('100% "my" key\'s', readFileSync(jump.key), 0o600);
+  const pinned = (ofHost: string, ofBastion: string) =>
+    hello(box, {
+      hostKey: publicKey(ofHost),
+      bastion: { address: jump.address, port: jump.port, privateKeyPath, hostKey: publicKey(ofBastion) },
+    });
+  for (const keys of [
+    [ed25519, box.hostKey],
+    [jump.hostKey, jump.hostKey],
+  ] as const) {
+    expect(await new Project(lab).failToApply(pinned(...keys))).toContain("is not the one in hostKey");
+  }
+  for (const key of [ed25519, box.hostKey]) await new Project(lab).apply(pinned(key, jump.hostKey));
+  expect(box.takeLog()).toEqual(["hello", "hello"]);
+});
+
+applyTest("the first key of an identity is remembered, and a change is refused with the cure", async (lab) => {
+  const { box, project } = await setUp(lab);
+  const step = (n: number, identity: string) => hello(box, {}, `echo ${n} >>log`, { identity });
+  const changeKey = async () => {
+    await box.stop();
+    lab.write(box.hostKey.slice(lab.folder.length), readFileSync(await lab.newKey("ecdsa")));
+    await run("rm", ["-f", `${box.hostKey}.pub`]);
+    await box.listen();
+  };
+  await project.apply(step(1, "first"));
+  await changeKey();
+  const [, cure] = /has changed.* run: (rm '[^']+')/.exec(await project.failToApply(step(2, "first")))!;
+  await run("sh", ["-c", cure]);
+  await project.apply();
+  await changeKey();
+  await project.apply(step(3, "second"));
+  expect(box.takeLog()).toEqual(["1", "2", "3"]);
+});
+
+applyTest(
+  "a certificate and an ephemeral key go through an HTTP proxy, and the key stays off the disk",
+  async (lab) => {
+    const [authority, key] = [await lab.newKey(), await lab.newKey()];
+    const { box, project } = await setUp(lab, { config: [`TrustedUserCAKeys ${authority}.pub`] });
+    await run(tool("ssh-keygen")!, ["-s", authority, "-I", "test", "-n", box.user, `${key}.pub`]);
+    const asked: string[] = [];
+    const proxy = createServer().on("connect", (request, near) => {
+      asked.push(`${request.url} ${atob(request.headers["proxy-authorization"]!.slice(6))}`);
+      const far = connect(
+        box.port,
+        box.address,
+        () => near.write("HTTP/1.1 200 OK\r\n\r\n") && near.pipe(far).pipe(near),
+      );
+      [near, far].forEach((socket) => socket.on("error", () => undefined).unref());
+    });
+    await new Promise<void>((resolve) => proxy.listen(0, "127.0.0.1", resolve));
+    lab.atEnd(() => proxy.close());
+    const line = readFileSync(key, "utf8").split("\n")[4];
+
+    const { output } = await project.setVariables({ key: readFileSync(key, "utf8") }).apply((stack) => {
+      const variable = new TerraformVariable(stack, "key", { sensitive: true });
+      if (!project.engine.includes("-1.9/")) variable.addOverride("ephemeral", true);
+      const through = {
+        address: "127.0.0.1",
+        port: (proxy.address() as AddressInfo).port,
+        user: "me",
+        password: "p'w",
+      };
+      const ssh = {
+        privateKeyPath: undefined,
+        privateKey: variable.stringValue,
+        certificate: Fn.file(`${key}-cert.pub`),
+        proxy: through,
+      };
+      hello(box, ssh, '! grep -qs "read[a]ble" /proc/[0-9]*/cmdline && echo readable')(stack);
+    });
+    expect([output.includes("(local-exec): readable"), output.includes(line), asked]).toEqual([
+      true,
+      false,
+      [`${box.address}:${box.port} me:p'w`],
+    ]);
+    expect(await run("grep", ["-rlF", "-D", "skip", "-e", line, lab.folder])).toBe(`${key}\n`);
+  },
+);
+
+applyTest("the agent logs in, and is forwarded only when an option asks", async (lab) => {
+  const { box, project } = await setUp(lab);
+  project.env.SSH_AUTH_SOCK = lab.path("agent");
+  await lab.start(tool("ssh-agent")!, ["-D", "-a", lab.path("agent")]).printed(/Agent pid/);
+  await run(tool("ssh-add")!, [box.key], { env: project.env });
+  const report = (n: number) => `echo "${n} \${SSH_AUTH_SOCK:+forwarded}" >>log`;
+  await project.apply(hello(box, { privateKeyPath: undefined, agent: true, agentIdentity: "test" }, report(1)));
+  await project.apply(hello(box, { privateKeyPath: undefined, options: { ForwardAgent: "yes" } }, report(2)));
+  expect(box.takeLog()).toEqual(["1 ", "2 forwarded"]);
+});
+
+applyTest("nothing prompts, and what cannot work is said at once", async (lab) => {
+  const { box, project } = await setUp(lab);
+  const locked = lab.write("locked", readFileSync(box.key), 0o600);
+  await run(tool("ssh-keygen")!, ["-p", "-N", "a passphrase", "-f", locked]);
+  expect(await project.failToApply(hello(box, { privateKeyPath: locked, timeout: "1s" }))).toContain(
+    "Permission denied",
+  );
+  const patient = (ssh) => hello(box, { timeout: "1h", ...ssh });
+  expect(await project.failToApply(patient({ options: { NoSuchKeyword: "x" } }))).toMatch(
+    /Bad configuration option: nosuchkeyword/,
+  );
+  const hostile = (stack) => {
+    const address = new TerraformVariable(stack, "address", { default: "-oProxyCommand=true" }).stringValue;
+    hello(box, {}, undefined, { address })(stack);
+  };
+  expect(await project.failToApply(hostile)).toContain("is not an IP address or a host name");
+
+  mkdirSync(lab.path("bin"));
+  for (const name of ["sh", "id", "mkdir", "rm", "wc", "cat", "date", "awk"])
+    symlinkSync(tool(name)!, lab.path("bin", name));
+  project.env.PATH = lab.path("bin");
+  expect(await project.failToApply(patient({}))).toContain("ssh is not installed");
+  lab.write("bin/ssh", "#!/bin/sh\necho OpenSSH_7.4p1 >&2\n", 0o755);
+  expect(await project.failToApply()).toContain("must be OpenSSH 8.4 or later");
+});
+
+applyTest("100 uploads at once share one login, from a long TMPDIR, and no master outlives the apply", async (lab) => {
+  const { box, project } = await setUp(lab);
+  project.env.TMPDIR = dirname(lab.write(`${"long name ".repeat(12)}/file`, ""));
+  const files = Object.fromEntries(Array.from({ length: 100 }, (_, i) => [box.path(`www/${i}`), Content.text(`${i}`)]));
+  project.synth(
+    (stack) => new RemoteFiles(stack, "set", { host: new SshHost(stack, "box", box.props), delivery: Delivery.BUNDLE }),
+  );
+  await project.apply();
+  // A provider's own socket could not live there.
+  project.env.TMPDIR = lab.folder;
+  project.synth((stack) => new RemoteFiles(stack, "set", { host: new SshHost(stack, "box", box.props), files }));
+  await project.applyWith("-parallelism=50");
+  expect([readdirSync(box.path("www")).length, box.logins]).toEqual([100, 2]);
+  const masters = () => attempt("pgrep", ["-f", `IdentityFile="${box.key}"`]);
+  await until(async () => !(await masters()).ok, "the master to end", 10);
+});
+
+applyTest("a command's 255 is its own failure, and ends Terraform's error", async (lab) => {
+  const { box, project } = await setUp(lab);
+  expect(await project.failToApply(hello(box, {}, "echo ran >>log; echo the cause; exit 255"))).toMatch(
+    /Output: the cause error: the command failed with exit status 255. $/,
+  );
+  expect(box.takeLog()).toEqual(["ran"]);
+});
+
+applyTest("a connection that hangs is noticed", async (lab) => {
+  const { box, project } = await setUp(lab);
+  const proxy = await Proxy.start(lab, box.port);
+  project.synth(hello(box, { port: proxy.port, options: { ServerAliveCountMax: "1" } }, "echo reached; sleep 200"));
+  const apply = await project.start("apply", "-auto-approve");
+  await apply.printed(/\): reached/);
+  void proxy.holdAfter(0);
+  await apply.printed(/the connection to 127.0.0.1 was lost/);
+  expect((await apply.done).ok).toBe(false);
+});
+
+applyTest("text with tokens travels in pieces, and past the limit the plan names the other client", async (lab) => {
+  const { box, project } = await setUp(lab);
+  const build = (size: number, delivery: Delivery) => (stack) => {
+    const content = Content.template(lab.write("large", `\${"'"}${"x".repeat(size - 1)}`));
+    new RemoteFiles(stack, "set", {
+      host: new SshHost(stack, "box", box.props),
+      delivery,
+      files: { [box.path("large")]: content },
+    });
+  };
+  for (const [i, delivery] of Object.values(Delivery).entries()) {
+    const { output } = await project.synth(build(700_000, delivery)).terraform("plan");
+    expect(output.replace(/\s+/g, " ")).toContain("use SshClient.BUILT_IN");
+    await project.apply(build(590_000 + i, delivery));
+    expect(box.read("large")).toHaveLength(590_000 + i);
+  }
+});
+
+rootTest("the host needs no scp, and a new group of the login user counts from the next step", async (lab) => {
+  const machine = await ThrowawayHost.start(lab);
+  const as = await machine.startSshd(["SetEnv PATH=/usr/sbin:/usr/bin"]);
+  await machine.sh("rm /usr/bin/scp");
+  await new Project(lab).apply((stack) => {
+    const host = new SshHost(stack, "box", as("deploy"));
+    const join = new RemoteCommand(stack, "join", { host, sudo: true, inline: ["usermod -aG app deploy"] });
+    new RemoteFiles(stack, "set", {
+      host,
+      dependsOn: [join],
+      files: { "/home/deploy/a": { content: Content.text("a"), group: "app" } },
+    });
+  });
+  expect(await machine.attributes("/home/deploy/a")).toBe("644 deploy:app");
+});

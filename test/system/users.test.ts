@@ -1,0 +1,64 @@
+import { readFileSync } from "node:fs";
+import { Content, RemoteFiles, RemoteService, RemoteUser, SshHost } from "cdktf-provision";
+import { rootTest } from "../support/needs";
+import { Project } from "../support/project";
+import { ThrowawayHost } from "../support/throwaway-host";
+
+rootTest("a user is made, then updated, and never deleted; what names it waits for it", async (lab) => {
+  const machine = await ThrowawayHost.start(lab);
+  const as = await machine.startSshd();
+  const project = new Project(lab);
+  const [first, second] = [await lab.newKey(), await lab.newKey()].map((key) => readFileSync(`${key}.pub`, "utf8"));
+  const build = (props) => (stack) => {
+    const host = new SshHost(stack, "box", as("deploy"));
+    const user = new RemoteUser(stack, "web", {
+      host,
+      sudo: true,
+      name: "web",
+      system: true,
+      home: "/srv/my web",
+      ...props,
+    });
+    new RemoteFiles(stack, "set", {
+      host,
+      sudo: true,
+      files: { "/etc/web": { content: Content.text(""), owner: user.name } },
+    });
+  };
+  const facts = () =>
+    machine.sh(
+      "getent passwd web | cut -d : -f 6,7; id -Gn web | xargs -n 1 | sort | xargs; grep -v '^#' '/srv/my web/.ssh/authorized_keys'",
+    );
+
+  await project.apply(
+    build({ groups: ["app", "guest"], shell: "/bin/sh", authorizedKeys: [`\ufeff${first.trim()}\r\n`] }),
+  );
+  expect(await facts()).toBe(`/srv/my web:/bin/sh\napp guest web\n${first}`);
+  const paths = ["/etc/web", "/srv/my web/.ssh", "/srv/my web/.ssh/authorized_keys"];
+  expect(await Promise.all(paths.map((path) => machine.attributes(path)))).toEqual([
+    "644 web:web",
+    "700 web:web",
+    "600 web:web",
+  ]);
+
+  await machine.sh("usermod -aG deploy web; echo theirs >>'/srv/my web/.ssh/authorized_keys'");
+  const { created } = await project.apply(build({ groups: ["app"], shell: "/bin/bash", authorizedKeys: [second] }));
+  expect([await facts(), created]).toEqual([
+    `/srv/my web:/bin/bash\napp deploy web\n${second}theirs\n`,
+    ["web_run", "web_run_seen[0]"],
+  ]);
+
+  expect(await project.failToApply(build({ groups: ["no-such"] }))).toContain('the host has no group "no-such"');
+  expect(await project.failToApply(build({ sudo: false }))).toContain("only root can manage users. Set sudo: true");
+  await project.destroy();
+  expect(await machine.sh("id -un web")).toBe("web\n");
+});
+
+rootTest("a service says so where systemd does not run", async (lab) => {
+  const machine = await ThrowawayHost.start(lab);
+  const as = await machine.startSshd();
+  await machine.sh("rm -f /usr/bin/systemctl");
+  const build = (stack) =>
+    new RemoteService(stack, "app", { host: new SshHost(stack, "box", as("deploy")), sudo: true, name: "app" });
+  expect(await new Project(lab).failToApply(build)).toContain("the host does not run systemd");
+});
