@@ -38,7 +38,7 @@ async function apply(project: Project) {
 }
 
 const library =
-  (delivery: string) =>
+  (delivery: string, client = "built-in") =>
   ({ lab, box, port, source, target }: Course): Entrant => {
     const project = new Project(lab);
     const args = [
@@ -46,7 +46,7 @@ const library =
       delivery,
       source,
       target,
-      JSON.stringify({ ...box.props, ssh: { ...box.ssh, port } }),
+      JSON.stringify({ ...box.props, ssh: { ...box.ssh, port, client } }),
     ];
     return {
       async deploy() {
@@ -144,7 +144,32 @@ function ansible({ lab, box, port, source, target }: Course): Entrant {
   return { deploy: () => measure(() => lab.start(tool("ansible-playbook")!, args, { env })) };
 }
 
+function rsync({ lab, box, port, source, target }: Course): Entrant {
+  const ssh = [tool("ssh"), ...SSH_OPTIONS, "-i", box.key, "-p", port].join(" ");
+  // The command goes in the same connection.
+  const remote = `sh -c '${tool("rsync")} "$@" && true' rsync`;
+  const args = ["-rlptz", "-e", ssh, `--rsync-path=${remote}`, `${source}/`, `${box.user}@${box.address}:${target}`];
+  return { deploy: () => measure(() => lab.start(tool("rsync")!, args)) };
+}
+
+function pyinfra({ lab, box, port, source, target }: Course): Entrant {
+  const deploy = `from pyinfra.operations import files, server
+sync = files.sync(src=${JSON.stringify(source)}, dest=${JSON.stringify(target)})
+server.shell(commands=["true"], _if=sync.did_change)
+`;
+  const login = ["--ssh-user", box.user, "--ssh-port", `${port}`, "--ssh-key", box.key];
+  const trust = ["--data", "ssh_strict_host_key_checking=no", "--data", "ssh_known_hosts_file=/dev/null"];
+  // -y leaves out the pass that only shows the changes.
+  const args = ["-y", ...login, ...trust, box.address, lab.write("deploy.py", deploy)];
+  const env = { PATH: process.env.PATH, HOME: lab.folder };
+  return { deploy: () => measure(() => lab.start(tool("pyinfra")!, args, { cwd: lab.folder, env })) };
+}
+
 export const CONTENDERS = {
+  "Bundle, OpenSSH": library("bundle", "openssh"),
+  "Per file, OpenSSH": library("per-file", "openssh"),
+  rsync,
+  pyinfra,
   Bundle: library("bundle"),
   "Per file": library("per-file"),
   "By hand": byHand,

@@ -27,7 +27,8 @@ export interface Result extends Race {
 export async function race(entry: Race): Promise<Result> {
   const lab = new Lab();
   try {
-    const box = await Sshd.start(lab);
+    // pyinfra sends files by SFTP.
+    const box = await Sshd.start(lab, { config: [`Subsystem sftp internal-sftp`] });
     const port = entry.bytes ? box.port : (await Proxy.start(lab, box.port, 50)).port;
     const write = (i: number) =>
       lab.write(`source/file-${i}.conf`, entry.bytes ? randomBytes(entry.bytes) : randomBytes(512).toString("hex"));

@@ -1,4 +1,4 @@
-// Races the library against its peers, and rewrites the figures and the chart of docs/performance.md.
+// Races the library against its peers, and rewrites the figures and the chart of docs/performance.md, and prints the targets.
 import { readFileSync, writeFileSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
 import { join } from "node:path";
@@ -7,17 +7,19 @@ import { run } from "../test/support/process";
 import { ENGINE, ROOT } from "../test/support/tools";
 import { median } from "./measure";
 import { combine, type Race, race, type Result } from "./race";
-import { chart, resultsTable, targetsTable } from "./report";
+import { chart, resultsTable, scenesTable } from "./report";
+import { SCENES } from "./scenes";
+import { targetsTable } from "./targets";
 
 const ROUNDS = Number(process.env.ROUNDS ?? 3);
 const among = (contenders: Race["contender"][], files: number, bytes?: number) =>
   contenders.map((contender) => ({ contender, files, bytes }));
 const RACES: Race[] = [
-  ...among(["Bundle", "Ansible"], 20),
-  ...among(["Bundle", "Per file", "By hand", "tar | ssh"], 100),
-  ...among(["Bundle", "By hand", "tar | ssh"], 500),
-  ...among(["Bundle"], 5000),
-  ...among(["Bundle", "Per file", "scp"], 1, 50e6),
+  ...among(["Bundle, OpenSSH", "Bundle", "pyinfra", "Ansible"], 20),
+  ...among(["Bundle, OpenSSH", "Bundle", "Per file, OpenSSH", "Per file", "By hand", "tar | ssh", "rsync"], 100),
+  ...among(["Bundle, OpenSSH", "Bundle", "By hand", "tar | ssh", "rsync"], 500),
+  ...among(["Bundle, OpenSSH", "Bundle"], 5000),
+  ...among(["Bundle, OpenSSH", "Bundle", "Per file, OpenSSH", "Per file", "scp"], 1, 50e6),
 ];
 
 async function awsEntryCost() {
@@ -36,17 +38,23 @@ async function awsEntryCost() {
 async function main() {
   // Round by round, so that a slow minute of the machine falls on all alike.
   const rounds = RACES.map((): Result[] => []);
+  const scenes = Object.entries(SCENES).map(([name, play]) => ({ name, play, times: [] as number[] }));
   for (let round = 1; round <= ROUNDS; round++) {
     for (const [i, entry] of RACES.entries()) {
       console.error(`Round ${round} of ${ROUNDS}: ${entry.contender}, ${entry.files} files`);
       rounds[i].push(await race(entry));
     }
+    for (const { name, play, times } of scenes) {
+      console.error(`Round ${round} of ${ROUNDS}: ${name}`);
+      times.push(await play());
+    }
   }
   const results = rounds.map(combine);
   const engine = (await run(ENGINE!, ["version"], { env: { CHECKPOINT_DISABLE: "1" } })).split("\n")[0];
   const setting = `${availableParallelism()} cores of ${cpus()[0].model}, ${engine}, Node.js ${process.version}. Medians of ${ROUNDS} rounds.`;
-  const figures = [setting, resultsTable(results), targetsTable(results, await awsEntryCost())].join("\n\n");
-  console.log(figures);
+  const seconds = Object.fromEntries(scenes.map(({ name, times }) => [name, median(times)]));
+  const figures = [setting, resultsTable(results), scenesTable(seconds)].join("\n\n");
+  console.log(`${figures}\n\n${targetsTable(results, seconds, await awsEntryCost())}`);
 
   const page = join(ROOT, "docs/performance.md");
   const text = readFileSync(page, "utf8").replace(

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Extractor, ExtractorConfig, ExtractorLogLevel } from "@microsoft/api-extractor";
-import { Application, type TypeDocOptions } from "typedoc";
+import { reference } from "./reference.mts";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const scratch = mkdtempSync(join(tmpdir(), "api-"));
@@ -37,41 +37,9 @@ function report(name: string, entry: string) {
   return readFileSync(join(scratch, `${name}.api.md`), "utf8");
 }
 
-async function reference() {
-  const app = await Application.bootstrapWithPlugins({
-    entryPoints: [join(root, "scripts/api-entry.ts")],
-    tsconfig: join(root, "scripts/tsconfig.api.json"),
-    plugin: ["typedoc-plugin-markdown"],
-    name: "API",
-    out: scratch,
-    readme: "none",
-    router: "module",
-    logLevel: "Warn",
-    disableSources: true,
-    excludeExternals: true,
-    excludeInternal: true,
-    excludeProtected: true,
-    hidePageHeader: true,
-    useCodeBlocks: true,
-    entryFileName: "API",
-    sort: ["source-order"],
-    ...Object.fromEntries(
-      ["parameters", "interfaceProperties", "classProperties", "enumMembers", "typeDeclaration"].map((part) => [
-        `${part}Format`,
-        "table",
-      ]),
-    ),
-    tableColumnSettings: { hideInherited: true, hideOverrides: true, hideModifiers: true },
-  } as TypeDocOptions);
-  const project = await app.convert();
-  if (!project) throw new Error("TypeDoc could not read the source");
-  await app.generateOutputs(project);
-  return readFileSync(join(scratch, "API.md"), "utf8");
-}
-
 async function main() {
   const files = {
-    "API.md": await reference(),
+    "API.md": reference(),
     "api/core.api.md": report("core", "index.d.ts"),
     "api/aws.api.md": report("aws", "aws/index.d.ts"),
     "api/grid.api.md": report("grid", "grid/index.d.ts"),

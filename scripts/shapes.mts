@@ -1,17 +1,7 @@
 // Describes the public props from their types, for lib/props/check.ts. With --check, fails if the description is stale.
 import { readFileSync, writeFileSync } from "node:fs";
-import { fileURLToPath } from "node:url";
 import ts from "typescript";
-
-const path = (name: string) => fileURLToPath(new URL(`../lib/${name}`, import.meta.url));
-const entries = ["index.ts", "aws/index.ts", "grid/index.ts"].map(path);
-const program = ts.createProgram(entries, {
-  strict: true,
-  module: ts.ModuleKind.Node16,
-  resolveJsonModule: true,
-  skipLibCheck: true,
-});
-const checker = program.getTypeChecker();
+import { checker, exported, fileOf, inRoot, membersOf } from "./public-api.mts";
 
 /** The code that uses these has a better message for a wrong one. */
 const CHECKED = [
@@ -29,8 +19,6 @@ const CHECKED = [
 const PASSED_ON = /\/grid\/(scheduler|workloads|network)\.ts$/;
 
 const shapes: Record<string, Record<string, unknown[]>> = {};
-const membersOf = (type: ts.Type) => (type.isUnion() ? type.types : [type]);
-const fileOf = (symbol?: ts.Symbol) => symbol?.declarations?.[0]?.getSourceFile().fileName ?? "";
 
 function describe(name: string, type: ts.Type) {
   if (shapes[name]) return { props: name };
@@ -66,19 +54,16 @@ function formOf(type: ts.Type, place: string): unknown {
   return describe(symbol && !symbol.name.startsWith("__") ? symbol.name : place, type);
 }
 
-for (const entry of entries) {
-  for (const exported of checker.getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(entry)!)!)) {
-    const type = checker.getDeclaredTypeOfSymbol(checker.getAliasedSymbol(exported));
-    if (/(Props|Options)$/.test(exported.name)) describe(exported.name, type);
-  }
+for (const { name, symbol } of exported) {
+  if (/(Props|Options|Arguments)$/.test(name)) describe(name, checker.getDeclaredTypeOfSymbol(symbol));
 }
 
 const lines = Object.keys(shapes)
   .sort()
   .map((name) => `  ${JSON.stringify(name)}: ${JSON.stringify(shapes[name])}`);
 const text = `{\n${lines.join(",\n")}\n}\n`;
-if (!process.argv.includes("--check")) writeFileSync(path("props/shapes.json"), text);
-else if (readFileSync(path("props/shapes.json"), "utf8") !== text) {
+if (!process.argv.includes("--check")) writeFileSync(inRoot("lib/props/shapes.json"), text);
+else if (readFileSync(inRoot("lib/props/shapes.json"), "utf8") !== text) {
   console.error("lib/props/shapes.json is stale. Run: npm run api");
   process.exitCode = 1;
 }

@@ -10,18 +10,18 @@ const folder = join(root, ".tools/snippets");
 /** For a snippet that has no imports of its own. */
 const PRELUDE = `
 import { DataResource, Op, TerraformIterator, TerraformOutput, TerraformResource, TerraformStack, TerraformVariable, Token } from "cdktf";
-import { CloudInit, Connection, Content, Delivery, type Host, LocalCommand, Provisioner, RemoteCommand, RemoteFiles, sshConfig, SshHost } from "cdktf-provision";
+import { CloudInit, Connection, Content, Delivery, Edit, type Host, LocalCommand, Provisioner, RemoteCommand, RemoteFiles, RemotePackages, RemoteReboot, RemoteService, RemoteUser, RemoteValue, SshClient, sshConfig, SshHost } from "cdktf-provision";
 import { AwsAddress, AwsHost } from "cdktf-provision/aws";
-import { GridNetwork, GridProvider, GridVm } from "cdktf-provision/grid";
+import { GridDeployment, GridNetwork, GridProvider, GridScheduler, GridVm } from "cdktf-provision/grid";
 import { Construct } from "constructs";
-declare const stack: TerraformStack, host: SshHost, site: RemoteFiles, variable: TerraformVariable, ami: string;
+declare const stack: TerraformStack, host: SshHost, site: RemoteFiles, variable: TerraformVariable, ami: string, network: GridNetwork;
 declare const database: { address: string }, server: { id: string; ipv4Address: string };
 declare const instance: import("@cdktf/provider-aws/lib/instance").Instance;
 `;
 
 rmSync(folder, { recursive: true, force: true });
 mkdirSync(folder, { recursive: true });
-const pages = ["README.md", ...readdirSync(join(root, "docs")).map((name) => `docs/${name}`)].filter((page) =>
+const pages = ["README.md", "API.md", ...readdirSync(join(root, "docs")).map((name) => `docs/${name}`)].filter((page) =>
   page.endsWith(".md"),
 );
 const files = pages.flatMap((page) =>

@@ -74,7 +74,14 @@ export interface AwsHostProps extends AwsHostOptions, MetaArguments, Omit<Instan
   readonly instance?: Instance;
 }
 
-/** An `aws_instance`, or a fleet of them, as a host. From `cdktf-provision/aws`. */
+/**
+ * An `aws_instance`, or a fleet of them, as a host. From `cdktf-provision/aws`.
+ *
+ * @example
+ * ```ts
+ * new AwsHost(stack, "web", { ami, instanceType: "t3.micro", keyName: "deploy", ssh: { user: "ubuntu" } });
+ * ```
+ */
 export class AwsHost extends BaseHost implements ITerraformDependable {
   /** The resource. On a fleet its own getters are invalid references: use `attribute`. */
   public readonly instance: Instance;

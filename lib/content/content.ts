@@ -19,6 +19,11 @@ type Use = "file" | "script";
  * What a file holds. Text is always literal, and tokens inside it resolve; only `template` is a Terraform template.
  *
  * A `Content` is an immutable value. It is read and checked by the construct that it is given to.
+ *
+ * @example
+ * ```ts
+ * site.addFile("/etc/app/config.json", Content.json({ database: database.address }));
+ * ```
  */
 export class Content {
   /** Text, as UTF-8. `${HOME}` and `%{x}` arrive as they are written. */

@@ -1,6 +1,7 @@
 import { dependable, Token } from "cdktf";
 import type { Construct } from "constructs";
 import { refuse, show, within } from "../errors";
+import { checkProps } from "../props/check";
 import { BaseHost } from "../hosts/base-host";
 import { checkDuration, checkSshOf } from "../provisioners/ssh-checks";
 import type { SshOptions } from "../provisioners/ssh-options";
@@ -22,7 +23,14 @@ import type { GridMachineOptions, GridQsfsOutputs, GridVmOutputs, GridZdbOutputs
 /** The provider hands out addresses from .2 up, so those that the library fixes start higher. */
 const FIXED_HOST_NUMBERS = { first: 32, count: 223 };
 
-/** A `grid_deployment`, whose plan shows a replacement wherever an update would fail. From `cdktf-provision/grid`. */
+/**
+ * A `grid_deployment`, whose plan shows a replacement wherever an update would fail. From `cdktf-provision/grid`.
+ *
+ * @example
+ * ```ts
+ * new GridDeployment(stack, "pair", { network, node: 1, vms: [{ name: "a", memory: 512 }, { name: "b", memory: 512 }] });
+ * ```
+ */
 export class GridDeployment extends GridResource {
   private readonly blocks: Record<string, unknown>[];
   private readonly hosts: GridHost[] = [];
@@ -32,7 +40,8 @@ export class GridDeployment extends GridResource {
     id: string,
     private readonly props: GridDeploymentProps,
   ) {
-    super(scope, id, "grid_deployment", "GridDeploymentProps", props);
+    super(scope, id, "grid_deployment", props);
+    checkProps(this, "GridDeploymentProps", props);
     const { node, disks = [], zdbs = [], qsfs = [] } = props;
     const place = id === "Default" ? scope : this;
     const vms = within(place, () => this.checkedVms());

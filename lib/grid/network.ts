@@ -1,6 +1,7 @@
 import { Lazy, TerraformStack, Token } from "cdktf";
 import type { Construct } from "constructs";
 import { refuse, show, within } from "../errors";
+import { checkProps } from "../props/check";
 import { type Expression, wholeToken } from "../terraform/expression";
 import { call, lazily, letting, mapFrom, operator } from "../terraform/functions";
 import { addPrecondition, literally, type MetaArguments } from "../terraform/meta-arguments";
@@ -76,7 +77,14 @@ export interface Member {
 
 const MOST_NODES = 253;
 
-/** A `grid_network`. From `cdktf-provision/grid`. */
+/**
+ * A `grid_network`. From `cdktf-provision/grid`.
+ *
+ * @example
+ * ```ts
+ * new GridNetwork(stack, "net", { name: "net", ipRange: "10.1.0.0/16" });
+ * ```
+ */
 export class GridNetwork extends GridResource {
   /** @internal */
   public readonly props: GridNetworkProps;
@@ -84,7 +92,8 @@ export class GridNetwork extends GridResource {
   private generatedKeys?: Expression;
 
   public constructor(scope: Construct, id: string, props: GridNetworkProps) {
-    super(scope, id, "grid_network", "GridNetworkProps", props);
+    super(scope, id, "grid_network", props);
+    checkProps(this, "GridNetworkProps", props);
     this.props = props;
     within(this, () => {
       checkName("name", props.name);

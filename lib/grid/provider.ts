@@ -74,7 +74,14 @@ export interface GridProviderProps {
   readonly alias?: string;
 }
 
-/** The `threefoldtech/grid` provider, 1.11.2 or later. From `cdktf-provision/grid`. */
+/**
+ * The `threefoldtech/grid` provider, 1.11.2 or later. From `cdktf-provision/grid`.
+ *
+ * @example
+ * ```ts
+ * new GridProvider(stack, "grid", { network: "main" });
+ * ```
+ */
 export class GridProvider extends TerraformProvider {
   public constructor(
     scope: Construct,

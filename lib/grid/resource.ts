@@ -1,7 +1,7 @@
 import { TerraformResource } from "cdktf";
 import type { Construct } from "constructs";
 import { within } from "../errors";
-import { checkProps, type ShapeName } from "../props/check";
+import { checkProps, propsOf } from "../props/check";
 import { markAsOurs } from "../terraform/dependencies";
 import { type Expression, isPlainObject, wholeToken } from "../terraform/expression";
 import { call, conditional, element, operator } from "../terraform/functions";
@@ -25,12 +25,11 @@ export abstract class GridResource extends TerraformResource {
   private secretResource?: Resource;
   private keysResource?: Resource;
 
-  /** @internal */
-  protected constructor(scope: Construct, id: string, type: string, shape: ShapeName, props: MetaArguments) {
+  protected constructor(scope: Construct, id: string, type: string, props: MetaArguments) {
     super(scope, id, { terraformResourceType: type, terraformGeneratorMetadata: PROVIDER });
     joinStack(this);
     markAsOurs(this);
-    checkProps(this, shape, props);
+    checkProps(this, "MetaArguments", propsOf("MetaArguments", props));
     this.repetition = within(this, () => Repetition.of(props));
     within(this, () => applyMetaArguments(this, props, { renames: RENAMES, maps: MAPS }));
   }

@@ -1,6 +1,7 @@
 import { Token } from "cdktf";
 import type { Construct } from "constructs";
 import { refuse, show, within } from "../errors";
+import { checkProps } from "../props/check";
 import { valueOf } from "../terraform/expression";
 import { element } from "../terraform/functions";
 import type { MetaArguments } from "../terraform/meta-arguments";
@@ -111,12 +112,21 @@ export interface GridSchedulerProps extends MetaArguments {
   readonly requests: readonly GridRequest[];
 }
 
-/** A `grid_scheduler`, which chooses nodes. From `cdktf-provision/grid`. */
+/**
+ * A `grid_scheduler`, which chooses nodes. From `cdktf-provision/grid`.
+ *
+ * @example
+ * ```ts
+ * const scheduler = new GridScheduler(stack, "scheduler", { requests: [{ name: "web", mru: 1024 }] });
+ * new GridVm(stack, "vm", { network, node: scheduler.nodeFor("web"), name: "web", memory: 1024 });
+ * ```
+ */
 export class GridScheduler extends GridResource {
   private readonly requests: readonly GridRequest[];
 
   public constructor(scope: Construct, id: string, props: GridSchedulerProps) {
-    super(scope, id, "grid_scheduler", "GridSchedulerProps", props);
+    super(scope, id, "grid_scheduler", props);
+    checkProps(this, "GridSchedulerProps", props);
     this.requests = props.requests;
     within(this, () => {
       if (!props.requests?.length) refuse("requests is empty. Give at least one.");

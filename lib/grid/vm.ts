@@ -41,7 +41,14 @@ export interface GridVmProps extends GridMachineOptions, GridDeploymentOptions {
   readonly disks?: readonly GridVmDisk[];
 }
 
-/** A VM on the ThreeFold Grid, or a fleet of them, as a host. From `cdktf-provision/grid`. */
+/**
+ * A VM on the ThreeFold Grid, or a fleet of them, as a host. From `cdktf-provision/grid`.
+ *
+ * @example
+ * ```ts
+ * new GridVm(stack, "vm", { network, node: 1, name: "vm1", memory: 1024, mycelium: true, sshPublicKeyPath: "id.pub" });
+ * ```
+ */
 export class GridVm extends GridHost {
   public readonly deployment: GridDeployment;
 

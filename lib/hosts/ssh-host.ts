@@ -48,7 +48,18 @@ export interface SshHostProps extends Repeatable {
   readonly removeOrphans?: boolean;
 }
 
-/** Any machine, or fleet of machines, that can be reached over SSH. */
+/**
+ * Any machine, or fleet of machines, that can be reached over SSH.
+ *
+ * @example
+ * ```ts
+ * new SshHost(stack, "box", {
+ *   address: server.ipv4Address,
+ *   identity: server.id,
+ *   ssh: { client: SshClient.OPENSSH, user: "deploy" },
+ * });
+ * ```
+ */
 export class SshHost extends BaseHost {
   public readonly address: string;
   public readonly identity: string;

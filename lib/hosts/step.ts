@@ -1,15 +1,21 @@
+import { Token } from "cdktf";
 import type { Construct } from "constructs";
 import type { Script } from "../clients/client";
+import { warn } from "../errors";
 import type { OnFailure } from "../provisioners/commands";
 import { word, writeDecoded, writeFile } from "../shell/quote";
 import { script, type ScriptName } from "../shell/scripts";
 import type { Expression } from "../terraform/expression";
+import { StackFact } from "../terraform/facts";
 import type { Repetition } from "../terraform/repetition";
 import type { Body } from "../terraform/resource";
 import { type Piece, Text, text } from "../terraform/text";
 import { GuardedStep, type GuardedStepProps } from "./guarded-step";
 import type { Target } from "./target";
 import { Turns } from "./turns";
+
+const MOST_INSTANCES_WITHOUT_WARNING = 500;
+const instances = new StackFact(() => ({ count: 0 }));
 
 /** What a step does on the host. All its text is ASCII. */
 export interface Task {
@@ -35,6 +41,7 @@ export interface StepProps extends Pick<GuardedStepProps, "type" | "triggers" | 
 export function addStep(target: Target, scope: Construct, name: string, props: StepProps): GuardedStep {
   const { client, ready } = target;
   const repetition = props.repetition ?? target.repetition;
+  warnIfLarge(target, repetition);
   const run = (id: Expression, task: Task): Body[] =>
     client.run({ ...stepScript(target, id, props.lock, task), onFailure: props.onFailure });
   const failUnlessDone = (id: Expression, address: Text): Body[] => {
@@ -63,6 +70,16 @@ export function addStep(target: Target, scope: Construct, name: string, props: S
   const turns =
     props.batchSize == null ? undefined : new Turns(target, scope, name, step.step, repetition, props.batchSize);
   return step;
+}
+
+/** Only a count that is known at synth can be counted. */
+function warnIfLarge({ host, stack }: Target, { metaArguments: { count } }: Repetition): void {
+  if (typeof count !== "number" || Token.isUnresolved(count)) return;
+  if ((instances.of(stack).count += count) <= MOST_INSTANCES_WITHOUT_WARNING) return;
+  warn(
+    host,
+    `The stack has more than ${MOST_INSTANCES_WITHOUT_WARNING} steps times machines, and Terraform will plan it slowly. Merge steps, or split the fleet over stacks.`,
+  );
 }
 
 /** A task as a script, under the id of a step. */

@@ -21,7 +21,7 @@ export interface ResourceProps {
   readonly dependsOn?: () => readonly Dependency[];
 }
 
-type Json = { resource?: Record<string, Record<string, Body>> };
+type Json = { resource?: Record<string, Record<string, Body>>; locals?: Body };
 
 /** One of the library's own resources. It writes its JSON itself, because CDKTF would rename the keys in it. */
 export class Resource extends TerraformResource {
@@ -60,8 +60,9 @@ export class Resource extends TerraformResource {
     return attribute(this.props.repetition.here(this.reference), path);
   }
 
+  /** For each mention of a repeated resource, Terraform decodes all its instances. Through a local it does so once. */
   private get reference(): Expression {
-    return new Expression(() => this.address);
+    return new Expression(() => (this.props.repetition.key ? `local.${this.friendlyUniqueId}` : this.address));
   }
 
   public override toTerraform(): Json {
@@ -80,7 +81,7 @@ export class Resource extends TerraformResource {
       depends_on: waitsFor.length ? waitsFor : undefined,
       lifecycle: (ours.lifecycle ?? added.lifecycle) && { ...(ours.lifecycle as Body), ...(added.lifecycle as Body) },
     };
-    return json;
+    return repetition.key ? { ...json, locals: { [this.friendlyUniqueId]: `\${${this.address}}` } } : json;
   }
 }
 

@@ -50,7 +50,7 @@ start_master() {
   write_config >"$machine/config"
   trust=$(write_trust 2>/dev/null) || :
   echo "$trust" >>"$machine/config"
-  connect_to_host -G >"$machine/resolved" || exit
+  connect_to_host -T -G >"$machine/resolved" || exit
   [ -z "${ssh_password:-}${ssh_bastion_password:-}" ] || write_askpass
   on_exit stop_agent
   [ -z "${ssh_private_key:-}${ssh_bastion_private_key:-}" ] || start_agent

@@ -58,7 +58,7 @@ write_config() {
 
 # Unless the user's configuration has a rule of its own, the first key is remembered for this identity.
 write_trust() {
-  if connect_to_host -G | grep -qE '^stricthostkeychecking (ask|accept-new)$'; then
+  if connect_to_host -T -G | grep -qE '^stricthostkeychecking (ask|accept-new)$'; then
     printf 'Host %s %s\nUserKnownHostsFile %s\n' "$ssh_host" "${ssh_bastion_host:-}" "$(quoted "$known_hosts")"
     printf 'Host *\nUserKnownHostsFile %s ~/.ssh/known_hosts\nStrictHostKeyChecking accept-new\n' "$(quoted "$known_hosts")"
   fi

@@ -23,7 +23,7 @@ import { checkProps } from "../../lib/props/check";
 import { labTest } from "../support/needs";
 import { attempt } from "../support/process";
 import { Project } from "../support/project";
-import { newStack, warningsOf } from "../support/synth";
+import { jsonOf, newStack, warningsOf } from "../support/synth";
 import { ROOT } from "../support/tools";
 
 const x = Content.text("x");
@@ -176,4 +176,17 @@ labTest("ten times the sets on a host make at most twelve times the output", asy
     );
   };
   expect(bytesFor(50) / bytesFor(5)).toBeLessThan(12);
+});
+
+test("a fleet's steps are read through one local each, and a large fleet gets a warning", () => {
+  const stackOf = (count: number) => {
+    const { stack, host } = newStack({ count });
+    for (let i = 0; i < 5; i++) new RemoteCommand(stack, `c${i}`, { host, inline: ["true"] });
+    return stack;
+  };
+  expect([warningsOf(stackOf(100)), warningsOf(stackOf(101))]).toEqual([
+    [],
+    [expect.stringContaining("plan it slowly")],
+  ]);
+  expect(JSON.stringify(jsonOf(stackOf(2)).resource)).not.toMatch(/(null_resource|terraform_data)\.\w+\[count/);
 });

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { edit } from "../support/examples";
 import { Lab } from "../support/lab";
 import { applyTest, testWith } from "../support/needs";
-import { attempt, run } from "../support/process";
+import { attempt, freePort, run } from "../support/process";
 import { Project } from "../support/project";
 import { Sshd } from "../support/sshd";
 import { ROOT } from "../support/tools";
@@ -111,7 +111,7 @@ testWith("npm")(
   },
 );
 
-applyTest("from a git URL it builds itself and applies", async (lab) => {
+async function gitUrl(lab: Lab) {
   const checkout = await copyCheckout(lab);
   const git = (...args: string[]) =>
     run("git", ["-c", "user.name=test", "-c", "user.email=test@example.com", ...args], { cwd: checkout });
@@ -122,16 +122,20 @@ applyTest("from a git URL it builds itself and applies", async (lab) => {
   ]) {
     await git(...args);
   }
-  await applyFirstExample(
-    lab,
-    await install(lab, { dependencies: { ...PEERS, "cdktf-provision": `git+file://${checkout}` } }),
-  );
+  return `git+file://${checkout}`;
+}
+
+applyTest("from a git URL it builds itself and applies, under CDKTF and CDK Terrain", async (lab) => {
+  const url = await gitUrl(lab);
+  await applyFirstExample(lab, await install(lab, { dependencies: { ...PEERS, "cdktf-provision": url } }));
+  const json = await applyFirstExample(lab, await install(lab, terrainManifest(url)));
+  expect(json["//"].metadata.version).toBe("0.24.0");
 });
 
 /** The lines that the manual gives. */
-function terrainManifest() {
+function terrainManifest(source = `file:${packed.tarball}`) {
   const manifest = JSON.parse(/```json\n([^]*?)```/.exec(readFileSync(join(ROOT, "docs/engines.md"), "utf8"))![1]);
-  manifest.dependencies["cdktf-provision"] = `file:${packed.tarball}`;
+  manifest.dependencies["cdktf-provision"] = source;
   return manifest;
 }
 
@@ -153,4 +157,49 @@ testWith("npm")("a CDK Terrain stack without the alias gets an error that names 
   expect((await attempt("node", ["-e", program], { cwd: app })).output).toMatch(
     /web\/box: the stack comes from cdktn.*"cdktf": "npm:cdktn@0.24.0"/,
   );
+});
+
+testWith(
+  "terraform",
+  "sshd",
+  "npm",
+  "python3",
+  "curl",
+)("the tutorial's own commands work", async (lab) => {
+  const box = await Sshd.start(lab);
+  lab.write(
+    ".ssh/config",
+    `Host box\nHostName ${box.address}\nPort ${box.port}\nUser ${box.user}\nIdentityFile ${box.key}\n`,
+  );
+  lab.atEnd(() => box.has("hello.pid") && attempt("kill", [box.read("hello.pid").trim()]));
+  const page = readFileSync(join(ROOT, "docs/tutorial.md"), "utf8")
+    .replaceAll("8080", `${await freePort()}`)
+    .replaceAll("/var/tmp/hello", box.path("hello"))
+    .replace("npm install cdktf-provision ", `npm install --prefer-offline --no-audit ${packed.tarball} `);
+  const script = [...page.matchAll(/^```(sh|ts)\n([^]*?)^```/gm)]
+    .map(([, language, code]) => (language === "sh" ? code : `cat >main.ts <<'END'\n${code}END\n`))
+    .join("");
+  const env = {
+    ...process.env,
+    ...new Project(lab).env,
+    TF_CLI_ARGS_apply: "-auto-approve",
+    TF_CLI_ARGS_destroy: "-auto-approve",
+  };
+  // npm keeps its own settings and cache, which are not in the lab's home.
+  const npm = `npm() { HOME=${process.env.HOME} command npm "$@"; }\n`;
+  const output = await run("sh", ["-ec", npm + script], { cwd: lab.newFolder("empty"), env });
+  expect(output).toMatch(/^Hello$[^]*No changes[^]*^Goodbye$[^]*index.html: edited[^]*^Goodbye$[^]*Destroy complete/m);
+  expect([box.has("hello"), box.has("hello.pid")]).toEqual([false, false]);
+});
+
+testWith("npm")("the AWS entry takes CDK Terrain's bindings under the manual's alias", async (lab) => {
+  const manifest = terrainManifest();
+  const [, alias] = /"@cdktf\/provider-aws": "([^"]+)"/.exec(readFileSync(join(ROOT, "docs/engines.md"), "utf8"))!;
+  for (const list of [manifest.dependencies, manifest.overrides]) list["@cdktf/provider-aws"] = alias;
+  const program = `const { App, TerraformStack } = require("cdktn"), { AwsHost } = require("cdktf-provision/aws");
+    const stack = new TerraformStack(new App(), "web");
+    new (require("@cdktf/provider-aws/lib/provider").AwsProvider)(stack, "aws");
+    new AwsHost(stack, "web", { ami: "ami-1", instanceType: "t3.micro" });
+    stack.toTerraform().resource.aws_instance.web.metadata_options.http_tokens`;
+  expect(await run("node", ["-p", program], { cwd: await install(lab, manifest) })).toBe("required\n");
 });

@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { basename } from "node:path";
+import { basename, join } from "node:path";
 import { Content } from "cdktf-provision";
 import { FileSet } from "../../lib/content/file-set";
 import { commandLine, entryLines } from "../../lib/files/spec";
@@ -8,8 +8,8 @@ import { commandWords } from "../../lib/shell/commands";
 import { scriptSource } from "../../lib/shell/scripts";
 import { sha256 } from "../../lib/terraform/ids";
 import type { Lab } from "./lab";
-import { attempt } from "./process";
-import { DEBIAN, tool } from "./tools";
+import { attempt, run } from "./process";
+import { DEBIAN, ROOT, tool } from "./tools";
 
 export const SHELLS = {
   dash: { needs: "dash", command: ["dash"] },
@@ -24,6 +24,7 @@ const SCRIPTS = ["install.sh", "journal.sh", "drift.sh", "planner.awk", "edit.aw
 export class Installer {
   readonly job: string;
   private plans = 0;
+  private isOld = false;
 
   constructor(
     private readonly lab: Lab,
@@ -56,7 +57,7 @@ export class Installer {
     rmSync(`${this.job}/health`, { force: true });
     if (health) writeFileSync(`${this.job}/health`, `${health.settings().known}${health.commands.known}`);
     mkdirSync(this.inWork(`sets/${set}`), { recursive: true });
-    return this.run("install.sh", set);
+    return this.isOld ? this.runOld(set) : this.run("install.sh", set);
   }
 
   /** The same for what must succeed. Returns the output, with paths relative to the lab. */
@@ -64,6 +65,12 @@ export class Installer {
     const { ok, output } = await this.install(props);
     if (!ok) throw new Error(output);
     return output.replaceAll(`${this.lab.folder}/`, "");
+  }
+
+  /** From now on, runs the installer of release 0.1, or with `false` today's again. */
+  async useOldRelease(isOld = true) {
+    await run("tar", ["-xzf", join(ROOT, "test/fixtures/release-0.1/installer.tar.gz"), "-C", this.job]);
+    this.isOld = isOld;
   }
 
   async fail(props) {
@@ -96,6 +103,12 @@ export class Installer {
       absent: absent.map((name) => this.lab.path(name)),
     });
     return set.entries;
+  }
+
+  private runOld(set: string) {
+    const script = `mkdir -p "$2/jobs/old"; cp "$1/spec" "$2/jobs/old"; cat "$1"/host/planner/*.awk >"$2/jobs/old/plan.awk"
+      cat "$1/host/common.sh" "$1/host/install.sh" >"$1/old.sh"; exec sh "$1/old.sh" "$2" old "$3"`;
+    return attempt("sh", ["-c", script, "sh", this.job, this.inWork(""), set], { cwd: this.lab.folder });
   }
 
   private run(script: string, set: string) {

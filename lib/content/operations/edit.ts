@@ -30,7 +30,15 @@ const EDIT = Symbol.for("cdktf-provision/Edit");
 
 type Check = (shape: "EditLineOptions" | "EditBlockOptions", options: unknown) => void;
 
-/** A change to a part of a file that something else provides. Every other byte, the mode and the owner stay. */
+/**
+ * A change to a part of a file that something else provides. Every other byte, the mode and the owner stay.
+ *
+ * @example
+ * ```ts
+ * site.addEdits("/etc/ssh/sshd_config", [Edit.line("PermitRootLogin no", { replacing: "^#?PermitRootLogin" })]);
+ * site.addEdits("/etc/hosts", [Edit.block("peers", Content.text(`${database.address} db\n`))]);
+ * ```
+ */
 export class Edit {
   /** Makes sure of one line: it replaces the first match of `replacing`, or is appended. When dropped, it stays. */
   public static line(line: string, options: EditLineOptions = {}): Edit {

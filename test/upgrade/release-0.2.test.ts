@@ -1,0 +1,111 @@
+import { copyFileSync, existsSync, mkdirSync, readlinkSync } from "node:fs";
+import { join } from "node:path";
+import { Content, Edit } from "cdktf-provision";
+import { Installer } from "../support/installer";
+import { labTest, rootTest, testWith } from "../support/needs";
+import { run } from "../support/process";
+import { Project } from "../support/project";
+import { ThrowawayHost } from "../support/throwaway-host";
+import { ROOT } from "../support/tools";
+import * as program from "./program-0.2";
+
+// Today's code against what release 0.2 stored. RECORD=1 makes a fixture that does not exist yet, and never replaces one.
+
+const fixture = (name: string) => join(ROOT, "test/fixtures/release-0.2", name);
+const isToRecord = (name: string) => process.env.RECORD === "1" && !existsSync(fixture(name));
+
+testWith("a Terraform plan")("every resource of release 0.2 plans no change", async (lab) => {
+  const project = new Project(lab);
+  if (isToRecord("services.json")) {
+    project.rewrite = (json) =>
+      JSON.parse(
+        JSON.stringify(json, (key, value) => (["provisioner", "postcondition"].includes(key) ? undefined : value)),
+      );
+    await project.apply(program.services);
+    project.rewrite = undefined;
+    mkdirSync(fixture(""), { recursive: true });
+    copyFileSync(project.stateFile, fixture("services.json"));
+  }
+  // No value was fetched for this state.
+  project.rewrite = (json) =>
+    JSON.parse(JSON.stringify(json, (key, value) => (key === "postcondition" ? undefined : value)));
+  copyFileSync(fixture("services.json"), project.synth(program.services).stateFile);
+  expect(await project.plan()).toContain("No changes");
+});
+
+rootTest("sets that release 0.2 installed are pruned from what the host stored", async (lab) => {
+  const machine = await ThrowawayHost.start(lab);
+  const { ssh } = (await machine.startSshd())("deploy");
+  copyFileSync(ssh.privateKeyPath, lab.path("key"));
+  await machine.sh("echo theirs >/home/deploy/.profile");
+  const project = new Project(lab);
+  // The port is in the state, so it is the same in every run, and only the provisioners get the real one.
+  project.rewrite = (json) =>
+    JSON.parse(
+      JSON.stringify(json, (key, value) =>
+        key === "local-exec" ? JSON.parse(JSON.stringify(value).replaceAll(") = 22,", `) = ${ssh.port},`)) : value,
+      ),
+    );
+  project.synth(program.server());
+  if (isToRecord("ssh.json")) {
+    await project.apply();
+    mkdirSync(fixture(""), { recursive: true });
+    copyFileSync(project.stateFile, fixture("ssh.json"));
+    await run("tar", [
+      "-C",
+      machine.path("/home/deploy"),
+      "--exclude=./.bash*",
+      "--owner=0",
+      "--group=0",
+      "-czf",
+      fixture("home.tar.gz"),
+      ".",
+    ]);
+  }
+  copyFileSync(fixture("ssh.json"), project.stateFile);
+  copyFileSync(fixture("home.tar.gz"), machine.path("/run/home.tar.gz"));
+  await machine.sh("cd /home/deploy; tar -xzf /run/home.tar.gz; chown -hR deploy: .");
+  expect(await project.plan()).toContain("No changes");
+  await project.apply(program.server({ emptied: true }));
+  expect(await machine.sh("cd /home/deploy; ls; cat .profile")).toBe("theirs\n: é\n");
+});
+
+labTest("a host that 0.2 has used, then 0.1, then 0.2 again, loses nothing", async (lab) => {
+  const host = new Installer(lab);
+  lab.write("hosts", "theirs\n");
+  const set = (text: string) => ({
+    files: { kept: text, dropped: text },
+    links: { link: text },
+    directories: { empty: {} },
+    edits: { hosts: [Edit.block("b", Content.text(text))] },
+  });
+  await host.apply(set("1"));
+  await host.apply({ set: "two", files: { other: "x" }, links: { "other-link": "x" } });
+  await host.fail({
+    ...set("2"),
+    validate: ['kill -9 "$(basename .cdktf-provision/locks/files.* | sed "s/files.//; s/-.*//")"'],
+  });
+
+  await host.useOldRelease();
+  expect(await host.apply({ files: { kept: "1" } })).toBe(
+    "undoing an interrupted run\nremoved dropped\n0 created, 0 updated, 1 removed, 1 unchanged\n",
+  );
+  expect([readlinkSync(lab.path("link")), host.read("hosts")]).toEqual([
+    "1",
+    expect.stringMatching(/^theirs\n.*\n1\n/),
+  ]);
+
+  await host.useOldRelease(false);
+  await host.apply(set("3"));
+  expect([host.read("kept"), readlinkSync(lab.path("link")), host.read("hosts").split("\n").length]).toEqual([
+    "3",
+    "3",
+    5,
+  ]);
+  await host.apply({});
+  await host.apply({ set: "two" });
+  expect([["kept", "dropped", "other", "empty"].filter((name) => host.has(name)), host.read("hosts")]).toEqual([
+    [],
+    "theirs\n",
+  ]);
+});
