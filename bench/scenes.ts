@@ -42,8 +42,9 @@ const chain = (client: SshClient) =>
     const seconds = await timed(project, "apply", (stack) => {
       const host = hostIn(stack);
       let dependsOn: RemoteCommand[] = [];
-      for (let i = 0; i < 20; i++)
+      for (let i = 0; i < 20; i++) {
         dependsOn = [new RemoteCommand(stack, `c${i}`, { host, dependsOn, inline: [`echo ${i} >>log`] })];
+      }
     });
     if (box.takeLog().length !== 20) throw new Error("The chain did not run");
     return seconds;
@@ -60,8 +61,9 @@ const thousand = (kind: "files" | "links") =>
       "apply",
       (stack) => new RemoteFiles(stack, "set", { host: hostIn(stack), delivery: Delivery.BUNDLE, [kind]: entries }),
     );
-    if ((kind === "files" ? box.read("www/999") : readlinkSync(box.path("www/999"))) !== "../target-999")
+    if ((kind === "files" ? box.read("www/999") : readlinkSync(box.path("www/999"))) !== "../target-999") {
       throw new Error(`The ${kind} did not arrive`);
+    }
     return seconds;
   });
 

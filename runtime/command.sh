@@ -5,12 +5,12 @@
 run_command() {
   ! is_needless "$1" || return 0
   "$1" run.sh job || return
-  [ ! -e "$job/health" ] || "$1" run.sh health
+  [ ! -e "${job:?}/health" ] || "$1" run.sh health
 }
 
 # is_needless LAUNCHER
 is_needless() {
-  [ -e "${job:?}/unless" ] || return 1
+  [ -e "$job/unless" ] || return 1
   if "$1" run.sh unless quietly; then
     say "skipped, because unless succeeded"
     return 0

@@ -39,3 +39,12 @@ leave() {
   "$last_act"
   exit "$status"
 }
+
+# quote TEXT
+# Prints it as one shell word.
+quote() {
+  case $1 in
+  *\'*) printf "'%s'" "$(printf '%s' "$1" | sed "s/'/'\\\\''/g")" ;;
+  *) printf "'%s'" "$1" ;;
+  esac
+}

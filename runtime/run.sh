@@ -54,19 +54,20 @@ prepare_user() {
   id -u -- "$job_user" >/dev/null 2>&1 || fail "the host has no user \"$job_user\". Create it first."
   run_as=$job_user
   stage=$(mktemp -d /tmp/cdktf-provision.XXXXXX)
-  (umask 077 && cd "$stage" && cat "$commands" >commands && touch script position && chown -- "$run_as" ./*)
+  cp "$commands" "$stage/commands"
+  (cd "$stage" && touch script position && chmod 600 ./* && chown -- "$run_as" ./*)
   chmod 711 "$stage"
   commands=$stage/commands
 }
 
-attempt() (
+attempt() {
   if [ -n "$job_patience" ]; then
     time_limit=$((give_up_at - $(date +%s)))
     [ "$time_limit" -ge 2 ] || time_limit=2
   fi
   [ -z "$capture" ] || true >"$capture" || exit
-  read_commands
-)
+  (read_commands)
+}
 
 may_try_again() {
   if [ -n "$job_patience" ]; then
@@ -109,13 +110,13 @@ cannot_write() { fail "cannot write to the work folder. Is the disk full?"; }
 script_of() (
   shell=$1
   shift
-  note=$(printf '%s\n' "$stage/position" | sed "s/'/'\\\\''/g")
+  [ $# = 1 ] || note=$(quote "$stage/position")
   position=0
   pending=
   echo 'set -e'
   for command do
     position=$((position + 1))
-    [ -n "$pending" ] || [ $# = 1 ] || printf "{ echo %s >|'%s'; } 2>/dev/null || :\n" "$position" "$note"
+    [ -n "$pending" ] || [ $# = 1 ] || printf "{ echo %s >|%s; } 2>/dev/null || :\n" "$position" "$note"
     pending="$pending$command
 "
     if printf '{ :\n%s}\n' "$pending" | "$shell" -n 2>/dev/null; then

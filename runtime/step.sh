@@ -14,7 +14,7 @@ elevate=
 begin() {
   receipt=$work/receipts/$1
   on_exit end
-  mkdir -p "$work/jobs" "$work/locks" "$work/receipts"
+  [ -d "$work/jobs" ] && [ -d "$work/locks" ] && [ -d "$work/receipts" ] || mkdir -p "$work/jobs" "$work/locks" "$work/receipts"
   sweep
   trace "step $1 takes the lock $2"
   lock "$work/locks/$2"
@@ -52,13 +52,14 @@ terraform apply -replace=$1"
 write_receipt() { true >"$receipt"; }
 
 end() {
-  [ -z "$job" ] || rm -rf "$job"
-  unlock
+  rm -rf ${job:+"$job"} ${held:+"$held"}
 }
 
 # Removes what earlier steps have left. A script that is less than a day old may be arriving just now.
 sweep() {
-  rmdir "$work"/inbox/*.sh/ "$work"-*.sh/ 2>/dev/null || :
+  for left in "$work"/inbox/*.sh/ "$work"-*.sh/; do
+    [ ! -d "$left" ] || rmdir "$left" 2>/dev/null || :
+  done
   set --
   for left in "$work"/jobs/* "$work"/locks/*; do
     name=${left##*/}
@@ -66,5 +67,5 @@ sweep() {
   done
   [ $# = 0 ] || rm -rf "$@" 2>/dev/null || :
   find "$work/inbox" "$work/receipts" -type f \( -name '*.sh' -mtime +0 -o -path '*/receipts/*' -mtime +90 \) \
-    -exec rm -f {} + 2>/dev/null || :
+    -exec rm -f {} + >/dev/null 2>&1 &
 }

@@ -35,7 +35,7 @@ as_user() {
 
 # Copies the output, which is thereby no terminal, and passes signals on. It stops at the mark, not at the end of the
 # pipe, which a background job may hold open.
-relay() (
+relay() {
   group=
   watchdog=
   signalled=
@@ -59,8 +59,8 @@ relay() (
   # Such a job would die if it wrote to a pipe that nobody reads.
   trap '' HUP
   { cat <&3 >/dev/null 2>&1 3<&- & } 3<&0
-  exit "$result"
-)
+  return "$result"
+}
 
 signal_group() { [ -z "$group" ] || kill -s "$1" -- "-$group" 2>/dev/null || kill -s "$1" "$group" 2>/dev/null || :; }
 

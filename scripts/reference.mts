@@ -82,8 +82,9 @@ function propsTable(type: ts.Type) {
 
 function signatureOf(symbol: ts.Symbol) {
   const declaration = symbol.declarations![0];
-  if (!ts.isMethodDeclaration(declaration) && !ts.isFunctionDeclaration(declaration))
+  if (!ts.isMethodDeclaration(declaration) && !ts.isFunctionDeclaration(declaration)) {
     return `\`${symbol.name}\`: ${code(typeTextOf(symbol))}`;
+  }
   return code(
     `${symbol.name}(${declaration.parameters.map((each) => each.getText()).join(", ")}): ${declaration.type!.getText()}`,
   );
@@ -121,16 +122,18 @@ function section(each: Export) {
   const body = () => {
     if (is(ts.SymbolFlags.Class)) return classSections(each);
     if (is(ts.SymbolFlags.Function)) return [signatureOf(symbol)];
-    if (is(ts.SymbolFlags.Enum))
+    if (is(ts.SymbolFlags.Enum)) {
       return [
         table(
           ["Value", "Meaning"],
           [...symbol.exports!.values()].map((value) => [`\`${value.name}\``, docOf(value)]),
         ),
       ];
+    }
     const declaration = symbol.declarations![0];
-    if (ts.isTypeAliasDeclaration(declaration) && !/(Options|Props|Check|Commands)$/.test(name))
+    if (ts.isTypeAliasDeclaration(declaration) && !/(Options|Props|Check|Commands)$/.test(name)) {
       return [code(declaration.type.getText())];
+    }
     const constants = is(ts.SymbolFlags.Variable) ? checker.getPropertiesOfType(checker.getTypeOfSymbol(symbol)) : [];
     return [
       propsTable(type),

@@ -14,6 +14,8 @@ export interface Destination {
   readonly identity: Text;
   readonly ssh: SshOptions;
   readonly door: () => Door;
+  /** Has Terraform compute a value once for each machine, however many steps use it. */
+  readonly share: (value: Expression) => Expression;
 }
 
 /** Shell for a host. */
@@ -38,7 +40,7 @@ export interface Client {
   upload(name: Text, cargo: Cargo): Body[];
 
   /** Preconditions that refuse text which is more than this client can carry. `subject` starts the message. */
-  limits(subject: string, carried: readonly Text[]): Body[];
+  limits(subject: string, carried: () => readonly Text[]): Body[];
 
   /**
    * A destroy-time provisioner may refer only to its own resource, which must keep `stored` as `input.ssh`.

@@ -1,9 +1,8 @@
 import { checkUsableOnDestroy } from "../provisioners/ssh-block";
 import { word } from "../shell/quote";
 import { script as runtime } from "../shell/scripts";
-import { AssetText } from "../terraform/assets";
 import type { Expression } from "../terraform/expression";
-import { call, mapFrom, element, self } from "../terraform/functions";
+import { after, call, mapFrom, element, self } from "../terraform/functions";
 import type { Repetition } from "../terraform/repetition";
 import type { Body } from "../terraform/resource";
 import { type Piece, Text, text } from "../terraform/text";
@@ -25,10 +24,12 @@ export interface Turns {
 /** The user's own `ssh`, through `local-exec`. It can also hand something back, which the built-in client cannot. */
 export class OpenSshClient implements Client {
   private readonly settings: Body;
+  private readonly shared: Expression;
   private readonly secrets?: Text;
 
   public constructor(private readonly to: Destination) {
     this.settings = openSettings(to.address, to.identity, to.ssh);
+    this.shared = to.share(machineOf(mapOf(this.settings)));
     const secrets = secretSettings(to.ssh);
     this.secrets = Object.keys(secrets).length ? assignmentsOf(mapOf(secrets)) : undefined;
   }
@@ -46,12 +47,15 @@ export class OpenSshClient implements Client {
       CDKTF_SSH_NAME: name.expression,
       CDKTF_SSH_READY: this.to.door().cure,
     };
-    const parcel = parcelVariables(text`${"file" in cargo ? new AssetText(cargo.file) : cargo.text}`);
-    return [...this.login(), localExec("upload", call("merge", variables, parcel))].map(provisioner);
+    const environment =
+      "file" in cargo
+        ? { ...variables, CDKTF_SSH_FILE: cargo.file }
+        : call("merge", variables, parcelVariables(text`${cargo.text}`));
+    return [...this.login(), localExec("upload", environment)].map(provisioner);
   }
 
-  public limits(subject: string, carried: readonly Text[]): Body[] {
-    return parcelLimit(subject, carried);
+  public limits(subject: string, carried: () => readonly Text[]): Body[] {
+    return parcelLimit(subject, carried());
   }
 
   public onDestroy(script: Script, timeout?: string): { stored: Body; provisioners: Body[] } {
@@ -85,11 +89,12 @@ export class OpenSshClient implements Client {
   /** The `program` of an external data source, which answers with the script's reply. It is kept in the state. */
   public question(name: Text, script: Script): unknown[] {
     const parcel = call("nonsensitive", parcelOf(framed(script)).expression);
-    return ["sh", runtime("client/ask.sh").path, "ask", machineOf(mapOf(this.settings)), parcel, name];
+    return ["sh", runtime("client/ask.sh").path, "ask", this.shared, parcel, name];
   }
 
   private get machine(): Expression {
-    return machineOf({ ...mapOf(this.settings), host: this.to.addressToDial });
+    const { address, addressToDial } = this.to;
+    return addressToDial === address ? this.shared : after(addressToDial, this.shared);
   }
 
   /** A secret hides a provisioner's output, and an ephemeral one cannot be unmarked. So it gets one of its own. */

@@ -177,10 +177,11 @@ export class CloudInit {
   private check(entry: Entry): void {
     const path = show(entry.path.sketch());
     const unfit = entry.operations.find((operation) => !operation.atBoot);
-    if (unfit)
+    if (unfit) {
       refuse(
         `${path} has ${unfit.kind === "edit" ? "edits" : unfit.kind}, which a first boot cannot undo or repeat. Use RemoteFiles.`,
       );
+    }
     const id = [entry.owner, entry.group].find((name) => /^\d+$/.test(name?.known ?? ""));
     if (id) refuse(`${path} is to belong to ${id.known}, but cloud-init takes only names. Give a name.`);
     for (const { payload } of filesOf(entry)) this.bytes += payload.kind === "bytes" ? payload.size : 0;
@@ -199,11 +200,12 @@ export class CloudInit {
       parts[1] === "home"
         ? "users are made, so the home would be root's"
         : rival && `the package ${rival}, which may ship it too`;
-    if (danger)
+    if (danger) {
       warn(
         "CloudInit",
         `${show(path.sketch())} is written before ${danger}. Set deferFiles: true, which replaces a machine that exists.`,
       );
+    }
   }
 
   private largestFiles(): string {

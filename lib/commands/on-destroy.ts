@@ -5,7 +5,7 @@ import { addStep, launcher } from "../hosts/step";
 import type { Target } from "../hosts/target";
 import type { OnFailure } from "../provisioners/commands";
 import { literal, Text, text } from "../terraform/text";
-import { writeScript } from "../shell/scripts";
+import { writeScripts } from "../shell/scripts";
 import type { Dependency } from "../terraform/dependencies";
 import { self } from "../terraform/functions";
 import { dependenciesIn } from "../terraform/references";
@@ -38,7 +38,7 @@ export function addOnDestroy(scope: Construct, target: Target, plan: CommandPlan
   const commands = Text.join([
     props.asRoot ? target.sudoPassword : "",
     text`require_stored ${self("input.owner")}\nbegin ${self("id")} ${self("id")}\n`,
-    writeScript("run.sh"),
+    writeScripts("run.sh"),
     text`run_on_destroy ${self("input.owner")} ${launcher(props.asRoot)}\n`,
   ]);
   const script = { uses: ["on-destroy.sh"], commands, isPublic: !(props.asRoot && isPasswordLiteral) } as const;

@@ -9,7 +9,7 @@ import { Target } from "../hosts/target";
 import { checkProps } from "../props/check";
 import type { Commands } from "../provisioners/commands";
 import { warnOfBackgroundJobs } from "../shell/commands";
-import { writeScript } from "../shell/scripts";
+import { writeScripts } from "../shell/scripts";
 import { markAsOurs } from "../terraform/dependencies";
 import type { Resource } from "../terraform/resource";
 import { joinStack } from "../terraform/stack";
@@ -75,7 +75,7 @@ export class RemoteCommand extends Construct implements ITerraformDependable {
       dependsOn: () => plan.dependsOn,
       task: () => ({
         uses: ["command.sh"],
-        files: [writeScript("run.sh"), ...jobs.flatMap(([name, job]) => job?.write(name) ?? [])],
+        files: [writeScripts("run.sh"), ...jobs.flatMap(([name, job]) => job?.write(name) ?? [])],
         commands: text`run_command ${launcher(needsRoot(props))}${tolerance}\n`,
       }),
     });

@@ -8,7 +8,7 @@ import { Target } from "../hosts/target";
 import { checkProps } from "../props/check";
 import type { Commands } from "../provisioners/commands";
 import { word } from "../shell/quote";
-import { writeScript } from "../shell/scripts";
+import { writeScripts } from "../shell/scripts";
 import { markAsOurs } from "../terraform/dependencies";
 import type { Expression } from "../terraform/expression";
 import { call, operator, self } from "../terraform/functions";
@@ -113,7 +113,7 @@ export class RemoteValue extends Construct implements ITerraformDependable {
     });
     const task = {
       uses: ["value.sh"] as const,
-      files: [writeScript("run.sh"), plan.job.write("job")],
+      files: [writeScripts("run.sh"), plan.job.write("job")],
       commands: text`true >"$job/value"\n${launcher(needsRoot(props))} run.sh job\nreply_with_value ${isFile ? "whole" : "line"}\n`,
     };
     const fetch = new Resource(this, "fetch", {
@@ -122,7 +122,7 @@ export class RemoteValue extends Construct implements ITerraformDependable {
       dependsOn: () => [target.ready.done, ...plan.dependsOn],
       body: () => ({
         triggers_replace: { ...plan.triggers, machine: target.identity, form: isFile ? "file" : "output" },
-        lifecycle: { precondition: nonEmpty(client.limits(this.node.path, task.files)) },
+        lifecycle: { precondition: nonEmpty(client.limits(this.node.path, () => task.files)) },
         provisioner: client.run(stepScript(target, self("id"), undefined, task), localFile(self("id"))),
       }),
     });

@@ -27,17 +27,17 @@ export class Claims {
   }
 
   private readonly claimants = new Set<Claimant>();
-  private readonly lines: Text[] = [];
+  private readonly entries: [Claimant, Entry][] = [];
   private readonly holders = new Map<string, { claimant: Claimant; operation: Operation }[]>();
   private cached?: Text;
 
   /** The list, in the form that `runtime/files/planner/claims.awk` reads. */
   public get text(): Text {
     if (this.claimants.size < 2) return text``;
-    return (this.cached ??= Text.join([
-      new AssetText(assetOf(this.lines.map((each) => each.known ?? "").join(""), "-claims")),
-      ...this.lines.filter((each) => each.known === undefined),
-    ]));
+    if (this.cached) return this.cached;
+    const lines = this.entries.map(([claimant, entry]) => linesOf(claimant, entry));
+    const known = new AssetText(assetOf(lines.map((each) => each.known ?? "").join(""), "-claims"));
+    return (this.cached = Text.join([known, ...lines.filter((each) => each.known === undefined)]));
   }
 
   public join(claimant: Claimant): void {
@@ -48,14 +48,7 @@ export class Claims {
     entry.operations.forEach((operation) =>
       this.checkAgreement(claimant, pathOf(entry, operation.relative).known, operation),
     );
-    const claims = entry.operations.flatMap(({ claim, relative }) =>
-      claim ? line(claim[0], encoded(relative), claim[1]) : [],
-    );
-    const heading = line("set", tagOf(claimant), encoded(claimant.onlyOn));
-    const lines = text`${heading}${forEachItem(entry, Text.join([line("entry", encoded(entry.path)), ...claims]))}`;
-    // A path that comes from a resource is left out: that could close a cycle.
-    const operands = [...entry.path.unknowns, ...claimant.onlyOn.unknowns, ...(entry.items ? [entry.items.all] : [])];
-    this.lines.push(lines.known === undefined ? text`${ifIndependent(operands, lines.expression, "")}` : lines);
+    this.entries.push([claimant, entry]);
     this.cached = undefined;
   }
 
@@ -73,6 +66,17 @@ export class Claims {
     }
     this.holders.set(path, [...holders, { claimant, operation }]);
   }
+}
+
+function linesOf(claimant: Claimant, entry: Entry): Text {
+  const claims = entry.operations.flatMap(({ claim, relative }) =>
+    claim ? line(claim[0], encoded(relative), claim[1]) : [],
+  );
+  const heading = line("set", tagOf(claimant), encoded(claimant.onlyOn));
+  const lines = text`${heading}${forEachItem(entry, Text.join([line("entry", encoded(entry.path)), ...claims]))}`;
+  // A path that comes from a resource is left out: that could close a cycle.
+  const operands = [...entry.path.unknowns, ...claimant.onlyOn.unknowns, ...(entry.items ? [entry.items.all] : [])];
+  return lines.known === undefined ? text`${ifIndependent(operands, lines.expression, "")}` : lines;
 }
 
 /** A set's name in the list. */

@@ -2,7 +2,7 @@ import type { Construct } from "constructs";
 import { launcher } from "../hosts/step";
 import type { Target } from "../hosts/target";
 import { checkStorable } from "../provisioners/ssh-block";
-import { writeScript } from "../shell/scripts";
+import { writeScripts } from "../shell/scripts";
 import { Expression } from "../terraform/expression";
 import { attribute, call, operator } from "../terraform/functions";
 import type { Repetition } from "../terraform/repetition";
@@ -27,7 +27,7 @@ export function addDriftSurvey(
   if (sudo) target.refuseSudoPassword("detectDrift");
   const commands = Text.join([
     "begin_survey\n",
-    ...SCRIPTS.map(writeScript),
+    writeScripts(...SCRIPTS),
     text`report_drift ${launcher(sudo)} ${setId}\n`,
   ]);
   // With the id of ready in it, the survey of a new machine waits until the apply.

@@ -137,7 +137,7 @@ export class Installation {
       ...shipments.map(entryLines),
     ]);
     const files = [
-      ...writeInstaller(),
+      writeInstaller(),
       writeFile('"$job/spec"', spec),
       writeFile('"$job/claims"', Claims.on(target).text),
       ...(inlineArchive ? [writeDecoded('"$job/archive"', inlineArchive)] : []),
@@ -147,7 +147,7 @@ export class Installation {
     const commands = Text.join([
       writeFile('>"$job/spec"', this.heading()),
       // Made by the login user, so that the set can later do without sudo.
-      text`mkdir -p ${folder}\n`,
+      text`[ -d ${folder} ] || mkdir -p ${folder}\n`,
       target.orphans?.enrol(this.resident) ?? "",
       text`${launcher(this.props.sudo)} install.sh ${this.anchor.get("id")}\n`,
       drift ? writeDecoded(`"$job/drift"`, drift.base64) : "",

@@ -61,7 +61,7 @@ export class Uploads {
         const triggers = { path: text`${path}`, digest: text`${digest()}`, machine: target.ready.id, set: setId };
         const sent = cargo();
         const precondition = nonEmpty(
-          target.client.limits(this.scope.node.path, "text" in sent ? [text`${sent.text}`] : []),
+          target.client.limits(this.scope.node.path, () => ("text" in sent ? [text`${sent.text}`] : [])),
         );
         return {
           [isPerFile ? "triggers" : "triggers_replace"]: triggers,

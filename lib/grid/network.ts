@@ -259,10 +259,11 @@ export class GridNetwork extends GridResource {
     const namesake = this.cdktfStack.node
       .findAll()
       .find((other) => other !== this && other instanceof GridNetwork && other.props.name === name);
-    if (namesake)
+    if (namesake) {
       return [
         `name ${show(name)} is also that of ${namesake.node.path}, so each would get the other's subnets. Rename one.`,
       ];
+    }
     // A count that only Terraform knows may be a switch between none and one.
     const { count, for_each: each } = this.repetition.metaArguments as { count?: number; for_each?: unknown };
     const areSeveral = each !== undefined || (isKnown(count) && count > 1);

@@ -53,14 +53,14 @@ export class Orphans {
       dependsOn: () => this.residents.map(({ done }) => done),
       task: () => ({
         uses: ["files/orphans.sh"],
-        files: writeInstaller(),
+        files: [writeInstaller()],
         commands: text`${farewells()}remove_orphans ${keeper} ${ids()}\n`,
       }),
     });
 
     const commands = Text.join([
       text`[ -d "$work/sets" ] || exit 0\nbegin ${self("id")} files\n`,
-      ...writeInstaller(),
+      writeInstaller(),
       text`remove_orphans ${self("input.keeper")}\n`,
     ]);
     const script = { uses: ["files/orphans.sh"], commands, isPublic: true, onFailure: "continue" } as const;

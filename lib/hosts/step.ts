@@ -60,7 +60,7 @@ export function addStep(target: Target, scope: Construct, name: string, props: S
     repetition,
     triggers: props.triggers,
     dependsOn: () => [ready.done, ...props.dependsOn()],
-    preconditions: () => client.limits(scope.node.path, props.task().files),
+    preconditions: () => client.limits(scope.node.path, () => props.task().files),
     finishedBy: () => (turns ? [turns.done] : []),
     run: (id) => run(id, turns ? queue(props.task(), turns.name) : finish(props.task())),
     // A repair comes after the turns, so it must not do the work by itself.

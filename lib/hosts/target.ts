@@ -10,7 +10,9 @@ import { SshClient, type SshOptions } from "../provisioners/ssh-options";
 import { shellText, word } from "../shell/quote";
 import { StackFact } from "../terraform/facts";
 import { filledOrFailing } from "../terraform/functions";
+import { idFor } from "../terraform/ids";
 import type { Repetition } from "../terraform/repetition";
+import { Local } from "../terraform/resource";
 import { literal, Text, text } from "../terraform/text";
 import { type Host, loginOf } from "./host";
 import { repetitionOf } from "./machines";
@@ -52,6 +54,7 @@ export class Target {
       identity: this.identity,
       ssh: this.ssh,
       door: () => this.ready.door,
+      share: (value) => new Local(stack, idFor("ssh", host.node.path), this.repetition, () => value).here,
     };
     this.client =
       this.ssh.client === SshClient.OPENSSH ? new OpenSshClient(destination) : new BuiltInClient(destination);

@@ -72,10 +72,12 @@ function fits(form: Form, value: unknown): boolean {
 
 function advice(forms: Form[]): string {
   const words = forms.flatMap((form) => {
-    if (form === "boolean")
+    if (form === "boolean") {
       return forms.includes("token") ? "true or false" : "true or false; it must be known at synth";
-    if (typeof form === "string")
+    }
+    if (typeof form === "string") {
       return form === "token" ? [] : form === "instance" ? "the object itself" : `a ${form}`;
+    }
     if ("oneOf" in form) return `one of ${form.oneOf.map(show).join(", ")}`;
     if ("list" in form) return form.list.includes("string") ? "a list of strings" : "a list";
     return "a plain object";
@@ -90,8 +92,9 @@ function checkKeys(
   name: string,
 ): void {
   const prefix = name && `${name}.`;
-  for (const [key, forms] of Object.entries(shape))
+  for (const [key, forms] of Object.entries(shape)) {
     if (props[key] != null) check(place, forms, props[key], prefix + key);
+  }
   for (const key of Object.keys(props).filter((each) => !Object.hasOwn(shape, each) && props[each] !== undefined)) {
     const meant = Object.keys(shape).find((known) => props[known] === undefined && resembles(key, known));
     if (meant) refuse(`${prefix}${key} is not a prop. Write ${meant}.`);

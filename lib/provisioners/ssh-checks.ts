@@ -92,8 +92,9 @@ const RESERVED_OPTIONS =
   /^(Control(Master|Path|Persist)|RemoteCommand|RequestTTY|SessionType|StdinNull|ForkAfterAuthentication|Host|Match|Include)$/i;
 
 function checkOptions({ options, bastion, proxy }: SshOptions): void {
-  if (Token.isUnresolved(options))
+  if (Token.isUnresolved(options)) {
     refuse("ssh.options is a token. Give the keywords themselves; their values may be tokens.");
+  }
   for (const [keyword, value] of Object.entries(options ?? {})) {
     if (!/^[A-Za-z][A-Za-z0-9]*$/.test(keyword) || RESERVED_OPTIONS.test(keyword)) {
       refuse(

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { assetOf, AssetText } from "../terraform/assets";
 import { type Text, text } from "../terraform/text";
-import { writeFile } from "./quote";
+import { word } from "./quote";
 
 const RUNTIME = join(__dirname, "..", "..", "runtime");
 
@@ -27,19 +27,24 @@ export function scriptSource(...names: ScriptName[]): string {
 
 /** The same as an asset, which all the steps of a stack share. */
 export function script(...names: ScriptName[]): AssetText {
-  const key = [isTracing(), ...names].join();
-  if (!assets.has(key)) assets.set(key, new AssetText(assetOf(scriptSource(...names), `-${fileName(names.at(-1)!)}`)));
+  return shared("script", names, () => scriptSource(...names));
+}
+
+/** Commands that write scripts to the step's job folder. A here-document would start two processes for each. */
+export function writeScripts(...names: ScriptName[]): Text {
+  const write = (name: ScriptName): string => `printf %s ${word(scriptSource(name)).known} >"$job/${fileName(name)}"\n`;
+  return text`${shared("write", names, () => names.map(write).join(""))}`;
+}
+
+/** The same for all that the installer of files needs. */
+export function writeInstaller(): Text {
+  return writeScripts("files/install.sh", "files/journal.sh", PLANNER, "files/edit.awk", "run.sh");
+}
+
+function shared(form: string, names: ScriptName[], source: () => string): AssetText {
+  const key = [isTracing(), form, ...names].join();
+  if (!assets.has(key)) assets.set(key, new AssetText(assetOf(source(), `-${form}-${fileName(names.at(-1)!)}`)));
   return assets.get(key)!;
-}
-
-/** A command that writes a script to the step's job folder. */
-export function writeScript(name: ScriptName): Text {
-  return writeFile(`"$job/${fileName(name)}"`, text`${script(name)}`);
-}
-
-/** All that the installer of files needs in its job folder. */
-export function writeInstaller(): Text[] {
-  return (["files/install.sh", "files/journal.sh", PLANNER, "files/edit.awk", "run.sh"] as const).map(writeScript);
 }
 
 function isTracing(): boolean {

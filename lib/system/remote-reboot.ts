@@ -10,7 +10,7 @@ import { Target } from "../hosts/target";
 import { checkProps } from "../props/check";
 import { checkDuration } from "../provisioners/ssh-checks";
 import { shellText, word } from "../shell/quote";
-import { writeScript } from "../shell/scripts";
+import { writeScripts } from "../shell/scripts";
 import { checkDependencies, markAsOurs } from "../terraform/dependencies";
 import { Resource } from "../terraform/resource";
 import { joinStack } from "../terraform/stack";
@@ -88,7 +88,7 @@ export class RemoteReboot extends Construct implements ITerraformDependable {
       dependsOn: () => dependsOn,
       task: () => ({
         uses: ["system/reboot.sh"],
-        files: [writeScript("run.sh"), ...jobs.flatMap(([name, job]) => job?.write(name) ?? [])],
+        files: [writeScripts("run.sh"), ...jobs.flatMap(([name, job]) => job?.write(name) ?? [])],
         commands: text`reboot_once ${launcher(props.sudo)} ${anchor.get("id")} ${reason} ${timeout}\n`,
       }),
     }).last;

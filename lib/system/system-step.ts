@@ -5,7 +5,7 @@ import type { RollingOptions, StepOptions } from "../hosts/step-options";
 import { healthJob } from "../hosts/job";
 import { Target } from "../hosts/target";
 import { shellText, word, writeDecoded } from "../shell/quote";
-import { type ScriptName, writeScript } from "../shell/scripts";
+import { type ScriptName, writeScripts } from "../shell/scripts";
 import { checkDependencies, type Dependency } from "../terraform/dependencies";
 import { call } from "../terraform/functions";
 import type { Body, Resource } from "../terraform/resource";
@@ -52,9 +52,9 @@ export function addSystemStep(scope: Construct, props: StepOptions & RollingOpti
     dependsOn: () => dependsOn,
     task: () => ({
       files: [
-        ...[`system/${work.script}` as const, ...(work.helpers ?? [])].map(writeScript),
+        writeScripts(`system/${work.script}`, ...(work.helpers ?? [])),
         ...files.map(({ name, base64 }) => writeDecoded(`"$job/${name}"`, base64)),
-        ...(health ? [writeScript("run.sh"), health.write("health")] : []),
+        ...(health ? [writeScripts("run.sh"), health.write("health")] : []),
       ],
       commands: text`${launch} ${work.script} ${work.arguments ?? ""}\n${health ? `${launch} run.sh health\n` : ""}`,
     }),

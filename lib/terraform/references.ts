@@ -41,8 +41,9 @@ export function dependenciesIn(stack: TerraformStack, address: string): Set<stri
     const [type, name] = each.split(".");
     const block = blocks.of(stack)[type]?.[name];
     const named = ((block as { depends_on?: string[] } | undefined)?.depends_on ?? []).flatMap(referencesIn);
-    for (const reference of [...named, ...stringsIn(block).map(templateSource).flatMap(referencesIn)])
+    for (const reference of [...named, ...stringsIn(block).map(templateSource).flatMap(referencesIn)]) {
       found.add(reference.join("."));
+    }
   }
   return found;
 }

@@ -71,8 +71,9 @@ function tokensOf(source: string): string[] {
     next.lastIndex = endOfQuotes(source, match.index);
     for (let at = match.index + 1; at < next.lastIndex - 1;) {
       const end = source[at] === "\\" ? at + 2 : endOfTemplatePiece(source, at);
-      if (source[at + 1] === "{" && end > at + 2)
+      if (source[at + 1] === "{" && end > at + 2) {
         tokensOf(source.slice(at + 2, end)).forEach((each) => tokens.push(each));
+      }
       at = end;
     }
   }

@@ -22,19 +22,25 @@ export class Text {
   }
 
   public static join(pieces: readonly Piece[], separator = ""): Text {
-    return new Text(
-      pieces.flatMap((piece, i) => [i ? separator : "", ...(piece instanceof Text ? piece.parts : [piece])]),
-    );
+    const joined = new Text([]);
+    pieces.forEach((piece, i) => {
+      if (i) joined.append(separator);
+      if (piece instanceof Text) piece.parts.forEach((part) => joined.append(part));
+      else joined.append(piece);
+    });
+    return joined;
   }
 
   private readonly parts: (string | Expression)[] = [];
 
   private constructor(parts: readonly (string | Expression)[]) {
-    for (const part of parts) {
-      const last = this.parts.at(-1);
-      if (typeof part === "string" && typeof last === "string") this.parts[this.parts.length - 1] = last + part;
-      else if (part !== "") this.parts.push(part);
-    }
+    parts.forEach((part) => this.append(part));
+  }
+
+  private append(part: string | Expression): void {
+    const last = this.parts.length - 1;
+    if (typeof part === "string" && typeof this.parts[last] === "string") (this.parts[last] as string) += part;
+    else if (part !== "") this.parts.push(part);
   }
 
   /** The text itself, if it has no tokens. */
@@ -109,7 +115,9 @@ export class Text {
 
 /** Joins pieces, written as a template literal. */
 export function text(literals: TemplateStringsArray, ...pieces: Piece[]): Text {
-  return Text.join([literals[0], ...pieces.flatMap((piece, i) => [piece, literals[i + 1]])]);
+  const all: Piece[] = [literals[0]];
+  pieces.forEach((piece, i) => all.push(piece, literals[i + 1]));
+  return Text.join(all);
 }
 
 /** The value if it is a string without tokens. */

@@ -8,7 +8,7 @@
 
 set -eu
 act_as_helper "$@"
-use_machine "$2 ssh_timeout=1s"
+use_machine "$2 ssh_timeout=0s"
 parcel=$3
 last_answer=$kept/answers/$4
 mkdir -p "$machine"

@@ -19,7 +19,7 @@ run_script() {
 # upload SENDER NAME
 # Returns 97 if the work folder is missing.
 upload() {
-  store="umask 077; if cd .cdktf-provision/inbox 2>/dev/null; then cat >$2 && { sync $2 2>/dev/null || sync; }; else (exit 97); fi"
+  store="umask 077; if cd .cdktf-provision/inbox 2>/dev/null; then cat >$2 && { sync $2 >/dev/null 2>&1 & }; else (exit 97); fi"
   exchange send "$1" "echo $MARK:started; $store; echo $MARK:ended \$?"
 }
 
@@ -39,7 +39,7 @@ exchange() {
     esac
     # The script never began, or was stopped by the hangup as it did. Either way it is sent again.
     if ! has_master; then
-      [ "$(date +%s)" -lt "${give_up_at:-9999999999}" ] || fail "cannot start a session on $ssh_host: ${outcome#unstarted}"
+      has_time || fail "cannot start a session on $ssh_host: ${outcome#unstarted}"
       rm -f "$machine/socket"
     elif echo "$outcome" | grep -q 'refused by peer'; then
       # sshd allows only so many sessions at once.
@@ -81,9 +81,8 @@ converse() {
 # session REMOTE_COMMAND
 # Prints how it went. The host's output goes to descriptor 7.
 session() {
-  forward=-a
-  grep -qs '^forwardagent no$' "$machine/resolved" || forward=-A
-  through_master -T "$forward" master "exec sh -c '$1'" 2>&1 7>&- | {
+  # The master forwards the agent only if its own settings say so.
+  through_master -T -A master "exec sh -c '$1'" 2>&1 7>&- | {
     progress=unstarted
     while IFS= read -r text; do
       case $progress:$text in

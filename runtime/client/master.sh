@@ -29,7 +29,6 @@ log_out() { through_master -O stop master 2>/dev/null || :; }
 # Keeps trying for as long as the timeout allows. Of many steps that start at once, one logs in and the rest wait.
 log_in() {
   [ ! -S "$machine/socket" ] || return 0
-  [ -n "${give_up_at:-}" ] || give_up_at=$(($(date +%s) + $(seconds_in "${ssh_timeout:-5m}"))) || exit
   mkdir -p "$machine"
   until (set -C && echo $$ >"$machine/turn") 2>/dev/null; do
     { read -r holder <"$machine/turn" && ! kill -0 "$holder" && rm -f "$machine/turn"; } 2>/dev/null || :
@@ -43,25 +42,45 @@ log_in() {
 }
 
 start_master() {
-  check_version
-  # In a new shell, which holds none of the descriptors that Terraform waits for.
-  if [ ! -e "$machine/config" ]; then sh "$0" tend </dev/null >/dev/null 2>&1 4>&- 7>&- & fi
-  (umask 077 && mkdir -p "${known_hosts%/*}") || fail "cannot keep host keys in $kept. Set XDG_STATE_HOME."
+  has ssh || fail "ssh is not installed on the machine that runs Terraform. Install OpenSSH, or use SshClient.BUILT_IN."
+  is_tended=
+  [ ! -e "$machine/config" ] || is_tended=yes
+  [ -d "${known_hosts%/*}" ] || (umask 077 && mkdir -p "${known_hosts%/*}") ||
+    fail "cannot keep host keys in $kept. Set XDG_STATE_HOME."
   write_config >"$machine/config"
-  trust=$(write_trust 2>/dev/null) || :
-  echo "$trust" >>"$machine/config"
-  connect_to_host -T -G >"$machine/resolved" || exit
+  connect_to_host -T -G >"$machine/resolved" || { check_version && exit 1; }
+  write_trust >>"$machine/config"
+  # These two run while ssh waits for the network. The new shell holds none of the descriptors that Terraform waits for.
+  if [ -z "$is_tended" ]; then sh "$0" tend </dev/null >/dev/null 2>&1 4>&- 7>&- & fi
+  check_version &
+  version_check=$!
   [ -z "${ssh_password:-}${ssh_bastion_password:-}" ] || write_askpass
   on_exit stop_agent
   [ -z "${ssh_private_key:-}${ssh_bastion_private_key:-}" ] || start_agent
-  announced=
-  until try_login; do
-    stop_if_hopeless
-    [ "$(date +%s)" -lt "$give_up_at" ] || fail "cannot log in to $ssh_host: $(last_words)"
-    [ -n "$announced" ] || say "waiting for $ssh_host: $(last_words)"
-    announced=yes
+  try_login || keep_trying
+  [ -z "$version_check" ] || wait "$version_check"
+}
+
+keep_trying() {
+  wait "$version_check" || exit
+  version_check=
+  stop_if_hopeless
+  say "waiting for $ssh_host: $(last_words)"
+  while has_time; do
     sleep 1
+    ! try_login || return 0
+    stop_if_hopeless
   done
+  fail "cannot log in to $ssh_host: $(last_words)"
+}
+
+# Whether the timeout, which starts with the first call, has yet to run out.
+has_time() {
+  if [ -z "${give_up_at:-}" ]; then
+    allowed=$(seconds_in "${ssh_timeout:-5m}") || exit
+    give_up_at=$(($(date +%s) + allowed))
+  fi
+  [ "$(date +%s)" -lt "$give_up_at" ]
 }
 
 try_login() {
@@ -78,7 +97,6 @@ try_login() {
 last_words() { tr -d '\r' <"$machine/log" | tail -n 3; }
 
 check_version() {
-  has ssh || fail "ssh is not installed on the machine that runs Terraform. Install OpenSSH, or use SshClient.BUILT_IN."
   case $(ssh -V 2>&1) in
   OpenSSH_8.[4-9]* | OpenSSH_9.* | OpenSSH_[1-9][0-9]*) ;;
   *) fail "ssh must be OpenSSH 8.4 or later, and is $(ssh -V 2>&1). Upgrade it, or use SshClient.BUILT_IN." ;;

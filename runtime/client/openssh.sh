@@ -22,7 +22,8 @@ step)
   [ -z "$replies" ] || mv "$replies" "${replies%.part}"
   ;;
 upload)
-  upload send_parcel "$CDKTF_SSH_NAME" && exit
+  send_upload() { if [ -n "${CDKTF_SSH_FILE:-}" ]; then cat "$CDKTF_SSH_FILE"; else send_parcel; fi; }
+  upload send_upload "$CDKTF_SSH_NAME" && exit
   [ $? = 97 ] || fail "cannot write to the work folder. Is the disk full?"
   fail "the work folder was wiped. To make it again, run:
 terraform apply -replace=$CDKTF_SSH_READY"

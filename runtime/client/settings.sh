@@ -30,7 +30,12 @@ choose_private_folder() {
 }
 
 # quoted PATH
-quoted() { printf '"%s"' "$(printf '%s' "$1" | sed 's/[\\"]/\\&/g; s/%/%%/g')"; }
+quoted() {
+  case $1 in
+  *[\\\"%]*) printf '"%s"' "$(printf '%s' "$1" | sed 's/[\\"]/\\&/g; s/%/%%/g')" ;;
+  *) printf '"%s"' "$1" ;;
+  esac
+}
 
 expanded() {
   case $1 in
@@ -58,9 +63,10 @@ write_config() {
 
 # Unless the user's configuration has a rule of its own, the first key is remembered for this identity.
 write_trust() {
-  if connect_to_host -T -G | grep -qE '^stricthostkeychecking (ask|accept-new)$'; then
-    printf 'Host %s %s\nUserKnownHostsFile %s\n' "$ssh_host" "${ssh_bastion_host:-}" "$(quoted "$known_hosts")"
-    printf 'Host *\nUserKnownHostsFile %s ~/.ssh/known_hosts\nStrictHostKeyChecking accept-new\n' "$(quoted "$known_hosts")"
+  if grep -qE '^stricthostkeychecking (ask|accept-new)$' "$machine/resolved"; then
+    remembered=$(quoted "$known_hosts")
+    printf 'Host %s %s\nUserKnownHostsFile %s\n' "$ssh_host" "${ssh_bastion_host:-}" "$remembered"
+    printf 'Host *\nUserKnownHostsFile %s ~/.ssh/known_hosts\nStrictHostKeyChecking accept-new\n' "$remembered"
   fi
 }
 

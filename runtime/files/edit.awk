@@ -1,4 +1,4 @@
-# Makes one edit to the text on standard input. survey.sh gives the settings. Every other byte stays as it is.
+# Makes one edit to the text on standard input. edit.sh gives the settings. Every other byte stays as it is.
 
 BEGIN {
   BOM = "\357\273\277"
@@ -37,12 +37,12 @@ function refuse(message) {
 function find_line(    i) {
   if (wanted_lines != 1) refuse("a line for " ENVIRON["SHOWN"] " is empty or has a line break. Use Edit.block.")
   added[++added_lines] = wanted[1]
-  for (i = 1; i <= lines && !first; i++) if (i == matched + 0 || content[i] == wanted[1]) first = last = i
+  for (i = 1; i <= lines && !first; i++) if (i == ENVIRON["DETAIL"] + 0 || content[i] == wanted[1]) first = last = i
 }
 
 function find_block(    i, begin, end, marks) {
-  begin = ENVIRON["COMMENT"] " BEGIN cdktf-provision " ENVIRON["NAME"]
-  end = ENVIRON["COMMENT"] " END cdktf-provision " ENVIRON["NAME"]
+  begin = ENVIRON["COMMENT"] " BEGIN cdktf-provision " ENVIRON["DETAIL"]
+  end = ENVIRON["COMMENT"] " END cdktf-provision " ENVIRON["DETAIL"]
   for (i = 1; i <= lines; i++) {
     if (content[i] == begin) first = i
     else if (content[i] == end) last = i
@@ -50,12 +50,12 @@ function find_block(    i, begin, end, marks) {
     marks++
   }
   if (marks && !(marks == 2 && first && first < last)) {
-    refuse("the marks of the block \"" ENVIRON["NAME"] "\" in " ENVIRON["SHOWN"] " are not one pair. Mend them by hand.")
+    refuse("the marks of the block \"" ENVIRON["DETAIL"] "\" in " ENVIRON["SHOWN"] " are not one pair. Mend them by hand.")
   }
   if (ENVIRON["TEXT"] == "/dev/null") return
   added[++added_lines] = begin
   for (i = 1; i <= wanted_lines; i++) {
-    if (wanted[i] == begin || wanted[i] == end) refuse("the block \"" ENVIRON["NAME"] "\" holds its own mark.")
+    if (wanted[i] == begin || wanted[i] == end) refuse("the block \"" ENVIRON["DETAIL"] "\" holds its own mark.")
     added[++added_lines] = wanted[i]
   }
   added[++added_lines] = end

@@ -1,4 +1,5 @@
 # shellcheck shell=sh
+# shellcheck disable=SC2034 # install.sh reads $failure.
 # The commands of a set. A hook is owed until its digest has been appended to $ledger, a manifest.
 
 . ./files/plan.sh
@@ -10,7 +11,7 @@ run_hooks() { eval "$(cat "$scratch/$1")"; }
 # run_job FILE
 # Runs a job of run.sh as the user would at a login. If it fails, $failure says how.
 run_job() {
-  rm -f "$job/cause"
+  [ ! -e "$job/cause" ] || rm "$job/cause"
   (cd "$login_folder" && umask "$login_umask" && exec sh "$job/run.sh" "$job" "$1" quietly) && return
   failure=$(cat "$job/cause" 2>/dev/null) || failure="the commands could not be started"
   return 1
@@ -21,7 +22,7 @@ run_commands() {
   say "running $1"
   failure="cannot write to the work folder. Is the disk full?"
   {
-    printf "job_name='%s'\n" "$(printf '%s' "$1" | sed "s/'/'\\\\''/g")" &&
+    printf 'job_name=%s\n' "$(quote "$1")" &&
       printf 'start() { exec "$@"; }\ninline sh ' && base64 -d <"$scratch/sources/$2"
   } >"$job/hook" && run_job hook
 }

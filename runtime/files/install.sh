@@ -18,7 +18,7 @@ main() {
   hold locks/files
   on_exit clean_up
   recover
-  rm -rf "$undo" "$scratch"
+  [ ! -e "$undo" ] && [ ! -e "$scratch" ] || rm -rf "$undo" "$scratch"
   mkdir -p "$scratch/sources" "$scratch/undo"
 
   plan survey "$job/spec" survey
@@ -67,7 +67,7 @@ commit() {
   [ ! -d "$undo/edited" ] || keep_edited_copies
   mv -f "$undo/wanted" "$undo/manifest" "$home"
   flush "$home"
-  rm -rf "$undo"
+  rm -rf "$undo" "$home/conflicts"
   run tidy
 }
 

@@ -1,4 +1,5 @@
 # shellcheck shell=sh
+# shellcheck disable=SC2034 # install.sh reads $stuck.
 # What a journal calls to put the old files back. Journals on users' hosts call restore, unstage and remove_if_empty:
 # their arguments must keep their meaning.
 

@@ -1,4 +1,5 @@
 # shellcheck shell=sh
+# shellcheck disable=SC2034 # The scripts that include this one read the variables of enter_set.
 # Running the planner, and the scripts that it writes to $scratch.
 
 . ./program.sh

@@ -3,8 +3,9 @@
 
 . ./step.sh
 
+forget_survey() { rm -rf "$job"; }
+
 begin_survey() {
-  forget_survey() { rm -rf "$job"; }
   on_exit forget_survey
   job=$(mktemp -d)
 }

@@ -2,7 +2,7 @@
 # Looking at the host for the planner. planner/survey.awk reads the answers. Text that may have newlines ends in "//".
 # A source that is missing or damaged is left for the planner to report.
 
-. ./program.sh
+. ./files/edit.sh
 
 # unpack ARCHIVE FOLDER
 unpack() {
@@ -112,13 +112,13 @@ open_for_edit() {
 # edit DRAFT PATH block TEXT_FILE|/dev/null NAME COMMENT
 edit() {
   [ -f "$1" ] || return 0
-  match=
+  detail=${5:-}
   if [ "$3" = line ] && [ $# = 5 ]; then
     # grep, because not every awk has all of POSIX's expressions.
-    match=$(LC_ALL=C sed "1s/^$(printf '\357\273\277')//; s/$(printf '\r')\$//" "$1" | LC_ALL=C grep -nE -m 1 -f "$5") ||
+    detail=$(LC_ALL=C sed "1s/^$(printf '\357\273\277')//; s/$(printf '\r')\$//" "$1" | LC_ALL=C grep -nE -m 1 -f "$5") ||
       [ $? = 1 ] || fail "replacing, in an edit of $2, is not a POSIX extended expression."
+    detail=${detail%%:*}
   fi
-  LC_ALL=C SHOWN=$2 TEXT=$4 NAME=${5:-} COMMENT=${6:-} awk -v kind="$3" -v matched="${match%%:*}" \
-    -v is_unended="$(tail -c 1 "$1" | tr -d '\n' | wc -c)" -f "$job/edit.awk" <"$1" >"$1.next" || exit
+  edited "$1" "$2" "$3" "$4" "$detail" "${6:-}" >"$1.next" || exit
   mv "$1.next" "$1"
 }

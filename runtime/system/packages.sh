@@ -1,4 +1,5 @@
 # shellcheck shell=sh
+# shellcheck disable=SC2154 # The settings assign them.
 # Usage: sh packages.sh JOB_FOLDER
 #
 # Installs and removes packages with apt or dnf. The settings give $install, of NAME or NAME=VERSION, and $remove.

@@ -1,10 +1,12 @@
 # shellcheck shell=sh
+# shellcheck disable=SC2154 # The settings assign them.
 # Usage: sh user.sh JOB_FOLDER
 #
 # Makes or updates a user. The settings give $name, $system, $home, $shell and $groups; the file "keys" may be there.
 
 . ./system/system.sh
 . ./supervise.sh
+. ./files/edit.sh
 
 main() {
   set -f
@@ -84,8 +86,7 @@ set_keys() {
   make_home
   as_user sh -c '[ ! -e "$1" ] || cat "$1"' sh "$file" >"$job/old"
   if [ -s "$job/keys" ]; then block=$job/keys; else block=/dev/null; fi
-  LC_ALL=C SHOWN=$file TEXT=$block NAME=keys COMMENT='#' awk -v kind=block \
-    -v is_unended="$(tail -c 1 "$job/old" | tr -d '\n' | wc -c)" -f "$job/edit.awk" <"$job/old" >"$job/new"
+  edited "$job/old" "$file" block "$block" keys '#' >"$job/new"
   [ "$(sha256sum <"$job/old")" != "$(sha256sum <"$job/new")" ] || return 0
   as_user sh -ec 'umask 077; mkdir -p "${1%/*}"; cat >"$1.new"; sync "$1.new"; mv -f "$1.new" "$1"' sh "$file" <"$job/new"
   ! has restorecon || restorecon -R "${file%/*}" || :

@@ -55,11 +55,12 @@ applyTest(
           if (kind === "link") set.addLink(box.path(`www/${name}`), { target: text, onChange });
         }
         const blocks = [...items].filter(([, item]) => item.set === n && item.kind === "block");
-        if (blocks.length)
+        if (blocks.length) {
           set.addEdits(
             box.path("shared"),
             blocks.map(([name, { text }]) => Edit.block(name, Content.text(text))),
           );
+        }
       });
     };
     const describeItem = (item?: Item) =>
@@ -85,9 +86,9 @@ applyTest(
       const text = `v${step}`;
       const item = items.get(name);
       const owed = new Set<string>();
-      if (action === "delivery")
+      if (action === "delivery") {
         deliveries[set] = deliveries[set] === Delivery.BUNDLE ? Delivery.PER_FILE : Delivery.BUNDLE;
-      else if (action === "stray") ["www/d/stray", `stray-${++round}`].forEach((path) => box.write(path, ""));
+      } else if (action === "stray") ["www/d/stray", `stray-${++round}`].forEach((path) => box.write(path, ""));
       else if (!item || ["add", "link", "block"].includes(action)) {
         items.set(name, {
           set: item?.set ?? set,
@@ -115,8 +116,9 @@ applyTest(
         items.get(name)!.set = set;
       }
       await project.apply(build);
-      for (const [each, now] of items)
+      for (const [each, now] of items) {
         if (now.kind !== "block" && describeItem(now) !== describeItem(before.get(each))) owed.add(each);
+      }
       expect({ step, action, host: onHost(), ran: new Set(box.takeLog()) }).toEqual({
         step,
         action,

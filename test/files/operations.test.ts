@@ -93,9 +93,9 @@ applyTest("a file stays when it moves to a sibling whose list is literal, or a l
     const lists = [[names[0]], new TerraformLocal(stack, "names", [names[1]]).asList].map((list) =>
       TerraformIterator.fromList(list),
     );
-    if (hasMoved)
+    if (hasMoved) {
       lists.forEach((each, i) => second.addEach(`each${i}`, each, { path: box.path(`${each.key}`), ...watched }));
-    else names.forEach((name) => first.addFile(box.path(name), watched));
+    } else names.forEach((name) => first.addFile(box.path(name), watched));
     // This path comes from what waits for the first set, so to claim it there would close a cycle.
     const late = new DataResource(stack, "late", { dependsOn: [first] });
     second.addFile(box.path(`${new TerraformLocal(stack, "late_id", late.id).asString}`), Content.text("x"));

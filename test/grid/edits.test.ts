@@ -122,8 +122,9 @@ const build =
     const names = keys.map((key) =>
       key.replace("publicip", "public_ip").replace(/_(.)/g, (_, letter) => letter.toUpperCase()),
     );
-    if (path)
+    if (path) {
       names.slice(0, -1).reduce((at, name) => [(at[name] ??= {})].flat()[0], props[type])[names.at(-1)!] = value;
+    }
     new GridProvider(stack, "grid");
     new GridScheduler(stack, "scheduler", props.grid_scheduler);
     const network = new GridNetwork(stack, "net", props.grid_network);
@@ -156,8 +157,9 @@ planTest("each edit is in place, or a replacement that is refused unless data ma
       ? "replaced"
       : /grid_\S+ will be updated in-place/.test(output) && "in place";
   };
-  for (const edit of IN_PLACE)
+  for (const edit of IN_PLACE) {
     expect([edit, await outcome(guarded.synth(build(edit, false)))]).toEqual([edit, "in place"]);
+  }
   for (const edit of REPLACING) {
     const outcomes = await Promise.all([free.synth(build(edit)), guarded.synth(build(edit, false))].map(outcome));
     expect([edit, outcomes]).toEqual([edit, ["replaced", "refused"]]);

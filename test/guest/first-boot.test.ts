@@ -10,7 +10,7 @@ guestTest(
     const cloudInit = new CloudInit({
       packages: ["nginx"],
       deferFiles: true,
-      config: { users: [{ name: "app" }], apt: { preserve_sources_list: true } },
+      config: { users: [{ name: "app" }], locale: "C.UTF-8", apt: { preserve_sources_list: true } },
       files: {
         "/etc/app/config.json": { content: Content.json({ port: 8080 }), owner: "app", mode: "0600" },
         "/etc/nginx/sites-available/app": Content.text('server { listen 80; return 200 "first boot\\n"; }\n'),
@@ -36,6 +36,7 @@ guestTest(
       });
     });
     expect(output).toContain("waiting for cloud-init");
+    expect(await guest.sh("cloud-init schema --system 2>&1")).toContain("Valid cloud-config");
     const facts =
       "curl -s localhost; cat /etc/nginx/proxy_params; stat -c '%U %a' /etc/app/config.json /var/lib/app /etc/app/later; stat -c %U /home/app";
     expect(await guest.sh(facts)).toBe("first boot\n# ours\napp 600\napp 750\napp 644\napp\n");

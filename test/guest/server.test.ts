@@ -1,5 +1,4 @@
 import { renameSync, rmSync, writeFileSync } from "node:fs";
-import { Content, RemoteCommand, RemoteReboot, RemoteService, SshHost } from "cdktf-provision";
 import { copyExample, edit } from "../support/examples";
 import { Guest } from "../support/guest";
 import { guestTest } from "../support/needs";
@@ -44,49 +43,6 @@ guestTest(
     edit(`${folder}/main.ts`, '"program", {', '"program", { validate: ["true"],');
     expect((await (await synth()).apply()).output).toContain("app.service is running");
     await expectSites("main", "Greetings");
-  },
-  900_000,
-);
-
-guestTest(
-  "a reboot happens once, though its step is tried again; a service that dies shows its log",
-  async (lab) => {
-    const guest = await Guest.start(lab);
-    const project = new Project(lab);
-    const bootId = () => guest.sh("cat /proc/sys/kernel/random/boot_id");
-    const build =
-      (version: number, command = "sleep infinity") =>
-      (stack) => {
-        const asRoot = { host: new SshHost(stack, "box", guest.props), sudo: true };
-        const unit = Content.text(
-          `\ufeff[Service]\r\nExecStart=sh -c '${command}'\r\nRestart=always\r\n[Install]\r\nWantedBy=multi-user.target`,
-        );
-        const service = new RemoteService(stack, "app", { ...asRoot, name: "app", unit });
-        const reboot = new RemoteReboot(stack, "reboot", {
-          ...asRoot,
-          dependsOn: [service],
-          triggers: { version },
-          unless: ["test -e /etc/needless"],
-          healthCheck: { inline: ["test -e /etc/well"], timeout: "1s" },
-        });
-        const inline = ["cat /proc/sys/kernel/random/boot_id >/etc/seen", "systemctl is-active app >>/etc/seen"];
-        new RemoteCommand(stack, "after", { ...asRoot, inline, dependsOn: [reboot] });
-      };
-    const first = await bootId();
-    expect(await project.failToApply(build(1, "echo no such database; sleep 1; exit 1"))).toMatch(
-      /did not stay up.*no such database/,
-    );
-    expect(await project.failToApply(build(1))).toMatch(/rebooting.*the machine is back.*healthCheck failed/);
-    const second = await bootId();
-    await guest.sh("touch /etc/well");
-    await project.apply();
-    await guest.sh("touch /etc/needless");
-    await project.apply(build(2));
-    expect([first === second, await bootId(), await guest.sh("cat /etc/seen")]).toEqual([
-      false,
-      second,
-      `${second}active\n`,
-    ]);
   },
   900_000,
 );

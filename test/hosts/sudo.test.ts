@@ -108,8 +108,9 @@ rootTest("owners: a private file keeps its own, a parent takes its folder's, and
     await Promise.all(["/etc/secret", "/home/guest/.ssh", "/srv/new"].map((path) => machine.attributes(path))),
   ).toEqual(["600 app:app", "755 guest:guest", "755 root:root"]);
   const { output } = await project.apply(build("guest"));
-  for (const path of ["/srv/new/file", "/var/lib/data"])
+  for (const path of ["/srv/new/file", "/var/lib/data"]) {
     expect(output).toContain(`updated ${path} (owner app:app -> guest:guest)`);
+  }
 });
 
 rootTest("another user's file is refused before a swap that could not be undone", async (lab) => {

@@ -183,8 +183,9 @@ applyTest("nothing prompts, and what cannot work is said at once", async (lab) =
   expect(await project.failToApply(hostile)).toContain("is not an IP address or a host name");
 
   mkdirSync(lab.path("bin"));
-  for (const name of ["sh", "id", "mkdir", "rm", "wc", "cat", "date", "awk"])
+  for (const name of ["sh", "id", "mkdir", "rm", "wc", "cat", "date", "awk"]) {
     symlinkSync(tool(name)!, lab.path("bin", name));
+  }
   project.env.PATH = lab.path("bin");
   expect(await project.failToApply(patient({}))).toContain("ssh is not installed");
   lab.write("bin/ssh", "#!/bin/sh\necho OpenSSH_7.4p1 >&2\n", 0o755);

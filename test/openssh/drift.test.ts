@@ -39,8 +39,9 @@ describe.each(Object.values(Delivery))("%s delivery", (delivery) => {
       rmSync(box.path("link"));
       const before = await stamps();
       const { output } = await project.terraform("plan", "-out=saved");
-      for (const line of ["café: edited", "b: mode 0600 -> 0644", "link: removed", "hosts: edited"])
+      for (const line of ["café: edited", "b: mode 0600 -> 0644", "link: removed", "hosts: edited"]) {
         expect(output).toContain(box.path(line));
+      }
       expect(await stamps()).toBe(before);
       await project.applyWith("saved");
       expect([box.read("café"), box.read("link"), box.read("hosts"), box.takeLog()]).toEqual([

@@ -43,7 +43,7 @@ rootTest("sets that release 0.2 installed are pruned from what the host stored",
   project.rewrite = (json) =>
     JSON.parse(
       JSON.stringify(json, (key, value) =>
-        key === "local-exec" ? JSON.parse(JSON.stringify(value).replaceAll(") = 22,", `) = ${ssh.port},`)) : value,
+        key === "locals" ? JSON.parse(JSON.stringify(value).replaceAll(") = 22,", `) = ${ssh.port},`)) : value,
       ),
     );
   project.synth(program.server());

@@ -102,8 +102,9 @@ const COMMON = { kind: "edit", relative: "" };
 
 function oneLine(value: string, name: string): Text {
   const result = shellText(value, name);
-  if (/^$|[\r\n]/.test(result.sketch()))
+  if (/^$|[\r\n]/.test(result.sketch())) {
     refuse(`${name} is empty or has a line break. For several lines, use Edit.block.`);
+  }
   return result;
 }
 

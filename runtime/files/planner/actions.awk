@@ -17,9 +17,8 @@ function write_install(    c, action) {
   if (manifest_unreadable) line("staging", "cp " HOME "/manifest " HOME "/manifest.unreadable")
   report_changes()
   tidy_inbox()
-  add("tidy", "rm -f", HOME "/conflicts")
 
-  write("stage", "folders staging copy rewrite flush chown chmod backup_folders backup copies prepared")
+  write("stage", "inbox folders staging copy rewrite flush chown chmod backup_folders backup copies prepared")
   write("swap", "remove remove_folders late_folders late_staging late_copy late_flush late_chown late_chmod move emptied " \
     "folder_owners folder_modes relabel swapped")
   write("journal", "restore unstage unmake remake restore_removed restored")
@@ -139,11 +138,12 @@ function write_flushes(    i, folder, is_many) {
   flush_inbox()
 }
 
-# Terraform will not send these again.
-function flush_inbox(    path, count) {
-  for (path in in_use) count++
-  if (count > 20) line("prepared", "flush_disks inbox")
-  else if (count) for (path in in_use) add("prepared", "flush", word(path) " inbox")
+# Terraform will not send these again. It goes on beside the staging.
+function flush_inbox(    path, count, words) {
+  for (path in in_use) if (++count <= 20) words = words " " word(path)
+  if (!count) return
+  line("inbox", (count > 20 ? "flush_disks" : "flush" words) " inbox & inbox_flush=$!")
+  line("prepared", "wait $inbox_flush")
 }
 
 function flush_disk_of(folder,    disk) {
