@@ -4,15 +4,21 @@
 . ./lock.sh
 . ./sudo.sh
 
-# note_if_new NAME...
-# A machine without a work folder is new to each step that takes turns: see turn.sh.
+# note_if_new DOOR_FOLDER IDENTITY NAME...
+# A machine without a work folder, or with that of its image, is new to each step that takes turns: see turn.sh.
 note_if_new() (
   umask 077
-  [ ! -d .cdktf-provision ] || return 0
+  record=.cdktf-provision/$1/identity
+  identity=$2
+  shift 2
+  { read -r known <"$record"; } 2>/dev/null || known=$identity
+  [ -d .cdktf-provision ] && [ "$known" = "$identity" ] && set --
   for name do
     mkdir -p ".cdktf-provision/turns/$name"
     true >".cdktf-provision/turns/$name/new"
   done
+  mkdir -p "${record%/*}"
+  echo "$identity" >"$record"
 )
 
 # make_work_folder DOOR_FOLDER DOOR...

@@ -27,7 +27,7 @@ export function parcelOf(content: Text): Text {
     } else run.push(piece);
   }
   print();
-  return Text.join(commands, "\n");
+  return Text.join(commands, " &&\n");
 }
 
 /** The variables that carry a parcel to `take_parcel` in `runtime/client/exchange.sh`. */

@@ -5,6 +5,7 @@ import { checkProps } from "../props/check";
 import { type Expression, wholeToken } from "../terraform/expression";
 import { call, lazily, letting, mapFrom, operator } from "../terraform/functions";
 import { addPrecondition, literally, type MetaArguments } from "../terraform/meta-arguments";
+import { ifIndependent } from "../terraform/references";
 import { literal, text } from "../terraform/text";
 import { gridArguments, GridResource } from "./resource";
 import { checkHex, checkIpRange, checkName, checkRange, isKnown, knownItems } from "./rules";
@@ -101,6 +102,7 @@ export class GridNetwork extends GridResource {
       knownItems(props.nodes).forEach((node) => checkRange("a node", node, 1));
       for (const [node, key] of this.givenKeys) checkHex(`the Mycelium key of node ${node}`, key, 64);
     });
+    if (literal(props.name) === undefined) this.checkNameWhenKnown();
     this.node.addValidation({ validate: () => this.mistakes() });
   }
 
@@ -242,11 +244,24 @@ export class GridNetwork extends GridResource {
     const places = lazily(() =>
       this.ofMembers(({ node, hostNumbers }) => hostNumbers.map((number) => call("join", ".", [node, number]))),
     );
-    const areDistinct = letting(places, (all) =>
-      operator(call("length", call("distinct", all)), "==", call("length", all)),
-    );
     const message = text`${this.node.path}: two VMs of fleets on one node would get the same private IP, which follows from the construct's id and the key. Give the new one another id or key, or its fleet an ip.`;
-    addPrecondition(this, areDistinct, message);
+    addPrecondition(this, areDistinct(places), message);
+  }
+
+  /** A name that comes from a resource is left out: that could close a cycle. */
+  private checkNameWhenKnown(): void {
+    const names = lazily(() =>
+      this.networksInStack.map(({ repetition, props }) => {
+        const each = repetition.list(props.name);
+        return ifIndependent([each], each, []);
+      }),
+    );
+    const message = text`${this.node.path}: two networks have the same name, so each would get the other's subnets. Rename one.`;
+    addPrecondition(this, areDistinct(call("flatten", names)), message);
+  }
+
+  private get networksInStack(): GridNetwork[] {
+    return this.cdktfStack.node.findAll().filter((each) => each instanceof GridNetwork);
   }
 
   private mistakes(): string[] {
@@ -256,9 +271,7 @@ export class GridNetwork extends GridResource {
   /** The provider keeps every network's subnets in one file, by name alone. */
   private nameMistakes(): string[] {
     const { name } = this.props;
-    const namesake = this.cdktfStack.node
-      .findAll()
-      .find((other) => other !== this && other instanceof GridNetwork && other.props.name === name);
+    const namesake = this.networksInStack.find((other) => other !== this && other.props.name === name);
     if (namesake) {
       return [
         `name ${show(name)} is also that of ${namesake.node.path}, so each would get the other's subnets. Rename one.`,
@@ -289,4 +302,8 @@ export class GridNetwork extends GridResource {
       ),
     ];
   }
+}
+
+function areDistinct(list: Expression): Expression {
+  return letting(list, (all) => operator(call("length", call("distinct", all)), "==", call("length", all)));
 }

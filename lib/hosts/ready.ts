@@ -65,7 +65,7 @@ export class Ready {
   private prepare(): Body[] {
     const { door, login } = this;
     const commands = Text.join([
-      text`note_if_new ${words(
+      text`note_if_new ${door.folder} ${login.identity.base64.digest} ${words(
         this.turns.map((name) => name()),
         "turns",
       )}\n`,

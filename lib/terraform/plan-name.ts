@@ -18,7 +18,11 @@ const EMPTY_STATE = JSON.stringify({
 const nonce = new StackFact((stack) => {
   // Not with try, which would read it twice, and Terraform would call that inconsistent.
   const random = conditional(call("fileexists", RANDOM), call("trimspace", call("file", RANDOM)), "");
-  const source = { backend: "local", config: { path: assetOf(EMPTY_STATE, ".tfstate") }, defaults: { nonce: random } };
+  const source = {
+    backend: "local",
+    config: { path: assetOf(EMPTY_STATE, "-empty-state.json") },
+    defaults: { nonce: random },
+  };
   const block = new Block(stack, "cdktf-provision-plan", (name) => ({
     data: { terraform_remote_state: { [name]: source } },
   }));

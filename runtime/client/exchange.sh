@@ -8,6 +8,11 @@
 . ./client/master.sh
 
 MARK=cdktf-provision-session
+# What comes before each line of the host's output.
+prefix=
+replies=
+back_by=
+line_name=
 
 # run_script SENDER
 # Returns the script's status. Its replies are appended to the file $replies.
@@ -19,7 +24,7 @@ run_script() {
 # upload SENDER NAME
 # Returns 97 if the work folder is missing.
 upload() {
-  store="umask 077; if cd .cdktf-provision/inbox 2>/dev/null; then cat >$2 && { sync $2 >/dev/null 2>&1 & }; else (exit 97); fi"
+  store="umask 077; if cd .cdktf-provision/inbox 2>/dev/null; then cat >$2; else (exit 97); fi"
   exchange send "$1" "echo $MARK:started; $store; echo $MARK:ended \$?"
 }
 
@@ -28,10 +33,10 @@ exchange() {
   while log_in || exit; do
     "$@" 7>&1
     case $outcome in
-    *reconnect*) come_back && continue ;;
+    started*reconnect*) come_back && continue ;;
     started*log-out*) log_out ;;
-    *"ended "*) ;;
-    *) [ -z "${back_by:-}" ] || { come_back && continue; } ;;
+    started*"ended "*) ;;
+    *) [ -z "$back_by" ] || { come_back && continue; } ;;
     esac
     case $outcome in
     started*"ended "*) return "${outcome##* }" ;;
@@ -53,7 +58,7 @@ exchange() {
 # The host has said that it is about to go down, and wants the script again when it is back.
 come_back() {
   case $outcome in *"ended "[1-9] | *"ended "[1-9][0-9]) return 1 ;; esac
-  if [ -z "${back_by:-}" ]; then
+  if [ -z "$back_by" ]; then
     patience=${outcome#*reconnect }
     back_by=$(($(date +%s) + ${patience%% *}))
     give_up_at=$back_by
@@ -68,7 +73,7 @@ send() { outcome=$("$1" | session "$2"); }
 
 # Standard input stays open while this shell lives, and the host takes its end for a hangup.
 converse() {
-  line=$machine/line.$$.${line_name:-0}
+  line=$machine/line.$$.$line_name
   mkfifo "$line"
   # shellcheck disable=SC2094 # The first of these keeps the others from blocking.
   exec 6<>"$line" 4>"$line" 5<"$line" 6>&-
@@ -92,7 +97,7 @@ session() {
       *"$MARK:reconnect "*) progress="$progress reconnect ${text##* }" ;;
       *"$MARK:log-out") progress="$progress log-out" ;;
       *"$MARK:ended "*) progress="$progress ended ${text##* }" ;;
-      *) printf '%s%s\n' "${prefix:-}" "$text" >&7 ;;
+      *) printf '%s%s\n' "$prefix" "$text" >&7 ;;
       esac
     done
     printf '%s\n' "$progress"

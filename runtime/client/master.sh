@@ -5,6 +5,9 @@
 . ./duration.sh
 . ./client/settings.sh
 . ./client/proxy.sh
+. ./client/secrets.sh
+
+give_up_at=
 
 # act_as_helper ARGUMENT...
 # Takes over if the script has been run again: as a ProxyCommand, or to tend a master.
@@ -31,12 +34,14 @@ log_in() {
   [ ! -S "$machine/socket" ] || return 0
   mkdir -p "$machine"
   until (set -C && echo $$ >"$machine/turn") 2>/dev/null; do
+    # The time that it waits counts too, or the steps of a host that is down would each take the timeout in turn.
+    [ -n "$give_up_at" ] || has_time || :
     { read -r holder <"$machine/turn" && ! kill -0 "$holder" && rm -f "$machine/turn"; } 2>/dev/null || :
     sleep 0.02 2>/dev/null || sleep 1
     [ ! -S "$machine/socket" ] || return 0
   done
   result=0
-  [ -S "$machine/socket" ] || (start_master) || result=1
+  [ -S "$machine/socket" ] || (if needs_the_tender; then ask_tender; else start_master; fi) || result=1
   rm -f "$machine/turn"
   return "$result"
 }
@@ -54,9 +59,7 @@ start_master() {
   if [ -z "$is_tended" ]; then sh "$0" tend </dev/null >/dev/null 2>&1 4>&- 7>&- & fi
   check_version &
   version_check=$!
-  [ -z "${ssh_password:-}${ssh_bastion_password:-}" ] || write_askpass
-  on_exit stop_agent
-  [ -z "${ssh_private_key:-}${ssh_bastion_private_key:-}" ] || start_agent
+  offer_secrets
   try_login || keep_trying
   [ -z "$version_check" ] || wait "$version_check"
 }
@@ -66,7 +69,7 @@ keep_trying() {
   version_check=
   stop_if_hopeless
   say "waiting for $ssh_host: $(last_words)"
-  while has_time; do
+  while has_time && kill -0 "$CDKTF_SSH_TERRAFORM" 2>/dev/null; do
     sleep 1
     ! try_login || return 0
     stop_if_hopeless
@@ -76,7 +79,7 @@ keep_trying() {
 
 # Whether the timeout, which starts with the first call, has yet to run out.
 has_time() {
-  if [ -z "${give_up_at:-}" ]; then
+  if [ -z "$give_up_at" ]; then
     allowed=$(seconds_in "${ssh_timeout:-5m}") || exit
     give_up_at=$(($(date +%s) + allowed))
   fi
@@ -112,8 +115,21 @@ If you changed the key yourself, run: rm '$known_hosts'"
     ! grep -q '\.pin' "$machine/log" || fail "the host key of $ssh_host, or of its bastion, is not the one in hostKey."
     fail "cannot verify $ssh_host: $(last_words)"
   fi
-  ! grep -qE '^error: |bad permissions|invalid format' "$machine/log" || grep -q '^error: the proxy' "$machine/log" ||
+  ! grep -qE '^Load key.*(invalid format|libcrypto)' "$machine/log" ||
+    fail "ssh cannot read the private key. It must have no BOM, LF line ends and a last newline. $(last_words)"
+  ! grep -qE '^error: |bad permissions' "$machine/log" || grep -q '^error: the proxy' "$machine/log" ||
     fail "cannot log in to $ssh_host: $(last_words)"
+}
+
+# A step gets no secrets. If it has to log in again, as after a reboot, the tender has them from the first login.
+needs_the_tender() { ! has_secrets && [ -e "$machine/secret" ]; }
+
+ask_tender() {
+  echo "$give_up_at" >"$machine/request.new"
+  mv "$machine/request.new" "$machine/request"
+  while [ -e "$machine/request" ]; do sleep 1; done
+  cat "$machine/answer"
+  [ -S "$machine/socket" ]
 }
 
 # Ends the master when Terraform does. If this is killed too, ControlPersist ends it.
@@ -122,36 +138,12 @@ tend_master() {
   while kill -0 "$CDKTF_SSH_TERRAFORM"; do
     sleep 1
     seconds=$((seconds + 1))
+    if [ -e "$machine/request" ]; then
+      (read -r give_up_at <"$machine/request" && start_master) >"$machine/answer" 2>&1 || :
+      rm "$machine/request"
+    fi
     [ $((seconds % 15)) != 0 ] || has_master || :
   done
   through_master -O exit master || :
   rm -rf "$machine"
 }
-
-# It answers a request for a password, and no other question.
-write_askpass() {
-  cat >"$kept/askpass.$$" <<'END'
-#!/bin/sh
-case $1 in *assword*) printf '%s\n' "$CDKTF_SSH_PASSWORD" ;; *) exit 1 ;; esac
-END
-  chmod 700 "$kept/askpass.$$"
-  mv -f "$kept/askpass.$$" "$kept/askpass"
-}
-
-# A key that is given as text goes into an agent of its own, and never into a file.
-start_agent() {
-  rm -f "$machine/agent"
-  ssh-agent -D -a "$machine/agent" </dev/null >/dev/null 2>&1 4>&- 7>&- &
-  agent=$!
-  until [ -S "$machine/agent" ]; do
-    kill -0 "$agent" 2>/dev/null || fail "a key that is given as text needs ssh-agent, which did not start."
-    sleep 0.01 2>/dev/null || sleep 1
-  done
-  for key in "${ssh_private_key:-}" "${ssh_bastion_private_key:-}"; do
-    [ -z "$key" ] || printf '%s\n' "$key" | tr -d '\r' |
-      SSH_AUTH_SOCK=$machine/agent SSH_ASKPASS=false SSH_ASKPASS_REQUIRE=force ssh-add -q -t 1h - ||
-      fail "privateKey is not a private key, or has a passphrase."
-  done
-}
-
-stop_agent() { [ -z "${agent:-}" ] || kill "$agent"; }

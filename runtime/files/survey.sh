@@ -25,6 +25,12 @@ decode() {
 # weigh SOURCE...
 weigh() { sha256sum "$@" >>"${scratch:?}/sources.digests" 2>/dev/null || :; }
 
+# weigh_uploads UPLOAD...
+# These may be large, and openssl, which uses the processor's own SHA-256, takes a third of the time.
+weigh_uploads() {
+  if has openssl; then openssl dgst -sha256 -r "$@" 2>/dev/null | tr '*' ' ' >>"$scratch/sources.digests"; else weigh "$@"; fi
+}
+
 # survey PATH...
 survey() {
   position=0

@@ -75,6 +75,9 @@ describe.each(Object.entries(SHELLS))("under %s", (_, shell) => {
     expect(treeOf(lab.path("www"))).toEqual(before);
     await host.apply({ directories });
     expect(treeOf(lab.path("www"))).toEqual(["empty", "page", "theirs", "theirs/file", "up", "up/photo.jpg"]);
+    symlinkSync("outside", lab.path("linked"));
+    expect(await host.fail({ directories: { linked: { purge: true } } })).toContain("purge follows no link");
+    expect(await host.fail({ set: "three", directories: { ".": { purge: true } } })).toContain("purge is refused");
     expect(host.has("outside/file")).toBe(true);
   });
 

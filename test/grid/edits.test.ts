@@ -1,4 +1,4 @@
-import { TerraformCount } from "cdktf";
+import { TerraformCount, TerraformVariable } from "cdktf";
 import { GridDeployment, GridNetwork, GridProvider, GridScheduler, GridVm } from "cdktf-provision/grid";
 import { attributePaths, SCHEMA, withStandIns } from "../support/grid";
 import { testWith } from "../support/needs";
@@ -206,3 +206,21 @@ planTest("after a scale-up that fails half-way, the next plan tries again and de
   expect(await project.plan()).toContain("grid_deployment_vm[1] will be created");
   expect(await project.destroy()).toContain("Destroy complete");
 });
+
+planTest(
+  "a name that only Terraform knows is refused at plan, before it can collide in the provider's file",
+  async (lab) => {
+    const twins = (stack) => {
+      new GridProvider(stack, "grid");
+      const names = ["net", new TerraformVariable(stack, "name", { default: "net" }).stringValue];
+      names.forEach((name, i) => new GridNetwork(stack, `net${i}`, { name, nodes: [i + 1], ipRange: "10.1.0.0/16" }));
+    };
+    const project = standIn(lab, { strict: true });
+    expect(await project.failToApply(twins)).toContain("two networks have the same name");
+    project.rewrite = (json) => {
+      delete json.resource.grid_network.net1.lifecycle;
+      return withStandIns({ strict: true })(json);
+    };
+    expect(await project.failToApply(twins)).toContain("state.json has that name already");
+  },
+);

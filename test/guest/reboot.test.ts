@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { Content, RemoteCommand, RemoteReboot, RemoteService, SshHost } from "cdktf-provision";
 import { Guest } from "../support/guest";
 import { guestTest } from "../support/needs";
@@ -42,6 +43,22 @@ guestTest(
       second,
       `${second}active\n`,
     ]);
+
+    // The same in turns, with a key that only the first login is given.
+    await new Project(lab).apply((stack) => {
+      const { address, ssh } = guest.props;
+      const login = { ...ssh, privateKeyPath: undefined, privateKey: readFileSync(guest.key, "utf8") };
+      const inTurns = {
+        host: new SshHost(stack, "fleet", { address, count: 1, ssh: login }),
+        sudo: true,
+        batchSize: 1,
+      };
+      const reboot = new RemoteReboot(stack, "reboot", inTurns);
+      const healthCheck = { inline: ["cat /proc/sys/kernel/random/boot_id >/etc/seen"] };
+      new RemoteService(stack, "app", { ...inTurns, name: "app", healthCheck, dependsOn: [reboot] });
+    });
+    const third = await bootId();
+    expect([third === second, await guest.sh("cat /etc/seen")]).toEqual([false, third]);
   },
   900_000,
 );

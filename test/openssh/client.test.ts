@@ -176,6 +176,8 @@ applyTest("nothing prompts, and what cannot work is said at once", async (lab) =
   expect(await project.failToApply(patient({ options: { NoSuchKeyword: "x" } }))).toMatch(
     /Bad configuration option: nosuchkeyword/,
   );
+  const privateKeyPath = lab.write("crlf", readFileSync(box.key, "utf8").replaceAll("\n", "\r\n").trim(), 0o600);
+  expect(await project.failToApply(patient({ privateKeyPath }))).toContain("LF line ends and a last newline");
   const hostile = (stack) => {
     const address = new TerraformVariable(stack, "address", { default: "-oProxyCommand=true" }).stringValue;
     hello(box, {}, undefined, { address })(stack);
@@ -251,7 +253,10 @@ rootTest("the host needs no scp, and a new group of the login user counts from t
   const as = await machine.startSshd(["SetEnv PATH=/usr/sbin:/usr/bin"]);
   await machine.sh("rm /usr/bin/scp");
   await new Project(lab).apply((stack) => {
-    const host = new SshHost(stack, "box", as("deploy"));
+    // With its key as text, a step cannot log in again by itself.
+    const { address, ssh } = as("deploy");
+    const privateKey = readFileSync(ssh.privateKeyPath, "utf8");
+    const host = new SshHost(stack, "box", { address, ssh: { ...ssh, privateKeyPath: undefined, privateKey } });
     const join = new RemoteCommand(stack, "join", { host, sudo: true, inline: ["usermod -aG app deploy"] });
     new RemoteFiles(stack, "set", {
       host,

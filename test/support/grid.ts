@@ -81,7 +81,7 @@ export interface Answers {
   port?: number;
   /** A type of resource whose update fails, after what it depends on has been applied. */
   failing?: string;
-  /** Whether a deployment that is not a fleet refuses the updates that a node would. */
+  /** Whether what is not a fleet refuses the updates that a node would, and the names that would collide. */
   strict?: boolean;
 }
 
@@ -137,6 +137,7 @@ export function withStandIns({ addresses = {}, nodes = {}, port = 22, failing, s
           input: { ...part(false), ...answer(body) },
         };
         const standIn = json.resource.terraform_data[`${type}_${name}`];
+        if (type === "grid_network" && strict) refuseANamesake(json.resource, name);
         if (type === failing) failAtApply(standIn, "false", "The stand-in's update failed half-way.");
         if (type === "grid_deployment" && strict) refuseAsANode(json.resource.terraform_data, `${type}_${name}`);
       }
@@ -166,4 +167,14 @@ function refuseAsANode(resources, name: string) {
   const [now, was] = [`(${fixed})`, `terraform_data.${name}_memory.input`];
   const accepts = `${now}.memory == ${was}.memory && ${now}.mode == ${was}.mode && ${now}.size >= ${was}.size`;
   failAtApply((resources[`${name}_node`] = { input }), accepts, "The stand-in for the node refuses this update.");
+}
+
+/** The provider's state.json has one entry for each name. */
+function refuseANamesake(resources, name: string) {
+  const nameOf = (network: string) => `terraform_data.grid_network_${network}.input.name`;
+  const earlier = Object.keys(resources.grid_network)
+    .filter((other) => other < name)
+    .map(nameOf);
+  const entry = (resources.terraform_data[`grid_network_${name}_entry`] = {});
+  failAtApply(entry, `!contains([${earlier}], ${nameOf(name)})`, "The stand-in's state.json has that name already.");
 }

@@ -18,7 +18,7 @@ function write_install(    c, action) {
   report_changes()
   tidy_inbox()
 
-  write("stage", "inbox folders staging copy rewrite flush chown chmod backup_folders backup copies prepared")
+  write("stage", "folders staging copy rewrite flush chown chmod backup_folders backup copies prepared")
   write("swap", "remove remove_folders late_folders late_staging late_copy late_flush late_chown late_chmod move emptied " \
     "folder_owners folder_modes relabel swapped")
   write("journal", "restore unstage unmake remake restore_removed restored")
@@ -135,15 +135,7 @@ function write_flushes(    i, folder, is_many) {
     if (is_many && !(folder in made_by_change)) flush_disk_of(folder)
   }
   add("prepared", "flush", HOME "/undo/journal " HOME "/undo/manifest " HOME "/undo/wanted " HOME "/undo " HOME " sets")
-  flush_inbox()
-}
-
-# Terraform will not send these again. It goes on beside the staging.
-function flush_inbox(    path, count, words) {
-  for (path in in_use) if (++count <= 20) words = words " " word(path)
-  if (!count) return
-  line("inbox", (count > 20 ? "flush_disks" : "flush" words) " inbox & inbox_flush=$!")
-  line("prepared", "wait $inbox_flush")
+  if (uploads) line("prepared", "wait $inbox_flush")
 }
 
 function flush_disk_of(folder,    disk) {

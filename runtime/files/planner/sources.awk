@@ -3,7 +3,7 @@
 
 function read_upload(format, digest, address,    path) {
   path = "inbox/" set_id "-" digest
-  in_use[path] = 1
+  if (!(path in in_use)) in_use[upload_path[++uploads] = path] = 1
   add_source(format, path, digest, address)
 }
 
@@ -101,6 +101,12 @@ function check_sources(    i, path, cure, named) {
   print "error: an upload is missing from the work folder, or damaged. To send it again, run:"
   print "terraform apply" cure
   mistakes = 1
+}
+
+# Terraform will not send these again. The disk works on them while they are being checked.
+function flush_inbox(    i, words) {
+  for (i = 1; i <= uploads && uploads <= 20; i++) words = words " " word(upload_path[i])
+  if (uploads) line("inbox", (uploads > 20 ? "flush_disks" : "flush" words) " inbox & inbox_flush=$!")
 }
 
 function tidy_inbox(    path) {

@@ -31,8 +31,13 @@ function write_survey(    i) {
   for (i = 1; i <= probes; i++) add("survey", "survey", word(probe_path[i]))
   for (i = 1; i <= listings; i++) line("survey", "list " word(listed_path[i] (listed_path[i] in follows_link ? "/" : "")))
   for (i = 1; i <= accounts; i++) line("survey", "look_up_" account_type[i] " " word(account_name[i]))
-  for (i = 1; i <= weighed; i++) add("weigh", "weigh", word(weighed_path[i]))
-  write("survey", "open edit survey weigh")
+  # The sources are weighed while the host is surveyed.
+  line("weigh", "{ :")
+  for (i = 1; i <= weighed; i++) add("weigh", weighed_path[i] in in_use ? "weigh_uploads" : "weigh", word(weighed_path[i]))
+  line("weigh", "} & weighing=$!")
+  line("survey", "wait $weighing")
+  flush_inbox()
+  write("survey", "inbox open edit weigh survey")
 }
 
 function answer(file,    text) {
@@ -101,6 +106,7 @@ function read_attributes(at, text,    field) {
 
 function read_listing(n,    text, field, at) {
   while ((text = long_answer("listings")) != "") {
+    if (listed_path[n] in is_cut_off) continue
     split(text, field, ":")
     at = leads_to[listed_path[n]] encoded(substr(text, index(text, ":./") + 2))
     listed[n, ++listing_size[n]] = at

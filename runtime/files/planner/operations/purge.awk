@@ -11,7 +11,8 @@ function purge_want(o,    at) {
   at = leads_to[op_path[o]]
   if (at ~ /^\/[^\/]*$/ || at ~ /^\/(usr|usr\/local|var)\/(bin|sbin|lib|lib64|libexec|share|include|local|log|run)$/) {
     wrong("purge is refused for " op_path[o] ", which is the system folder " at ".")
-  }
+  } else if (at != place[op_path[o]]) wrong("purge follows no link, and " op_path[o] " is one. Name the folder itself: " at)
+  else if (index(encoded(ENVIRON["WORK"]), at "/") == 1) wrong("purge is refused for " op_path[o] ", which holds the login folder's files.")
 }
 
 function purge_finish(o,    path, root, n, i, at, rules, is_spared, stays) {
