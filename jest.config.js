@@ -21,6 +21,7 @@ module.exports = {
       testMatch: [...WITH_BOTH, "openssh/*"].map((name) => `<rootDir>/test/${name}.test.ts`),
     },
   ],
+  testSequencer: "<rootDir>/test/support/sequencer.cjs",
   testTimeout: 300_000,
   // Most of a test's time goes in waiting for Terraform and sshd.
   maxWorkers: 3,

@@ -8,17 +8,21 @@
 # A machine without a work folder, or with that of its image, is new to each step that takes turns: see turn.sh.
 note_if_new() (
   umask 077
-  record=.cdktf-provision/$1/identity
-  identity=$2
+  folder=.cdktf-provision/$1
+  record=$folder/identity-$2
   shift 2
-  { read -r known <"$record"; } 2>/dev/null || known=$identity
-  [ -d .cdktf-provision ] && [ "$known" = "$identity" ] && set --
+  is_new=
+  [ -d .cdktf-provision ] || is_new=yes
+  for other in "$folder"/identity-*; do
+    [ ! -e "$other" ] || [ "$other" = "$record" ] || { is_new=yes && rm -f "$other"; }
+  done
+  [ -n "$is_new" ] || set --
   for name do
     mkdir -p ".cdktf-provision/turns/$name"
     true >".cdktf-provision/turns/$name/new"
   done
-  mkdir -p "${record%/*}"
-  echo "$identity" >"$record"
+  mkdir -p "$folder"
+  true >"$record"
 )
 
 # make_work_folder DOOR_FOLDER DOOR...

@@ -6,13 +6,11 @@ import { healthJob } from "../hosts/job";
 import { addStep, launcher } from "../hosts/step";
 import type { RollingOptions } from "../hosts/step-options";
 import { Target } from "../hosts/target";
-import { checkProps } from "../props/check";
+import { beginConstruct } from "../props/construct";
 import type { Commands } from "../provisioners/commands";
 import { warnOfBackgroundJobs } from "../shell/commands";
 import { writeScripts } from "../shell/scripts";
-import { markAsOurs } from "../terraform/dependencies";
 import type { Resource } from "../terraform/resource";
-import { joinStack } from "../terraform/stack";
 import { text } from "../terraform/text";
 import type { CommandOptions } from "./command-options";
 import { addCommandDiff, needsRoot, planCommand } from "./command-plan";
@@ -47,9 +45,7 @@ export class RemoteCommand extends Construct implements ITerraformDependable {
 
   public constructor(scope: Construct, id: string, props: RemoteCommandProps) {
     super(scope, id);
-    joinStack(this);
-    markAsOurs(this);
-    checkProps(this, "RemoteCommandProps", props);
+    beginConstruct(this, "RemoteCommandProps", props);
     warnOfBackgroundJobs(this, props.inline);
     this.last = within(this, () => this.addResources(props));
   }

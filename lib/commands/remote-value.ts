@@ -5,17 +5,15 @@ import { exactlyOne, refuse, within } from "../errors";
 import type { Host } from "../hosts/host";
 import { launcher, stepScript } from "../hosts/step";
 import { Target } from "../hosts/target";
-import { checkProps } from "../props/check";
+import { beginConstruct } from "../props/construct";
 import type { Commands } from "../provisioners/commands";
 import { word } from "../shell/quote";
 import { writeScripts } from "../shell/scripts";
-import { markAsOurs } from "../terraform/dependencies";
 import type { Expression } from "../terraform/expression";
 import { call, operator, self } from "../terraform/functions";
 import { ofMachine } from "../terraform/items";
 import type { Repetition } from "../terraform/repetition";
 import { nonEmpty, precondition, Resource } from "../terraform/resource";
-import { joinStack } from "../terraform/stack";
 import { type Piece, type Text, text } from "../terraform/text";
 import type { RunOptions } from "./command-options";
 import { needsRoot, planCommand } from "./command-plan";
@@ -65,9 +63,7 @@ export class RemoteValue extends Construct implements ITerraformDependable {
     private readonly props: RemoteValueProps,
   ) {
     super(scope, id);
-    joinStack(this);
-    markAsOurs(this);
-    checkProps(this, "RemoteValueProps", props);
+    beginConstruct(this, "RemoteValueProps", props);
     const { fetch, machines } = within(this, () => this.addFetch());
     this.machines = machines;
     this.kept = this.addKeeper(fetch);

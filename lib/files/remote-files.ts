@@ -12,12 +12,10 @@ import type {
 import { FileSet } from "../content/file-set";
 import type { Edit } from "../content/operations/edit";
 import { within } from "../errors";
-import { checkProps } from "../props/check";
+import { beginConstruct } from "../props/construct";
 import { warnOfBackgroundJobs } from "../shell/commands";
-import { markAsOurs } from "../terraform/dependencies";
 import type { Expression } from "../terraform/expression";
 import { after, lazily } from "../terraform/functions";
-import { joinStack } from "../terraform/stack";
 import { Installation } from "./installation";
 import type { RemoteFilesProps } from "./remote-files-props";
 
@@ -44,9 +42,7 @@ export class RemoteFiles extends Construct implements ITerraformDependable {
 
   public constructor(scope: Construct, id: string, props: RemoteFilesProps) {
     super(scope, id);
-    joinStack(this);
-    markAsOurs(this);
-    checkProps(this, "RemoteFilesProps", props);
+    beginConstruct(this, "RemoteFilesProps", props);
     warnOfBackgroundJobs(this, props.afterFiles);
     this.installation = within(this, () => new Installation(this, props));
     this.set = new FileSet(this, (entry, onChange) => {

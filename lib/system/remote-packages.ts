@@ -2,10 +2,8 @@ import type { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
 import { refuse, show, within } from "../errors";
 import type { StepOptions } from "../hosts/step-options";
-import { checkProps } from "../props/check";
-import { markAsOurs } from "../terraform/dependencies";
+import { beginConstruct } from "../props/construct";
 import type { Resource } from "../terraform/resource";
-import { joinStack } from "../terraform/stack";
 import { checkNames } from "./names";
 import { addSystemStep } from "./system-step";
 
@@ -39,9 +37,7 @@ export class RemotePackages extends Construct implements ITerraformDependable {
 
   public constructor(scope: Construct, id: string, props: RemotePackagesProps) {
     super(scope, id);
-    joinStack(this);
-    markAsOurs(this);
-    checkProps(this, "RemotePackagesProps", props);
+    beginConstruct(this, "RemotePackagesProps", props);
     const { install, remove } = props;
     this.last = within(this, () => {
       if (install == null && remove == null) refuse("there are no packages. Give install or remove.");

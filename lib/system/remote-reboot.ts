@@ -7,13 +7,12 @@ import { machinesFor } from "../hosts/machines";
 import { addStep, launcher } from "../hosts/step";
 import type { RollingOptions, StepOptions } from "../hosts/step-options";
 import { Target } from "../hosts/target";
-import { checkProps } from "../props/check";
+import { beginConstruct } from "../props/construct";
 import { checkDuration } from "../provisioners/ssh-checks";
 import { shellText, word } from "../shell/quote";
 import { writeScripts } from "../shell/scripts";
-import { checkDependencies, markAsOurs } from "../terraform/dependencies";
+import { checkDependencies } from "../terraform/dependencies";
 import { Resource } from "../terraform/resource";
-import { joinStack } from "../terraform/stack";
 import { text } from "../terraform/text";
 
 /** When a host reboots. Its client must be `SshClient.OPENSSH`. */
@@ -53,9 +52,7 @@ export class RemoteReboot extends Construct implements ITerraformDependable {
 
   public constructor(scope: Construct, id: string, props: RemoteRebootProps) {
     super(scope, id);
-    joinStack(this);
-    markAsOurs(this);
-    checkProps(this, "RemoteRebootProps", props);
+    beginConstruct(this, "RemoteRebootProps", props);
     this.last = within(this, () => this.addResources(props));
   }
 

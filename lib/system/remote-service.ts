@@ -5,11 +5,9 @@ import { base64Of } from "../content/payload";
 import { refuse, show, within } from "../errors";
 import type { RemoteFiles } from "../files/remote-files";
 import type { RollingOptions, StepOptions } from "../hosts/step-options";
-import { checkProps } from "../props/check";
-import { markAsOurs } from "../terraform/dependencies";
+import { beginConstruct } from "../props/construct";
 import { call } from "../terraform/functions";
 import type { Resource } from "../terraform/resource";
-import { joinStack } from "../terraform/stack";
 import { Text } from "../terraform/text";
 import { checkName } from "./names";
 import { addSystemStep } from "./system-step";
@@ -47,9 +45,7 @@ export class RemoteService extends Construct implements ITerraformDependable {
 
   public constructor(scope: Construct, id: string, props: RemoteServiceProps) {
     super(scope, id);
-    joinStack(this);
-    markAsOurs(this);
-    checkProps(this, "RemoteServiceProps", props);
+    beginConstruct(this, "RemoteServiceProps", props);
     const { name, unit, host } = props;
     const restartOn = props.restartOn ?? [];
     this.last = within(this, () => {

@@ -3,12 +3,10 @@ import { Construct } from "constructs";
 import { destination } from "../content/destination";
 import { refuse, within } from "../errors";
 import type { StepOptions } from "../hosts/step-options";
-import { checkProps } from "../props/check";
-import { markAsOurs } from "../terraform/dependencies";
+import { beginConstruct } from "../props/construct";
 import { wholeToken } from "../terraform/expression";
 import { after, call } from "../terraform/functions";
 import type { Resource } from "../terraform/resource";
-import { joinStack } from "../terraform/stack";
 import { literal, Text, text } from "../terraform/text";
 import { checkName, checkNames } from "./names";
 import { addSystemStep } from "./system-step";
@@ -74,9 +72,7 @@ export class RemoteUser extends Construct implements ITerraformDependable {
     private readonly props: RemoteUserProps,
   ) {
     super(scope, id);
-    joinStack(this);
-    markAsOurs(this);
-    checkProps(this, "RemoteUserProps", props);
+    beginConstruct(this, "RemoteUserProps", props);
     const { name, groups, system, home, shell, authorizedKeys } = props;
     this.last = within(this, () => {
       checkName("name", name, ACCOUNT, '"app"');

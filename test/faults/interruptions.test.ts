@@ -1,13 +1,14 @@
 import { rmSync } from "node:fs";
 import { Content, Delivery, RemoteCommand, RemoteFiles, SshHost } from "cdktf-provision";
 import { SAVES_AS_IT_GOES, Scene } from "../support/faults";
-import { applyTest, setUp } from "../support/needs";
+import { applyTest, longApplyTest, setUp } from "../support/needs";
 import { isOpenSsh } from "../support/tools";
 
 describe.each(Object.values(Delivery))("%s delivery", (delivery) => {
+  const gateTest = isOpenSsh && delivery === Delivery.PER_FILE ? longApplyTest : applyTest;
   for (const signal of ["SIGKILL", "SIGINT"] as const) {
     for (const gate of ["validate", "onChange", "afterFiles", "command"]) {
-      applyTest(`${signal} during ${gate}`, async (lab) => {
+      gateTest(`${signal} during ${gate}`, async (lab) => {
         const scene = await Scene.start(lab, delivery);
         scene.box.write(`hold-${gate}`, "");
         const apply = await scene.startWithNeighbour();

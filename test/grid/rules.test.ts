@@ -201,3 +201,18 @@ test("the provider's version can be a pre-release, and a grid that needs one say
   expect([terraform.required_providers.grid.version, provider.grid]).toEqual(["1.11.2-dev", [{ network: "dev" }]]);
   expect(warningsOf(stackWith({ network: "dev" }))).toEqual([expect.stringContaining("pre-release")]);
 });
+
+test.each([true, false])("a VM with waitForCloudInit %s says so to its first step", (waitForCloudInit) => {
+  const { stack, network } = setting();
+  const host = new GridVm(stack, "vm", {
+    network,
+    node: 1,
+    name: "vm",
+    memory: 256,
+    mycelium: true,
+    ssh: {},
+    waitForCloudInit,
+  });
+  new RemoteCommand(stack, "hello", { host, inline: ["true"] });
+  expect(JSON.stringify(jsonOf(stack).resource.terraform_data).includes("wait_for_cloud_init")).toBe(waitForCloudInit);
+});

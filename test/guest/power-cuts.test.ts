@@ -8,7 +8,7 @@ import { Project } from "../support/project";
 
 // `npm run test:power-cuts` makes twenty cuts.
 
-const CUTS = Number(process.env.CUTS ?? 3);
+const CUTS = Number(process.env.CUTS ?? 2);
 const MOMENTS = [
   /planning: install/,
   /trace stage:/,

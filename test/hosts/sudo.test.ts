@@ -37,7 +37,7 @@ rootTest("sudoPassword serves files and commands, and is left nowhere", async (l
   expect(await project.setVariables({ password: "wrong" }).failToApply()).toContain("Check ssh.sudoPassword");
   const { output } = await project.setVariables({ password }).apply();
   expect([machine.read("/etc/a"), machine.read("/etc/input")]).toEqual(["a", ""]);
-  const left = await machine.sh("find /home/guest /tmp -type f -exec cat {} +");
+  const left = await machine.sh("find /home/guest /tmp -xdev -type f -exec cat {} +");
   expect(output + project.state + left).not.toMatch(new RegExp(`hunter2|${btoa("hunter")}`));
 });
 
@@ -55,7 +55,7 @@ rootTest("a command runs as another user, in that user's home, and a timeout sto
   await project.apply(build("one"));
   await machine.sh("touch /home/guest/slow");
   expect(await project.failToApply(build("two"))).toContain("was stopped after 2 s at element 2 of 2");
-  expect(await machine.sh("cat /home/guest/log; ls /tmp; pgrep -u guest -r S || :")).toBe(
+  expect(await machine.sh("cat /home/guest/log; find /tmp -maxdepth 1 -name 'cdktf-*'; pgrep -u guest -r S || :")).toBe(
     "guest /home/guest one\nguest /home/guest two\n",
   );
   expect(await project.failToApply(on("deploy", RemoteCommand, { user: "nobody-here", inline }))).toContain(

@@ -3,7 +3,7 @@ import { Content, Delivery, RemoteCommand, RemoteFiles, SshHost } from "cdktf-pr
 import { Op, TerraformCount } from "cdktf";
 import { startFleet } from "../support/fleet";
 import type { Lab } from "../support/lab";
-import { applyTest } from "../support/needs";
+import { applyTest, longApplyTest } from "../support/needs";
 import { until } from "../support/process";
 import { Project } from "../support/project";
 
@@ -89,7 +89,7 @@ applyTest(
   },
 );
 
-applyTest("30 machines go four at a time, with one login each", async (lab) => {
+longApplyTest("30 machines go four at a time, with one login each", async (lab) => {
   const { boxes, takeLog, hostIn, project } = await fleetOf(lab, 30);
   const build = (version: number) => (stack) => {
     const { host, begin, end } = hostIn(stack);

@@ -2,7 +2,7 @@ import { cpSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } f
 import { join } from "node:path";
 import { edit } from "../support/examples";
 import { Lab } from "../support/lab";
-import { applyTest, testWith } from "../support/needs";
+import { applyTest, longApplyTest, testWith, TIME } from "../support/needs";
 import { attempt, freePort, run } from "../support/process";
 import { Project } from "../support/project";
 import { Sshd } from "../support/sshd";
@@ -125,10 +125,15 @@ async function gitUrl(lab: Lab) {
   return `git+file://${checkout}`;
 }
 
-applyTest("from a git URL it builds itself and applies, under CDKTF and CDK Terrain", async (lab) => {
-  const url = await gitUrl(lab);
-  await applyFirstExample(lab, await install(lab, { dependencies: { ...PEERS, "cdktf-provision": url } }));
-  const json = await applyFirstExample(lab, await install(lab, terrainManifest(url)));
+applyTest("from a git URL it builds itself and applies", async (lab) => {
+  await applyFirstExample(
+    lab,
+    await install(lab, { dependencies: { ...PEERS, "cdktf-provision": await gitUrl(lab) } }),
+  );
+});
+
+longApplyTest("from a git URL it applies on CDK Terrain too", async (lab) => {
+  const json = await applyFirstExample(lab, await install(lab, terrainManifest(await gitUrl(lab))));
   expect(json["//"].metadata.version).toBe("0.24.0");
 });
 
@@ -192,7 +197,7 @@ testWith(
   expect([box.has("hello"), box.has("hello.pid")]).toEqual([false, false]);
 });
 
-testWith("npm")("the AWS entry takes CDK Terrain's bindings under the manual's alias", async (lab) => {
+testWith("npm", TIME)("the AWS entry takes CDK Terrain's bindings under the manual's alias", async (lab) => {
   const manifest = terrainManifest();
   const [, alias] = /"@cdktf\/provider-aws": "([^"]+)"/.exec(readFileSync(join(ROOT, "docs/engines.md"), "utf8"))!;
   for (const list of [manifest.dependencies, manifest.overrides]) list["@cdktf/provider-aws"] = alias;

@@ -24,11 +24,18 @@ const SPECIAL = {
 /** `npm run test:fast` leaves out the tests that need these. */
 const SLOW = ["sshd", "root", "moto_server", "the QEMU guest", "terraform", "npm"];
 
+/** As a need, this keeps a test for `npm run test:all`: with them, CI would not finish in half an hour. */
+export const TIME = "time";
+
 /** A `test` that gets a lab of its own. If something it needs is missing it says so, and under CI=true it fails. */
 export function testWith(...needs: string[]) {
-  const missing = needs.filter((need) => !(SPECIAL[need] ?? tool)(need)).join(", ");
+  const missing = needs.filter((need) => need !== TIME && !(SPECIAL[need] ?? tool)(need)).join(", ");
   return (name: string, body: (lab: Lab) => Promise<void>, timeout?: number) => {
     if (process.env.FAST && needs.some((need) => SLOW.includes(need))) return test.skip(name, () => undefined);
+    if (needs.includes(TIME) && process.env.ALL !== "1") {
+      process.stderr.write(`Skipped, and left to npm run test:all: ${name}\n`);
+      return test.skip(name, () => undefined);
+    }
     if (missing && process.env.CI !== "true") {
       process.stderr.write(`Skipped, for lack of ${missing}: ${name}\n`);
       return test.skip(`${name} (needs ${missing})`, () => undefined);
@@ -53,6 +60,9 @@ export const labTest = testWith();
 export const applyTest = testWith("terraform", "sshd");
 export const rootTest = testWith("terraform", "sshd", "root", "Debian's packages");
 export const guestTest = testWith("terraform", "ssh", "the QEMU guest");
+export const longApplyTest = testWith("terraform", "sshd", TIME);
+export const longRootTest = testWith("terraform", "sshd", "root", "Debian's packages", TIME);
+export const longGuestTest = testWith("terraform", "ssh", "the QEMU guest", TIME);
 
 /** One sshd and one project, which is what most tests need. */
 export async function setUp(lab: Lab, options?: SshdOptions) {
