@@ -39,7 +39,7 @@ export class Text {
 
   private append(part: string | Expression): void {
     const last = this.parts.length - 1;
-    if (typeof part === "string" && typeof this.parts[last] === "string") (this.parts[last] as string) += part;
+    if (typeof part === "string" && typeof this.parts[last] === "string") this.parts[last] += part;
     else if (part !== "") this.parts.push(part);
   }
 

@@ -25,6 +25,8 @@ export class Scene {
     const scene = new Scene(lab, delivery, box, await Proxy.start(lab, box.port), new Project(lab));
     box.write("conf/theirs", "not ours");
     await scene.project.apply(scene.version(1));
+    // OpenSSH's connection outlives the apply by a moment, and would spring a trap that is meant for the next.
+    scene.proxy.cut();
     box.takeLog();
     scene.project.synth(scene.version(2));
     return scene;
