@@ -22,6 +22,7 @@ step)
   [ -z "$replies" ] || mv "$replies" "${replies%.part}"
   ;;
 upload)
+  # shellcheck disable=SC2329 # upload calls it.
   send_upload() { if [ -n "${CDKTF_SSH_FILE:-}" ]; then cat "$CDKTF_SSH_FILE"; else send_parcel; fi; }
   upload send_upload "$CDKTF_SSH_NAME" && exit
   [ $? = 97 ] || fail "cannot write to the work folder. Is the disk full?"
