@@ -11,7 +11,7 @@ import {
 } from "node:fs";
 import { Content } from "cdktf-provision";
 import { scriptSource } from "../../lib/shell/scripts";
-import { Installer, SHELLS } from "../support/installer";
+import { EACH_SHELL, Installer } from "../support/installer";
 import { testWith } from "../support/needs";
 import { attempt } from "../support/process";
 
@@ -25,7 +25,7 @@ const watched = (text: string, more = {}) => ({
   ...more,
 });
 
-describe.each(Object.entries(SHELLS))("under %s", (_, shell) => {
+describe.each(EACH_SHELL)("under %s", (_, shell) => {
   const scriptTest = (name: string, body) => testWith(shell.needs)(name, (lab) => body(new Installer(lab, shell), lab));
   const [program, ...options] = shell.command;
 

@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, mkdirSync, readdirSync, readlinkSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { Content, Edit } from "cdktf-provision";
 import ignore from "ignore";
-import { Installer, SHELLS } from "../support/installer";
+import { EACH_SHELL, Installer } from "../support/installer";
 import { testWith } from "../support/needs";
 import { awkwardStrings } from "../support/strings";
 
@@ -11,7 +11,7 @@ const marked = (name: string, text: string, end = "\n") =>
   [`# BEGIN cdktf-provision ${name}`, text, `# END cdktf-provision ${name}`, ""].join(end);
 const treeOf = (folder: string) => readdirSync(folder, { recursive: true }).sort();
 
-describe.each(Object.entries(SHELLS))("under %s", (_, shell) => {
+describe.each(EACH_SHELL)("under %s", (_, shell) => {
   const scriptTest = (name: string, body) => testWith(shell.needs)(name, (lab) => body(new Installer(lab, shell), lab));
 
   scriptTest("a link is made, changed, undone and removed, and never goes inside a folder", async (host, lab) => {

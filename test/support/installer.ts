@@ -11,12 +11,15 @@ import type { Lab } from "./lab";
 import { attempt, run } from "./process";
 import { DEBIAN, ROOT, tool } from "./tools";
 
-export const SHELLS = {
+const SHELLS = {
   dash: { needs: "dash", command: ["dash"] },
   "bash and gawk": { needs: "gawk", command: ["bash", "--posix"] },
   // This build runs its own applets in place of those on PATH.
   BusyBox: { needs: "Debian's packages", command: [`${DEBIAN}/usr/bin/busybox`, "sh"] },
 };
+
+/** `npm run test:fast` keeps to the first. */
+export const EACH_SHELL = Object.entries(SHELLS).slice(0, process.env.FAST ? 1 : undefined);
 
 const SCRIPTS = ["install.sh", "journal.sh", "drift.sh", "planner.awk", "edit.awk", "report.awk"] as const;
 
