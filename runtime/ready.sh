@@ -35,13 +35,13 @@ make_work_folder() (
   # Several hosts, of any stack, may be this one login.
   lock "$work/locks/ready"
   # An upload through a door to a missing inbox leaves a file in its place.
-  [ -d "$work/inbox" ] || rm -f "$work/inbox"
+  [ ! -f "$work/inbox" ] || rm -f "$work/inbox"
   mkdir -p "$work/inbox" "$work/sets" "$work/$1"
   doors=$work/$1
   shift
   for door do
     [ -L "$doors/$door" ] && continue
-    rm -f "$doors/$door"
+    [ ! -e "$doors/$door" ] || rm -f "$doors/$door"
     ln -s ../inbox "$doors/$door" || fail "cannot write to $doors."
   done
   unlock

@@ -24,7 +24,7 @@ export interface Script {
   readonly uses: readonly ScriptName[];
   /** In ASCII. They run in a subshell, with `set -eu`, in the login folder. */
   readonly commands: Text;
-  /** Whether it may run before there is a work folder. It must then hold nothing that other users may not read. */
+  /** Whether it may run before there is a work folder. It must then be short, and hold nothing private. */
   readonly isPublic?: boolean;
   readonly onFailure?: OnFailure;
 }

@@ -37,7 +37,9 @@ export class OpenSshClient implements Client {
   /** @param replies - A local file that takes the script's replies, if it succeeds. */
   public run(script: Script, replies?: Text): Body[] {
     const variables = { CDKTF_SSH: this.machine, ...(replies && { CDKTF_SSH_REPLIES: replies.expression }) };
-    const step = localExec("step", call("merge", variables, parcelVariables(framed(script))));
+    const step = script.isPublic
+      ? localExec("public", { ...variables, CDKTF_SSH_PUBLIC: framed(script).base64.expression })
+      : localExec("step", call("merge", variables, parcelVariables(framed(script))));
     return [...this.login(), step].map((each) => provisioner({ ...each, on_failure: script.onFailure }));
   }
 

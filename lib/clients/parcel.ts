@@ -23,7 +23,7 @@ export function parcelOf(content: Text): Text {
   for (const piece of content.pieces) {
     if (piece instanceof AssetText) {
       print();
-      commands.push(text`cat ${word(piece.path)}`);
+      commands.push(text`cat "$assets/${piece.path.name}"`);
     } else run.push(piece);
   }
   print();

@@ -2,8 +2,7 @@ import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { Header } from "tar/header";
 import { Pax } from "tar/pax";
-import { asset } from "../terraform/assets";
-import type { Expression } from "../terraform/expression";
+import { Asset } from "../terraform/assets";
 import { sha256 } from "../terraform/ids";
 import type { Bytes } from "./payload";
 
@@ -48,13 +47,13 @@ export class Archive {
     );
   }
 
-  public asset(): Expression {
-    return asset(`${this.digest}.tar.gz`, (path) => this.write(path));
+  public asset(): Asset {
+    return new Asset(`${this.digest}.tar.gz`, (path) => this.write(path));
   }
 
   /** The same in base64, to go inside a script. */
-  public base64Asset(): Expression {
-    return asset(`${this.digest}.tar.gz.base64`, (path) => {
+  public base64Asset(): Asset {
+    return new Asset(`${this.digest}.tar.gz.base64`, (path) => {
       this.write(path);
       writeFileSync(path, readFileSync(path, "base64"));
     });

@@ -1,6 +1,6 @@
 import { copyFileSync, readFileSync, type Stats, statSync, lstatSync, readlinkSync } from "node:fs";
 import { refuse, show } from "../errors";
-import { asset, assetOf } from "../terraform/assets";
+import { Asset, assetOf } from "../terraform/assets";
 import type { Expression } from "../terraform/expression";
 import { sha256 } from "../terraform/ids";
 import type { Text } from "../terraform/text";
@@ -69,7 +69,7 @@ export function payloadOfFile(path: string, limit = MAX_FILE_BYTES): Bytes {
     executable: (stats.mode & 0o100) !== 0,
     isPrivate: (stats.mode & 0o044) === 0,
     read,
-    asset: () => asset(digest, (target) => copyFileSync(path, target)),
+    asset: () => new Asset(digest, (target) => copyFileSync(path, target)),
   };
 }
 

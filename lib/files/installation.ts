@@ -9,7 +9,7 @@ import type { Resident } from "../hosts/orphans";
 import { addStep, launcher, type Task } from "../hosts/step";
 import { Target } from "../hosts/target";
 import { commandWords } from "../shell/commands";
-import { encoded, line, writeDecoded, writeFile } from "../shell/quote";
+import { encoded, line, writeDecoded, writeLines } from "../shell/quote";
 import { writeInstaller } from "../shell/scripts";
 import { checkDependencies } from "../terraform/dependencies";
 import type { Expression } from "../terraform/expression";
@@ -138,14 +138,14 @@ export class Installation {
     ]);
     const files = [
       writeInstaller(),
-      writeFile('"$job/spec"', spec),
-      writeFile('"$job/claims"', Claims.on(target).text),
+      writeLines('"$job/spec"', spec),
+      writeLines('"$job/claims"', Claims.on(target).text),
       ...(inlineArchive ? [writeDecoded('"$job/archive"', inlineArchive)] : []),
       ...(health ? [health.write("health")] : []),
     ];
     const folder = text`"$work/sets/${this.anchor.get("id")}"`;
     const commands = Text.join([
-      writeFile('>"$job/spec"', this.heading()),
+      writeLines('>"$job/spec"', this.heading()),
       // Made by the login user, so that the set can later do without sudo.
       text`[ -d ${folder} ] || mkdir -p ${folder}\n`,
       target.orphans?.enrol(this.resident) ?? "",

@@ -1,4 +1,4 @@
-import { writeFile } from "../shell/quote";
+import { writeLines } from "../shell/quote";
 import { writeInstaller } from "../shell/scripts";
 import type { Dependency } from "../terraform/dependencies";
 import type { Expression } from "../terraform/expression";
@@ -80,6 +80,6 @@ export class Orphans {
 
   /** Commands that leave a set's farewell on the host. They use `runtime/files/orphans.sh`. */
   public enrol({ id, sudo, farewell }: Resident): Text {
-    return text`${writeFile('"$job/farewell"', farewell)}enrol ${this.keeper.get("id")} ${`${sudo}`} ${id}\n`;
+    return text`${writeLines('"$job/farewell"', farewell)}enrol ${this.keeper.get("id")} ${`${sudo}`} ${id}\n`;
   }
 }

@@ -3,8 +3,8 @@ import type { Construct } from "constructs";
 import type { Script } from "../clients/client";
 import { warn } from "../errors";
 import type { OnFailure } from "../provisioners/commands";
-import { word, writeDecoded, writeFile } from "../shell/quote";
-import { script, type ScriptName } from "../shell/scripts";
+import { word, writeDecoded } from "../shell/quote";
+import { type ScriptName, writeAsOne } from "../shell/scripts";
 import type { Expression } from "../terraform/expression";
 import { StackFact } from "../terraform/facts";
 import type { Repetition } from "../terraform/repetition";
@@ -51,7 +51,7 @@ export function addStep(target: Target, scope: Construct, name: string, props: S
   const finish = ({ commands, ...task }: Task): Task => ({ ...task, commands: text`${commands}write_receipt\n` });
   const queue = (task: Task, turn: string): Task => ({
     uses: ["turn.sh"],
-    files: [...task.files, ...(task.uses?.length ? [writeFile('"$job/uses"', script(...task.uses))] : [])],
+    files: [...task.files, ...(task.uses?.length ? [writeAsOne("uses", ...task.uses)] : [])],
     commands: text`${writeDecoded('"$job/commands"', task.commands.base64)}wait_for_turn ${turn} ${props.lock ?? ""}\n`,
   });
 

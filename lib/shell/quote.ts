@@ -34,9 +34,9 @@ export function words(list: readonly string[], name: string): Text {
   );
 }
 
-/** A command that writes text to a file. `data` is the library's own or encoded, so no line of it ends the document. */
-export function writeFile(target: string, data: Piece): Text {
-  return text`cat >${target} <<'END_OF_DATA'\n${data}\nEND_OF_DATA\n`;
+/** A command that writes lines to a file, with no process of its own. Their fields are encoded, so none has a quote. */
+export function writeLines(target: string, lines: Piece): Text {
+  return text`printf %s '${lines}' >${target}\n`;
 }
 
 /** A command that writes the bytes behind `base64` to a file. */

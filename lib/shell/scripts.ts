@@ -32,13 +32,22 @@ export function script(...names: ScriptName[]): AssetText {
 
 /** Commands that write scripts to the step's job folder. A here-document would start two processes for each. */
 export function writeScripts(...names: ScriptName[]): Text {
-  const write = (name: ScriptName): string => `printf %s ${word(scriptSource(name)).known} >"$job/${fileName(name)}"\n`;
-  return text`${shared("write", names, () => names.map(write).join(""))}`;
+  const each = (): string[] => names.map((name) => writeSource(fileName(name), [name]));
+  return text`${shared("write", names, () => each().join(""))}`;
+}
+
+/** The same for scripts that are to be one file. */
+export function writeAsOne(file: string, ...names: ScriptName[]): Text {
+  return text`${shared(file, names, () => writeSource(file, names))}`;
 }
 
 /** The same for all that the installer of files needs. */
 export function writeInstaller(): Text {
   return writeScripts("files/install.sh", "files/journal.sh", PLANNER, "files/edit.awk", "run.sh");
+}
+
+function writeSource(file: string, names: ScriptName[]): string {
+  return `printf %s ${word(scriptSource(...names)).known} >"$job/${file}"\n`;
 }
 
 function shared(form: string, names: ScriptName[], source: () => string): AssetText {

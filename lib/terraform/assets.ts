@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
 import { App, type IResolveContext, TerraformStack } from "cdktf";
-import { Expression, raw, concatenate } from "./expression";
+import { concatenate, Expression, quoted, raw } from "./expression";
 import { StackFact } from "./facts";
 import { sha256 } from "./ids";
 
@@ -27,20 +27,27 @@ export const assetWriters = new StackFact((stack) => {
 });
 
 /** The path of a file that is written beside `cdk.tf.json` if this expression is used. Equal names mean equal bytes. */
-export function asset(name: string, write: Writer): Expression {
-  return new Expression((context) => {
-    assetWriters.of(context.scope).set(name, write);
-    return inStackFolder(`${FOLDER}/${name}`, context);
-  });
+export class Asset extends Expression {
+  /** Its name alone, which needs no quotes in a shell. All assets are in one folder. */
+  public readonly name: Expression;
+
+  public constructor(name: string, write: Writer) {
+    const used = (expression: Expression) => (context: IResolveContext) => {
+      assetWriters.of(context.scope).set(name, write);
+      return expression.render(context);
+    };
+    super(used(inStackFolder(`${FOLDER}/${name}`)));
+    this.name = new Expression(used(quoted(name)));
+  }
 }
 
-export function assetOf(data: string | Uint8Array, suffix = ""): Expression {
-  return asset(sha256(data) + suffix, (path) => writeFileSync(path, data));
+export function assetOf(data: string | Uint8Array, suffix = ""): Asset {
+  return new Asset(sha256(data) + suffix, (path) => writeFileSync(path, data));
 }
 
 /** The text of an asset. A client that can read the file by itself need not have Terraform load it. */
 export class AssetText extends Expression {
-  public constructor(public readonly path: Expression) {
+  public constructor(public readonly path: Asset) {
     super((context) => `file(${path.render(context)})`);
   }
 }
@@ -51,10 +58,10 @@ export function fromSynthFolder(path: string): Expression {
     const stack = TerraformStack.of(context.scope);
     const app = App.of(stack);
     const folder = join(app.outdir, app.manifest.forStack(stack).workingDirectory);
-    return inStackFolder(relative(folder, resolve(path)).split(sep).join("/"), context);
+    return inStackFolder(relative(folder, resolve(path)).split(sep).join("/")).render(context);
   });
 }
 
-function inStackFolder(path: string, context: IResolveContext): string {
-  return concatenate([raw("path.module"), `/${path}`]).render(context);
+function inStackFolder(path: string): Expression {
+  return concatenate([raw("path.module"), `/${path}`]);
 }

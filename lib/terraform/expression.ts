@@ -96,9 +96,15 @@ export function splitTokens(text: string, name: string): (string | Expression)[]
 }
 
 export function concatenate(parts: readonly (string | Expression)[]): Expression {
-  const pieces = parts.filter((part) => part !== "").map((part) => (typeof part === "string" ? quoted(part) : part));
-  if (pieces.length <= 1) return pieces[0] ?? quoted("");
-  return new Expression((context) => `"${pieces.map((piece) => `\${${piece.render(context)}}`).join("")}"`);
+  const pieces = parts.filter((part) => part !== "");
+  const [first = ""] = pieces;
+  if (pieces.length <= 1) return typeof first === "string" ? quoted(first) : first;
+  return new Expression((context) => {
+    const sources = pieces.map((piece) =>
+      typeof piece === "string" ? stringLiteral(piece).slice(1, -1) : `\${${piece.render(context)}}`,
+    );
+    return `"${sources.join("")}"`;
+  });
 }
 
 export function quoted(literal: string): Expression {

@@ -21,14 +21,19 @@ run_script() {
   exchange converse "$1" "eval \"\$(head -c $((size)))\""
 }
 
-# upload SENDER NAME
-# Returns 97 if the work folder is missing.
+# run_public_script BASE64
+# The same for a short script that anyone may see. As part of the command, it arrives a round trip sooner than input does.
+run_public_script() { exchange converse true "eval \"\$(echo $1 | base64 -d)\""; }
+
+# upload NAME [FILE]
+# Sends the file, or else the parcel. Returns 97 if the work folder is missing.
 upload() {
-  store="umask 077; if cd .cdktf-provision/inbox 2>/dev/null; then cat >$2; else (exit 97); fi"
-  exchange send "$1" "echo $MARK:started; $store; echo $MARK:ended \$?"
+  store="umask 077; if cd .cdktf-provision/inbox 2>/dev/null; then cat >$1; else (exit 97); fi"
+  exchange send "${2:-}" "echo $MARK:started; $store; echo $MARK:ended \$?"
 }
 
-# exchange converse|send SENDER REMOTE_COMMAND
+# exchange converse SENDER REMOTE_COMMAND
+# exchange send FILE REMOTE_COMMAND
 exchange() {
   while log_in || exit; do
     "$@" 7>&1
@@ -69,7 +74,7 @@ come_back() {
   sleep 2
 }
 
-send() { outcome=$("$1" | session "$2"); }
+send() { outcome=$(if [ -n "$1" ]; then session "$2" <"$1"; else send_parcel | session "$2"; fi); }
 
 # Standard input stays open while this shell lives, and the host takes its end for a hangup.
 converse() {
@@ -116,4 +121,8 @@ take_parcel() {
   done
 }
 
-send_parcel() { eval "$parcel"; }
+send_parcel() {
+  # shellcheck disable=SC2034 # The parcel names files in it. This script is one of them.
+  assets=${0%/*}
+  eval "$parcel"
+}

@@ -33,10 +33,9 @@ log_out() { through_master -O stop master 2>/dev/null || :; }
 log_in() {
   [ ! -S "$machine/socket" ] || return 0
   mkdir -p "$machine"
-  until (set -C && echo $$ >"$machine/turn") 2>/dev/null; do
+  until try_lock "$machine/turn"; do
     # The time that it waits counts too, or the steps of a host that is down would each take the timeout in turn.
     [ -n "$give_up_at" ] || has_time || :
-    { read -r holder <"$machine/turn" && ! kill -0 "$holder" && rm -f "$machine/turn"; } 2>/dev/null || :
     sleep 0.02 2>/dev/null || sleep 1
     [ ! -S "$machine/socket" ] || return 0
   done
@@ -46,6 +45,14 @@ log_in() {
   return "$result"
 }
 
+# try_lock FILE
+# The lock of a process that has died is removed, for the next try.
+try_lock() {
+  ! (set -C && echo $$ >"$1") 2>/dev/null || return 0
+  { read -r holder <"$1" && ! kill -0 "$holder" && rm -f "$1"; } 2>/dev/null || :
+  return 1
+}
+
 start_master() {
   has ssh || fail "ssh is not installed on the machine that runs Terraform. Install OpenSSH, or use SshClient.BUILT_IN."
   is_tended=
@@ -53,20 +60,18 @@ start_master() {
   [ -d "${known_hosts%/*}" ] || (umask 077 && mkdir -p "${known_hosts%/*}") ||
     fail "cannot keep host keys in $kept. Set XDG_STATE_HOME."
   write_config >"$machine/config"
-  connect_to_host -T -G >"$machine/resolved" || { check_version && exit 1; }
+  resolved=$(connect_to_host -T -G) || { check_version && exit 1; }
   write_trust >>"$machine/config"
-  # These two run while ssh waits for the network. The new shell holds none of the descriptors that Terraform waits for.
-  if [ -z "$is_tended" ]; then sh "$0" tend </dev/null >/dev/null 2>&1 4>&- 7>&- & fi
-  check_version &
-  version_check=$!
   offer_secrets
-  try_login || keep_trying
-  [ -z "$version_check" ] || wait "$version_check"
+  try_login &
+  first_try=$!
+  # These two run while ssh waits for the network. The new shell holds none of the descriptors that Terraform waits for.
+  check_version
+  if [ -z "$is_tended" ]; then sh "$0" tend </dev/null >/dev/null 2>&1 4>&- 7>&- & fi
+  wait "$first_try" || keep_trying
 }
 
 keep_trying() {
-  wait "$version_check" || exit
-  version_check=
   stop_if_hopeless
   say "waiting for $ssh_host: $(last_words)"
   while has_time && kill -0 "$CDKTF_SSH_TERRAFORM" 2>/dev/null; do
@@ -91,7 +96,7 @@ try_login() {
   connect_to_host -M -N -f -S "$machine/socket" -o ControlPersist=40 -o ClearAllForwardings=yes -o RemoteCommand=none \
     -o PermitLocalCommand=no </dev/null >/dev/null 2>"$machine/log" 4>&- 7>&- && return
   # With ControlPersist, ssh throws away what a ProxyCommand says. So a plain ssh asks again.
-  if grep -qE '^proxy(command|jump) ' "$machine/resolved"; then
+  if is_resolved_to 'proxycommand ' || is_resolved_to 'proxyjump '; then
     connect_to_host -T -o ClearAllForwardings=yes -o RemoteCommand=true </dev/null >/dev/null 2>"$machine/log" || :
   fi
   return 1

@@ -61,9 +61,16 @@ write_config() {
   printf 'Host %s %s\nUser root\n' "$ssh_host" "${ssh_bastion_host:-}"
 }
 
+# is_resolved_to TEXT
+# Whether a line of $resolved, which is what ssh -G has printed, starts so.
+is_resolved_to() {
+  case $resolved in *"
+$1"*) return 0 ;; *) return 1 ;; esac
+}
+
 # Unless the user's configuration has a rule of its own, the first key is remembered for this identity.
 write_trust() {
-  if grep -qE '^stricthostkeychecking (ask|accept-new)$' "$machine/resolved"; then
+  if is_resolved_to 'stricthostkeychecking ask' || is_resolved_to 'stricthostkeychecking accept-new'; then
     remembered=$(quoted "$known_hosts")
     printf 'Host %s %s\nUserKnownHostsFile %s\n' "$ssh_host" "${ssh_bastion_host:-}" "$remembered"
     printf 'Host *\nUserKnownHostsFile %s ~/.ssh/known_hosts\nStrictHostKeyChecking accept-new\n' "$remembered"

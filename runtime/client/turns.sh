@@ -38,7 +38,7 @@ waiting, and untouched: $(names_of broken new waiting)"
 
 # Two steps that each took a machine down would take down two.
 wait_for_other_steps() {
-  until (set -C && echo $$ >"$private/$PPID-$CDKTF_SSH_FLEET") 2>/dev/null; do sleep 1; done
+  until try_lock "$private/$PPID-$CDKTF_SSH_FLEET"; do sleep 1; done
   fleet_lock=$private/$PPID-$CDKTF_SSH_FLEET
 }
 

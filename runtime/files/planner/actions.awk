@@ -18,7 +18,8 @@ function write_install(    c, action) {
   report_changes()
   tidy_inbox()
 
-  write("stage", "folders staging copy rewrite flush chown chmod backup_folders backup copies prepared")
+  # Unpacked files that go before a flush of their whole disk are never written to it.
+  write("stage", "folders staging copy rewrite " (disks && !has_late ? "unpacked " : "") "flush chown chmod backup_folders backup copies prepared")
   write("swap", "remove remove_folders late_folders late_staging late_copy late_flush late_chown late_chmod move emptied " \
     "folder_owners folder_modes relabel swapped")
   write("journal", "restore unstage unmake remake restore_removed restored")
@@ -142,7 +143,7 @@ function flush_disk_of(folder,    disk) {
   disk = inode_of[folder]
   sub(/\..*/, "", disk)
   if (disk in is_flushed) return
-  is_flushed[disk] = 1
+  is_flushed[disk] = ++disks
   add("flush", "flush_disks", word(folder))
   if (has_late) add("late_flush", "flush_disks", word(folder))
 }

@@ -23,7 +23,8 @@ function add_source(format, path, digest, address) {
 
 function open_source(how, path,    target) {
   target = scratch_file((++opened_sources) ".out")
-  line("open", how " " word(path) " " word(target))
+  line(how, how " " word(path) " " word(target))
+  if (how == "unpack") add("unpacked", "rm -rf", word(target))
   return target
 }
 
@@ -110,5 +111,5 @@ function flush_inbox(    i, words) {
 }
 
 function tidy_inbox(    path) {
-  while ((getline path < (SCRATCH "/uploads")) > 0) if (!(path in in_use)) add("tidy", "rm -f", word(path))
+  while ((getline path < (SCRATCH "/uploads")) > 0) if (!(path in in_use) && path !~ /\*$/) add("tidy", "rm -f", word(path))
 }

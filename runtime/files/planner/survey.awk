@@ -31,13 +31,13 @@ function write_survey(    i) {
   for (i = 1; i <= probes; i++) add("survey", "survey", word(probe_path[i]))
   for (i = 1; i <= listings; i++) line("survey", "list " word(listed_path[i] (listed_path[i] in follows_link ? "/" : "")))
   for (i = 1; i <= accounts; i++) line("survey", "look_up_" account_type[i] " " word(account_name[i]))
-  # The sources are weighed while the host is surveyed.
-  line("weigh", "{ :")
+  # Archives are unpacked, and sources weighed, while the host is surveyed.
+  line("beside", "{ :")
   for (i = 1; i <= weighed; i++) add("weigh", weighed_path[i] in in_use ? "weigh_uploads" : "weigh", word(weighed_path[i]))
   line("weigh", "} & weighing=$!")
   line("survey", "wait $weighing")
   flush_inbox()
-  write("survey", "inbox open edit weigh survey")
+  write("survey", "inbox decode edit beside unpack weigh survey")
 }
 
 function answer(file,    text) {

@@ -20,12 +20,14 @@ function encoded(text,    result) {
 }
 
 function word(text) {
+  if (!index(text, "%") && !index(text, "'")) return "'" text "'"
   gsub(/%27|'/, "%27%5C%27%27", text)
   return "'" decoded(text) "'"
 }
 
+# By length, because mawk takes twenty times as long to match the end of a path.
 function parent_of(path) {
-  sub(/\/?[^\/]*$/, "", path)
+  path = substr(path, 1, length(path) - length(name_of(path)) - 1)
   return path == "" ? "/" : path
 }
 
