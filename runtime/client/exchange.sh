@@ -83,7 +83,8 @@ converse() {
   # shellcheck disable=SC2094 # The first of these keeps the others from blocking.
   exec 6<>"$line" 4>"$line" 5<"$line" 6>&-
   rm "$line"
-  "$1" >&4 4>&- 5<&- 7>&- &
+  # With exec, or the shell would keep a copy of the reading end, and a sender that nobody reads would wait for ever.
+  (exec >&4 4>&- 5<&- 7>&- && "$1") &
   outcome=$(exec 4>&- <&5 5<&- && session "$2")
   exec 4>&- 5<&-
 }

@@ -230,6 +230,18 @@ applyTest("a connection that hangs is noticed", async (lab) => {
   expect((await apply.done).ok).toBe(false);
 });
 
+applyTest("a script that is cut off on its way, with more to send than ssh buffers, is sent again", async (lab) => {
+  const { box, project } = await setUp(lab);
+  const proxy = await Proxy.start(lab, box.port);
+  void proxy.holdAfter(100_000).then(() => proxy.cut());
+  await project.apply((stack) => {
+    const host = new SshHost(stack, "box", { ...box.props, ssh: { ...box.ssh, port: proxy.port } });
+    const script = Content.text(`${"# Padding.\n".repeat(300_000)}echo arrived >>log\n`);
+    new RemoteCommand(stack, "long", { host, script });
+  });
+  expect([box.takeLog(), box.logins]).toEqual([["arrived"], 2]);
+});
+
 applyTest("text with tokens travels in pieces, and past the limit the plan names the other client", async (lab) => {
   const { box, project } = await setUp(lab);
   const build = (size: number, delivery: Delivery) => (stack) => {
