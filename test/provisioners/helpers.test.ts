@@ -9,13 +9,15 @@ import { jsonOf, newStack, warningsOf } from "../support/synth";
 
 applyTest("the helpers provision a plain resource, on creation and on destroy", async (lab) => {
   const { box, project } = await setUp(lab);
+  const { user, port, privateKeyPath } = box.ssh;
+  const login = { user, port, privateKeyPath };
   const text = 'cost $5 ${HOME} %{x} \\n "q"';
   await project.apply((stack) => {
     new NullProvider(stack, "null");
     const self = Provisioner.self("triggers.myKey");
     new NullResource(stack, "plain", {
       triggers: { myKey: "mine", address: box.address },
-      connection: Connection.ssh({ ...box.ssh, host: Provisioner.self("triggers.address"), password: null as never }),
+      connection: Connection.ssh({ ...login, host: Provisioner.self("triggers.address"), password: null as never }),
       provisioners: [
         Provisioner.file({ content: `${text} ${self}`, destination: box.path("content") }),
         Provisioner.file({ content: "", destination: box.path("empty") }),
