@@ -20,6 +20,8 @@ export class Proxy {
   }
 
   port = 0;
+  /** Called for each piece of data that a server sends, before it is passed on. */
+  onAnswer?: () => void;
   private readonly sockets = new Set<Socket>();
   private trap?: { bytes: number; sprung: () => void };
 
@@ -46,6 +48,7 @@ export class Proxy {
       this.trap.sprung();
       this.trap = undefined;
     });
+    target.on("data", () => this.onAnswer?.());
     const later = (action: () => unknown) => (this.delayMs ? setTimeout(action, this.delayMs) : action());
     for (const [from, to] of [
       [client, target],
