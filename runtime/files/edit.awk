@@ -16,6 +16,8 @@ BEGIN {
 
 END {
   lines = NR
+  # It would count as one line, which a match would replace whole.
+  if (lines == 1 && index(content[1], "\r")) refuse(ENVIRON["SHOWN"] " has CR alone for its line ends. Save it with LF or CRLF.")
   line_end = lines ? ending[1] : "\n"
   if (is_unended + 0) ending[lines] = substr(ending[lines], 1, length(ending[lines]) - 1)
   if (kind == "line") find_line()

@@ -160,10 +160,12 @@ describe.each(EACH_SHELL)("under %s", (_, shell) => {
 
   scriptTest("an edit names a file that is missing, is not text, or has a mark without its pair", async (host, lab) => {
     lab.write("utf16", Buffer.from("a\n", "utf16le"));
+    lab.write("cr", "a\rprecious\r");
     lab.write("half", "# BEGIN cdktf-provision b\nprecious\n");
     const refusal = (name: string, edit = block("b", "x")) => host.fail({ edits: { [name]: [edit] } });
     expect(await refusal("missing")).toContain("missing is to be edited, but there is no such file");
     expect(await refusal("utf16")).toContain("UTF-16");
+    expect(await refusal("cr", Edit.line("b", { replacing: "^a" }))).toContain("has CR alone for its line ends");
     expect(await refusal("half")).toContain("are not one pair");
     expect(await refusal("half", Edit.line("x", { replacing: "[" }))).toContain("is not a POSIX extended expression");
   });
