@@ -23,7 +23,13 @@ run_script() {
 
 # run_public_script BASE64
 # The same for a short script that anyone may see. As part of the command, it arrives a round trip sooner than input does.
-run_public_script() { exchange converse true "eval \"\$(echo $1 | base64 -d)\""; }
+run_public_script() {
+  decoding="eval \"\$(echo $1 | base64 -d)\""
+  # Dropbear takes no command of more than 9,000 bytes.
+  if [ ${#decoding} -le 8500 ]; then exchange converse true "$decoding"; else run_script send_decoding; fi
+}
+
+send_decoding() { printf '%s\n' "$decoding"; }
 
 # upload NAME [FILE]
 # Sends the file, or else the parcel. Returns 97 if the work folder is missing.
@@ -35,6 +41,7 @@ upload() {
 # exchange converse SENDER REMOTE_COMMAND
 # exchange send FILE REMOTE_COMMAND
 exchange() {
+  silences=0
   while log_in || exit; do
     "$@" 7>&1
     case $outcome in
@@ -54,8 +61,12 @@ exchange() {
     elif echo "$outcome" | grep -q 'refused by peer'; then
       # sshd allows only so many sessions at once.
       sleep 0.1 2>/dev/null || sleep 1
-    else
+    elif [ "$outcome" != unstarted ]; then
       fail "cannot start sh on $ssh_host: ${outcome#unstarted}"
+    else
+      # Dropbear sometimes drops a session that opens just as another closes.
+      silences=$((silences + 1))
+      [ "$silences" -lt 5 ] || fail "$ssh_host ends each session at once, with no message. Check the login's shell."
     fi
   done
 }

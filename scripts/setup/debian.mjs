@@ -4,7 +4,7 @@ import path from "node:path";
 import { once, run, tools } from "./common.mjs";
 
 /** Laid over this machine's files in each throwaway host. */
-const FOR_THROWAWAY_HOSTS = ["sudo", "busybox-static", "cloud-init", "dnf", "rpm", "createrepo-c"];
+const FOR_THROWAWAY_HOSTS = ["sudo", "busybox-static", "cloud-init", "dnf", "rpm", "createrepo-c", "dropbear-bin"];
 const FOR_QEMU = ["qemu-system-x86", "qemu-utils", "mmdebstrap", "e2fsprogs"];
 const IN_THE_GUEST =
   "linux-image-cloud-amd64,systemd-sysv,dbus,udev,openssh-server,sudo,curl,cloud-init,e2fsprogs,locales";

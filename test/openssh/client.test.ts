@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, renameSync, symlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import { type AddressInfo, connect } from "node:net";
 import { dirname } from "node:path";
@@ -277,4 +277,30 @@ rootTest("the host needs no scp, and a new group of the login user counts from t
     });
   });
   expect(await machine.attributes("/home/deploy/a")).toBe("644 deploy:app");
+});
+
+applyTest("a session that ends at once with no message is tried again, but not for ever", async (lab) => {
+  const dropOrRun = 'cd; ! rm drop-once 2>/dev/null && [ ! -e drop-all ] && exec sh -c "$SSH_ORIGINAL_COMMAND"';
+  const { box, project } = await setUp(lab, { config: [`ForceCommand ${dropOrRun}`] });
+  box.write("drop-all", "");
+  expect(await project.failToApply(hello(box))).toContain("ends each session at once");
+  renameSync(box.path("drop-all"), box.path("drop-once"));
+  await project.apply();
+  expect([box.has("drop-once"), box.takeLog()]).toEqual([false, ["hello"]]);
+});
+
+rootTest("Dropbear takes many uploads at once, and a first step that is too long for one command", async (lab) => {
+  const machine = await ThrowawayHost.start(lab);
+  const props = { ...(await machine.startDropbear()), count: 1, waitForCloudInit: false };
+  const files = Object.fromEntries(Array.from({ length: 30 }, (_, i) => [`/srv/www/${i}`, Content.text(`${i}`)]));
+  const project = new Project(lab).synth((stack) => {
+    const host = new SshHost(stack, "box", props);
+    new RemoteFiles(stack, "set", { host, files });
+    // The first step names each of these.
+    for (let i = 0; i < 100; i++) new RemoteCommand(stack, `turn${i}`, { host, batchSize: 1, inline: ["true"] });
+  });
+  const installer = Object.keys(project.json.resource.null_resource).find((name) => name.startsWith("set_after_files"));
+  await project.applyWith(`-target=null_resource.${installer}`);
+  expect(Object.keys(files).map((path) => `/srv/www/${machine.read(path)}`)).toEqual(Object.keys(files));
+  expect(readdirSync(machine.path("/root/.cdktf-provision/turns"))).toHaveLength(100);
 });

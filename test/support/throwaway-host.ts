@@ -73,6 +73,16 @@ export class ThrowawayHost {
     return (user: string) => ({ address, ssh: { client: CLIENT, user, port, privateKeyPath: key, timeout: "20s" } });
   }
 
+  /** Starts Dropbear, the SSH server of small systems, which lets root in. */
+  async startDropbear() {
+    const [key, port] = [await this.lab.newKey(), await freePort()];
+    this.write("/root/.ssh/authorized_keys", readFileSync(`${key}.pub`), 0o600);
+    await this.sh("usermod -s /bin/sh root; dropbearkey -t ed25519 -f /run/host_key");
+    const options = ["-F", "-E", "-s", "-r", "/run/host_key", "-p", `127.0.0.1:${port}`];
+    await this.lab.start("nsenter", [...this.enter, "/usr/sbin/dropbear", ...options]).printed(/Not backgrounding/);
+    return { address: "127.0.0.1", ssh: { client: CLIENT, port, privateKeyPath: key, timeout: "20s" } };
+  }
+
   path(path: string) {
     return join(`/proc/${this.init}/root`, path);
   }
