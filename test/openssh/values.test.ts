@@ -4,6 +4,7 @@ import { Content, Provisioner, RemoteFiles, RemoteValue, SshHost } from "cdktf-p
 import { SAVES_AS_IT_GOES } from "../support/faults";
 import { startFleet } from "../support/fleet";
 import { applyTest, setUp } from "../support/needs";
+import { until } from "../support/process";
 import { Project } from "../support/project";
 
 const valueOn = (box, props) => (stack) => {
@@ -77,6 +78,8 @@ applyTest("a kill while it is fetched gives the command that repairs it, and no 
   });
   const apply = await project.start("apply", "-auto-approve");
   await apply.printed(/witness: Creation complete/);
+  // A kill in the middle of a write would leave no state at all.
+  if (SAVES_AS_IT_GOES) await until(() => /"witness"[^]*\n\}\n$/.test(project.state), "the state to be saved");
   await apply.stop();
   box.write("quick", "");
   if (SAVES_AS_IT_GOES) {
