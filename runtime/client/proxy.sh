@@ -4,9 +4,12 @@
 
 . ./client/settings.sh
 
+# endpoint HOST PORT
+endpoint() { case $1 in *:*) echo "[$1]:$2" ;; *) echo "$1:$2" ;; esac }
+
 # tunnel HOST PORT
 tunnel() {
-  case $1 in *:*) target="[$1]:$2" ;; *) target=$1:$2 ;; esac
+  target=$(endpoint "$1" "$2")
   gate=$machine/gate.$$
   mkfifo "$gate"
   {
@@ -18,7 +21,8 @@ tunnel() {
   } | dial | {
     exec 3>"$gate"
     rm "$gate"
-    read -r _ code reason || fail "the proxy $ssh_proxy_host did not answer."
+    read -r _ code reason ||
+      fail "the proxy $ssh_proxy_host did not answer$(! is_secure || echo ", or its certificate is not trusted")."
     [ "$code" = 200 ] || fail "the proxy answered $code $reason"
     while read -r header && [ ${#header} -gt 1 ]; do :; done
     echo >&3
@@ -26,14 +30,18 @@ tunnel() {
   }
 }
 
+is_secure() { [ "${ssh_proxy_scheme:-}" = https ]; }
+
 dial() {
-  if [ "${ssh_proxy_scheme:-}" = https ]; then
+  proxy=${ssh_proxy_host#\[}
+  proxy=${proxy%\]}
+  if is_secure; then
     has openssl || fail "an https proxy needs openssl on the machine that runs Terraform."
+    case $proxy in *:*) kind=ip ;; *[!0-9.]*) kind=hostname ;; *) kind=ip ;; esac
     exec openssl s_client -quiet -no_ign_eof -nocommands -verify_quiet -verify_return_error \
-      -verify_hostname "$ssh_proxy_host" -connect "$ssh_proxy_host:$ssh_proxy_port"
+      "-verify_$kind" "$proxy" -connect "$(endpoint "$proxy" "$ssh_proxy_port")"
   fi
   has bash || fail "an http proxy needs bash on the machine that runs Terraform. Or give a ProxyCommand in ssh.options."
   # shellcheck disable=SC2016 # It is for another shell.
-  exec bash -c 'exec 3<>"/dev/tcp/${1//[][]/}/$2" || exit; cat <&3 & cat >&3; kill $! 2>/dev/null' bash \
-    "$ssh_proxy_host" "$ssh_proxy_port"
+  exec bash -c 'exec 3<>"/dev/tcp/$1/$2" || exit; cat <&3 & cat >&3; kill $! 2>/dev/null' bash "$proxy" "$ssh_proxy_port"
 }

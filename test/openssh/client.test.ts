@@ -1,10 +1,11 @@
 import { mkdirSync, readdirSync, readFileSync, renameSync, symlinkSync } from "node:fs";
 import { createServer } from "node:http";
-import { type AddressInfo, connect } from "node:net";
+import { createServer as createTlsServer } from "node:https";
 import { dirname } from "node:path";
 import { Fn, TerraformOutput, TerraformVariable } from "cdktf";
 import { Content, Delivery, RemoteCommand, RemoteFiles, SshClient, sshConfig, SshHost } from "cdktf-provision";
-import { applyTest, rootTest, setUp } from "../support/needs";
+import { startHttpProxy } from "../support/http-proxy";
+import { applyTest, rootTest, setUp, testWith } from "../support/needs";
 import { attempt, run, until } from "../support/process";
 import { Project } from "../support/project";
 import { Proxy } from "../support/proxy";
@@ -114,18 +115,7 @@ applyTest(
     const [authority, key] = [await lab.newKey(), await lab.newKey()];
     const { box, project } = await setUp(lab, { config: [`TrustedUserCAKeys ${authority}.pub`] });
     await run(tool("ssh-keygen")!, ["-s", authority, "-I", "test", "-n", box.user, `${key}.pub`]);
-    const asked: string[] = [];
-    const proxy = createServer().on("connect", (request, near) => {
-      asked.push(`${request.url} ${atob(request.headers["proxy-authorization"]!.slice(6))}`);
-      const far = connect(
-        box.port,
-        box.address,
-        () => near.write("HTTP/1.1 200 OK\r\n\r\n") && near.pipe(far).pipe(near),
-      );
-      [near, far].forEach((socket) => socket.on("error", () => undefined).unref());
-    });
-    await new Promise<void>((resolve) => proxy.listen(0, "127.0.0.1", resolve));
-    lab.atEnd(() => proxy.close());
+    const { port, asked } = await startHttpProxy(lab, box, createServer());
     const line = readFileSync(key, "utf8").split("\n")[4];
 
     const { output } = await project.setVariables({ key: readFileSync(key, "utf8") }).apply((stack) => {
@@ -133,7 +123,7 @@ applyTest(
       if (!project.engine.includes("-1.9/")) variable.addOverride("ephemeral", true);
       const through = {
         address: "127.0.0.1",
-        port: (proxy.address() as AddressInfo).port,
+        port,
         user: "me",
         password: "p'w",
       };
@@ -153,6 +143,24 @@ applyTest(
     expect(await run("grep", ["-rlF", "-D", "skip", "-e", line, lab.folder])).toBe(`${key}\n`);
   },
 );
+
+testWith(
+  "terraform",
+  "sshd",
+  "openssl",
+)("an https proxy is used only if its certificate is trusted", async (lab) => {
+  const { box, project } = await setUp(lab);
+  const [key, certificate] = [lab.path("proxy.key"), lab.path("proxy.pem")];
+  const request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=proxy -addext subjectAltName=IP:127.0.0.1".split(" ");
+  await run(tool("openssl")!, [...request, "-keyout", key, "-out", certificate]);
+  const server = createTlsServer({ key: readFileSync(key), cert: readFileSync(certificate) });
+  const { port, asked } = await startHttpProxy(lab, box, server);
+  project.synth(hello(box, { timeout: "1s", proxy: { scheme: "https", address: "127.0.0.1", port } }));
+  expect([await project.failToApply(), asked]).toEqual([expect.stringMatching(/certificate/), []]);
+  project.env.SSL_CERT_FILE = certificate;
+  await project.apply();
+  expect([box.takeLog(), asked]).toEqual([["hello"], [`${box.address}:${box.port} `]]);
+});
 
 applyTest("the agent logs in, and is forwarded only when an option asks", async (lab) => {
   const { box, project } = await setUp(lab);
