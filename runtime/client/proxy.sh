@@ -33,15 +33,14 @@ tunnel() {
 is_secure() { [ "${ssh_proxy_scheme:-}" = https ]; }
 
 dial() {
-  proxy=${ssh_proxy_host#\[}
-  proxy=${proxy%\]}
   if is_secure; then
     has openssl || fail "an https proxy needs openssl on the machine that runs Terraform."
-    case $proxy in *:*) kind=ip ;; *[!0-9.]*) kind=hostname ;; *) kind=ip ;; esac
+    case $ssh_proxy_host in *:*) kind=ip ;; *[!0-9.]*) kind=hostname ;; *) kind=ip ;; esac
     exec openssl s_client -quiet -no_ign_eof -nocommands -verify_quiet -verify_return_error \
-      "-verify_$kind" "$proxy" -connect "$(endpoint "$proxy" "$ssh_proxy_port")"
+      "-verify_$kind" "$ssh_proxy_host" -connect "$(endpoint "$ssh_proxy_host" "$ssh_proxy_port")"
   fi
   has bash || fail "an http proxy needs bash on the machine that runs Terraform. Or give a ProxyCommand in ssh.options."
   # shellcheck disable=SC2016 # It is for another shell.
-  exec bash -c 'exec 3<>"/dev/tcp/$1/$2" || exit; cat <&3 & cat >&3; kill $! 2>/dev/null' bash "$proxy" "$ssh_proxy_port"
+  exec bash -c 'exec 3<>"/dev/tcp/$1/$2" || exit; cat <&3 & cat >&3; kill $! 2>/dev/null' bash \
+    "$ssh_proxy_host" "$ssh_proxy_port"
 }
