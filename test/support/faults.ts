@@ -14,6 +14,9 @@ import { ENGINE } from "./tools";
 /** Terraform writes a local state whenever a resource finishes. OpenTofu waits, so a kill loses the whole apply. */
 export const SAVES_AS_IT_GOES = !ENGINE?.endsWith("tofu");
 
+const WIPED_UNDER_SCP =
+  /scp: .cdktf-provision\/inbox: No such file|(Failed to upload script|Upload failed): Process exited with status 1\b/;
+
 /** Says that it has been reached, and waits there while the test holds it. */
 const gate = (name: string) =>
   `if [ -e hold-${name} ]; then echo reached ${name}; while [ -e hold-${name} ]; do sleep 0.05; done; fi`;
@@ -135,8 +138,8 @@ export class Scene {
 
   /** Runs the command that a failed apply printed, as a user would paste it. */
   async runCure(output: string) {
-    // All that the built-in client can say is scp's complaint. docs/troubleshooting.md has this command for it.
-    if (output.includes("scp: .cdktf-provision/inbox: No such file or directory")) {
+    // The built-in client can only pass on scp's complaint, and sometimes loses it. docs/troubleshooting.md has this command.
+    if (WIPED_UNDER_SCP.test(output)) {
       const addresses = await run(this.project.engine, ["state", "list"], {
         cwd: this.project.folder,
         env: this.project.env,
