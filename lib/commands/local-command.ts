@@ -1,21 +1,19 @@
-import type { ITerraformDependable } from "cdktf";
+import { type ITerraformDependable, TerraformStack } from "cdktf";
 import { Construct } from "constructs";
 import { refuse, within } from "../errors";
 import type { Host } from "../hosts/host";
 import type { Job } from "../hosts/job";
 import { repetitionOf } from "../hosts/machines";
-import { checkProps } from "../props/check";
+import { beginConstruct } from "../props/construct";
 import type { Commands, OnFailure } from "../provisioners/commands";
 import { applyTimePath } from "../provisioners/ssh-block";
 import { word } from "../shell/quote";
 import { script as runtime } from "../shell/scripts";
 import { assetOf } from "../terraform/assets";
-import { markAsOurs } from "../terraform/dependencies";
 import type { Expression } from "../terraform/expression";
 import { call, element, operator, self } from "../terraform/functions";
 import { Repetition } from "../terraform/repetition";
 import { type Body, precondition, Resource } from "../terraform/resource";
-import { joinStack } from "../terraform/stack";
 import { Text, text } from "../terraform/text";
 import type { CommandOptions } from "./command-options";
 import { addCommandDiff, needsRoot, planCommand } from "./command-plan";
@@ -54,9 +52,8 @@ export class LocalCommand extends Construct implements ITerraformDependable {
     private readonly props: LocalCommandProps,
   ) {
     super(scope, id);
-    const stack = joinStack(this);
-    markAsOurs(this);
-    checkProps(this, "LocalCommandProps", props);
+    beginConstruct(this, "LocalCommandProps", props);
+    const stack = TerraformStack.of(this);
     this.last = within(this, () => {
       const { host } = props;
       const plan = planCommand(props, host ? repetitionOf(stack, host) : Repetition.ONCE, { is_local: "yes" });

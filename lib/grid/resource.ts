@@ -1,14 +1,13 @@
 import { TerraformResource } from "cdktf";
 import type { Construct } from "constructs";
 import { within } from "../errors";
-import { checkProps, propsOf } from "../props/check";
-import { markAsOurs } from "../terraform/dependencies";
+import { propsOf } from "../props/check";
+import { beginConstruct } from "../props/construct";
 import { type Expression, isPlainObject, wholeToken } from "../terraform/expression";
 import { call, conditional, element, operator } from "../terraform/functions";
 import { applyMetaArguments, attributeOf, literally, type MetaArguments, snakeCase } from "../terraform/meta-arguments";
 import { Repetition } from "../terraform/repetition";
 import { type Body, Resource } from "../terraform/resource";
-import { joinStack } from "../terraform/stack";
 
 /** @internal */
 export const PROVIDER = { providerName: "grid", providerVersionConstraint: ">= 1.11.2" };
@@ -27,9 +26,7 @@ export abstract class GridResource extends TerraformResource {
 
   protected constructor(scope: Construct, id: string, type: string, props: MetaArguments) {
     super(scope, id, { terraformResourceType: type, terraformGeneratorMetadata: PROVIDER });
-    joinStack(this);
-    markAsOurs(this);
-    checkProps(this, "MetaArguments", propsOf("MetaArguments", props));
+    beginConstruct(this, "MetaArguments", propsOf("MetaArguments", props));
     this.repetition = within(this, () => Repetition.of(props));
     within(this, () => applyMetaArguments(this, props, { renames: RENAMES, maps: MAPS }));
   }
