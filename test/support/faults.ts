@@ -15,7 +15,7 @@ import { ENGINE } from "./tools";
 export const SAVES_AS_IT_GOES = !ENGINE?.endsWith("tofu");
 
 const WIPED_UNDER_SCP =
-  /scp: .cdktf-provision\/inbox: No such file|(Failed to upload script|Upload failed): Process exited with status 1\b/;
+  /scp: .cdktf-provision\/inbox: No such file|Failed to upload script: Process exited with status 1\b/;
 
 /** Says that it has been reached, and waits there while the test holds it. */
 const gate = (name: string) =>
