@@ -115,7 +115,7 @@ applyTest(
     const [authority, key] = [await lab.newKey(), await lab.newKey()];
     const { box, project } = await setUp(lab, { config: [`TrustedUserCAKeys ${authority}.pub`] });
     await run(tool("ssh-keygen")!, ["-s", authority, "-I", "test", "-n", box.user, `${key}.pub`]);
-    const { port, asked } = await startHttpProxy(lab, box, createServer());
+    const { port, asked, credentials } = await startHttpProxy(lab, box, createServer());
     const line = readFileSync(key, "utf8").split("\n")[4];
 
     const { output } = await project.setVariables({ key: readFileSync(key, "utf8") }).apply((stack) => {
@@ -135,10 +135,11 @@ applyTest(
       };
       hello(box, ssh, '! grep -qs "read[a]ble" /proc/[0-9]*/cmdline && echo readable')(stack);
     });
-    expect([output.includes("(local-exec): readable"), output.includes(line), asked]).toEqual([
+    expect([output.includes("(local-exec): readable"), output.includes(line), asked, credentials]).toEqual([
       true,
       false,
-      [`${box.address}:${box.port} me:p'w`],
+      [`${box.address}:${box.port}`],
+      ["me:p'w"],
     ]);
     expect(await run("grep", ["-rlF", "-D", "skip", "-e", line, lab.folder])).toBe(`${key}\n`);
   },
@@ -154,12 +155,12 @@ testWith(
   const request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=proxy -addext subjectAltName=IP:127.0.0.1".split(" ");
   await run(tool("openssl")!, [...request, "-keyout", key, "-out", certificate]);
   const server = createTlsServer({ key: readFileSync(key), cert: readFileSync(certificate) });
-  const { port, asked } = await startHttpProxy(lab, box, server);
+  const { port, asked, credentials } = await startHttpProxy(lab, box, server);
   project.synth(hello(box, { timeout: "1s", proxy: { scheme: "https", address: "127.0.0.1", port } }));
   expect([await project.failToApply(), asked]).toEqual([expect.stringMatching(/certificate/), []]);
   project.env.SSL_CERT_FILE = certificate;
   await project.apply();
-  expect([box.takeLog(), asked]).toEqual([["hello"], [`${box.address}:${box.port} `]]);
+  expect([box.takeLog(), asked, credentials]).toEqual([["hello"], [`${box.address}:${box.port}`], [""]]);
 });
 
 applyTest("the agent logs in, and is forwarded only when an option asks", async (lab) => {

@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { type AddressInfo, connect } from "node:net";
 import { relative } from "node:path";
 import { DataResource, Fn, TerraformOutput, TerraformVariable } from "cdktf";
 import { Content, RemoteCommand, RemoteFiles, sshConfig, SshHost } from "cdktf-provision";
+import { startHttpProxy } from "../support/http-proxy";
 import { applyTest, setUp, testWith } from "../support/needs";
 import { run } from "../support/process";
 import { Project } from "../support/project";
@@ -66,22 +66,13 @@ applyTest("logs in with a certificate and a key from an ephemeral variable, thro
   const [authority, key] = [await lab.newKey(), await lab.newKey()];
   const { box, project } = await setUp(lab, { config: [`TrustedUserCAKeys ${authority}.pub`] });
   await run(tool("ssh-keygen")!, ["-s", authority, "-I", "test", "-n", box.user, `${key}.pub`]);
-  const asked: string[] = [];
-  const proxy = createServer().on("connect", (request, client) => {
-    asked.push(request.url!);
-    const target = connect(box.port, box.address, () => client.write("HTTP/1.1 200 OK\r\n\r\n"));
-    // Terraform drops whatever arrives together with the proxy's answer.
-    client.once("data", (first) => target.write(first) && client.pipe(target).pipe(client));
-    [client, target].forEach((socket) => socket.on("error", () => undefined).unref());
-  });
-  await new Promise<void>((resolve) => proxy.listen(0, "127.0.0.1", resolve));
-  lab.atEnd(() => proxy.close());
+  const { port, asked } = await startHttpProxy(lab, box, createServer());
 
   const { output } = await project.setVariables({ key: readFileSync(key, "utf8") }).apply((stack) => {
     const variable = new TerraformVariable(stack, "key", { sensitive: true });
     if (!project.engine.includes("-1.9/")) variable.addOverride("ephemeral", true);
     const privateKey = variable.stringValue;
-    const through = { address: "127.0.0.1", port: (proxy.address() as AddressInfo).port };
+    const through = { address: "127.0.0.1", port };
     hello(
       box,
       { privateKeyPath: undefined, privateKey, certificate: Fn.file(`${key}-cert.pub`), proxy: through },
