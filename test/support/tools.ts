@@ -1,9 +1,9 @@
-import { existsSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
 import type { SshClient } from "cdktf-provision";
 
 export const ROOT = resolve(__dirname, "../..");
-export const TOOLS = join(ROOT, ".tools");
+export const TOOLS = existsSync(join(ROOT, ".tools")) ? realpathSync(join(ROOT, ".tools")) : join(ROOT, ".tools");
 export const MIRROR = existsSync(join(TOOLS, "mirror")) ? join(TOOLS, "mirror") : undefined;
 export const DEBIAN = existsSync(join(TOOLS, "debian/.installed")) ? join(TOOLS, "debian/root") : undefined;
 export const GUEST = existsSync(join(TOOLS, "guest/.installed")) ? join(TOOLS, "guest") : undefined;
