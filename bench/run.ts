@@ -4,7 +4,8 @@ import { availableParallelism, cpus } from "node:os";
 import { join } from "node:path";
 import { format, resolveConfig } from "prettier";
 import { run } from "../test/support/process";
-import { ENGINE, ROOT } from "../test/support/tools";
+import { ENGINES, ROOT } from "../test/support/tools";
+import { DEFAULT_VARIANT } from "../test/support/variants";
 import { median } from "./measure";
 import { combine, type Race, race, type Result } from "./race";
 import { chart, resultsTable, scenesTable } from "./report";
@@ -50,7 +51,9 @@ async function main() {
     }
   }
   const results = rounds.map(combine);
-  const engine = (await run(ENGINE!, ["version"], { env: { CHECKPOINT_DISABLE: "1" } })).split("\n")[0];
+  const engine = (await run(ENGINES[DEFAULT_VARIANT.engine]!, ["version"], { env: { CHECKPOINT_DISABLE: "1" } })).split(
+    "\n",
+  )[0];
   const setting = `${availableParallelism()} cores of ${cpus()[0].model}, ${engine}, Node.js ${process.version}. Medians of ${ROUNDS} rounds.`;
   const seconds = Object.fromEntries(scenes.map(({ name, times }) => [name, median(times)]));
   const figures = [setting, resultsTable(results), scenesTable(seconds)].join("\n\n");

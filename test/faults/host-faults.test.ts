@@ -3,12 +3,11 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { setTimeout as pause } from "node:timers/promises";
 import { Content, Delivery, RemoteCommand, RemoteFiles, SshHost } from "cdktf-provision";
 import { Scene } from "../support/faults";
-import { applyTest, longRootTest, rootTest } from "../support/needs";
+import { applyTest, rootTest } from "../support/needs";
 import { until } from "../support/process";
 import { Project } from "../support/project";
 import { Sshd } from "../support/sshd";
 import { ThrowawayHost } from "../support/throwaway-host";
-import { isOpenSsh } from "../support/tools";
 
 const fileAndCommand = (delivery: Delivery, props, path: string) => (stack) => {
   const host = new SshHost(stack, "box", props);
@@ -117,7 +116,7 @@ describe.each(Object.values(Delivery))("%s delivery", (delivery) => {
   });
 
   for (const full of ["/srv", "/home/deploy"]) {
-    (isOpenSsh && full === "/srv" ? longRootTest : rootTest)(`the disk of ${full} fills up`, async (lab) => {
+    rootTest(`the disk of ${full} fills up`, async (lab) => {
       const machine = await ThrowawayHost.start(lab);
       const as = await machine.startSshd();
       await machine.sh(`mount -t tmpfs -o size=4m small ${full}; chown deploy /srv ${full}`);

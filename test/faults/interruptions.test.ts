@@ -1,14 +1,12 @@
 import { rmSync } from "node:fs";
 import { Content, Delivery, RemoteCommand, RemoteFiles, SshHost } from "cdktf-provision";
-import { SAVES_AS_IT_GOES, Scene } from "../support/faults";
-import { applyTest, longApplyTest, setUp } from "../support/needs";
-import { isOpenSsh } from "../support/tools";
+import { savesAsItGoes, Scene } from "../support/faults";
+import { applyTest, setUp } from "../support/needs";
 
 describe.each(Object.values(Delivery))("%s delivery", (delivery) => {
-  const gateTest = isOpenSsh && delivery === Delivery.PER_FILE ? longApplyTest : applyTest;
   for (const signal of ["SIGKILL", "SIGINT"] as const) {
     for (const gate of ["validate", "onChange", "afterFiles", "command"]) {
-      gateTest(`${signal} during ${gate}`, async (lab) => {
+      applyTest(`${signal} during ${gate}`, async (lab) => {
         const scene = await Scene.start(lab, delivery);
         scene.box.write(`hold-${gate}`, "");
         const apply = await scene.startWithNeighbour();
@@ -19,7 +17,7 @@ describe.each(Object.values(Delivery))("%s delivery", (delivery) => {
         rmSync(scene.box.path(`hold-${gate}`));
         const { output } = await scene.project.apply();
         // After SIGKILL the step was saved as healthy, and only the guard notices.
-        expect(/_repair_\w+\[0\]: Creation complete/.test(output)).toBe(signal === "SIGKILL" && SAVES_AS_IT_GOES);
+        expect(/_repair_\w+\[0\]: Creation complete/.test(output)).toBe(signal === "SIGKILL" && savesAsItGoes(lab));
         await scene.expectConverged();
       });
     }
@@ -32,7 +30,7 @@ describe.each(Object.values(Delivery))("%s delivery", (delivery) => {
       await scene.kill(apply, signal);
       scene.expectVersion(1);
 
-      if (delivery === Delivery.PER_FILE && signal === "SIGKILL" && SAVES_AS_IT_GOES) {
+      if (delivery === Delivery.PER_FILE && signal === "SIGKILL" && savesAsItGoes(lab)) {
         const output = await scene.project.failToApply();
         scene.expectVersion(1);
         await scene.runCure(output);
@@ -60,7 +58,7 @@ describe.each(Object.values(Delivery))("%s delivery", (delivery) => {
     void scene.proxy.holdAfter(150_000).then(() => scene.proxy.cut());
     // OpenSSH tries again by itself, as long as it has not heard that the step began.
     const { ok } = await scene.project.terraform("apply", "-auto-approve");
-    scene.expectVersion(ok && isOpenSsh ? 2 : 1);
+    scene.expectVersion(ok && lab.isOpenSsh ? 2 : 1);
     await scene.project.apply();
     await scene.expectConverged();
   });
@@ -82,13 +80,13 @@ applyTest("the connection is cut during a command", async (lab) => {
 applyTest("SIGKILL during the repair as well is not green, and the printed command finishes the step", async (lab) => {
   const scene = await Scene.start(lab, Delivery.BUNDLE);
   scene.box.write("hold-command", "");
-  for (const step of ["run_[0-9A-F]", SAVES_AS_IT_GOES ? "run_repair" : "run_[0-9A-F]"]) {
+  for (const step of ["run_[0-9A-F]", savesAsItGoes(lab) ? "run_repair" : "run_[0-9A-F]"]) {
     const apply = await scene.startWithNeighbour();
     await apply.printed(new RegExp(`${step}.*reached command`));
     await scene.kill(apply, "SIGKILL");
   }
   rmSync(scene.box.path("hold-command"));
-  if (SAVES_AS_IT_GOES) await scene.runCure(await scene.project.failToApply());
+  if (savesAsItGoes(lab)) await scene.runCure(await scene.project.failToApply());
   else await scene.project.apply();
   await scene.expectConverged();
 });
@@ -105,7 +103,7 @@ applyTest("SIGKILL while waiting for a new machine", async (lab) => {
   await scene.kill(apply, "SIGKILL");
   await scene.box.listen();
   expect((await scene.project.apply()).output).toMatch(
-    SAVES_AS_IT_GOES ? /ready_repair.*Creation complete/ : /ready.*Creation complete/,
+    savesAsItGoes(lab) ? /ready_repair.*Creation complete/ : /ready.*Creation complete/,
   );
   expect(scene.box.takeLog()).toEqual(["first"]);
 });

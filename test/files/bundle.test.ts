@@ -3,7 +3,6 @@ import { readFileSync, statSync } from "node:fs";
 import { DataResource, Fn, TerraformIterator, TerraformVariable } from "cdktf";
 import { Content, Delivery, RemoteCommand, RemoteFiles, SshHost } from "cdktf-provision";
 import { applyTest, setUp } from "../support/needs";
-import { loginsFor } from "../support/tools";
 
 applyTest("switching deliveries, either way, changes no file and runs no command", async (lab) => {
   const { box, project } = await setUp(lab);
@@ -47,10 +46,10 @@ applyTest("a large file is not sent again when only a small one changed", async 
     new RemoteFiles(stack, "set", { host: new SshHost(stack, "box", box.props), delivery: Delivery.BUNDLE, files });
   };
   await project.apply(build("one"));
-  expect(box.logins).toBe(loginsFor(3));
+  expect(box.logins).toBe(lab.loginsFor(3));
   expect((await project.apply(build("two"))).created).toEqual(["set_after_files", "set_after_files_seen[0]"]);
   expect([box.logins, box.read("small"), readFileSync(box.path("large")).equals(large)]).toEqual([
-    loginsFor(3) + 1,
+    lab.loginsFor(3) + 1,
     "two",
     true,
   ]);
@@ -70,7 +69,7 @@ applyTest("small files that add up to more than a script should hold go as one u
     });
   });
   expect([box.logins, files.every((data, i) => readFileSync(box.path(`site/${i}`)).equals(data))]).toEqual([
-    loginsFor(3),
+    lab.loginsFor(3),
     true,
   ]);
 });

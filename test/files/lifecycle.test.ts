@@ -17,7 +17,6 @@ import { applyTest, setUp } from "../support/needs";
 import { nextSecond } from "../support/process";
 import { Project } from "../support/project";
 import type { Sshd } from "../support/sshd";
-import { isOpenSsh, loginsFor } from "../support/tools";
 
 describe.each(Object.values(Delivery))("%s delivery", (delivery) => {
   /** A set of text files, by their names in the login folder. */
@@ -52,7 +51,10 @@ describe.each(Object.values(Delivery))("%s delivery", (delivery) => {
     const isBundle = delivery === Delivery.BUNDLE;
     const files = { "a/a.conf": watched("one"), "a/aconf": "two", "deep/er/empty": "" };
 
-    expect(await step(files)).toMatchObject({ connections: loginsFor(isBundle ? 2 : 5), log: ["changed", "after"] });
+    expect(await step(files)).toMatchObject({
+      connections: lab.loginsFor(isBundle ? 2 : 5),
+      log: ["changed", "after"],
+    });
     expect(Object.keys(files).map((name) => box.read(name))).toEqual(["one", "two", ""]);
     expect([box.mode("a/a.conf"), box.mode("deep/er")]).toEqual(["644", "755"]);
     const reordered = Object.fromEntries(Object.entries(files).reverse());
@@ -60,7 +62,7 @@ describe.each(Object.values(Delivery))("%s delivery", (delivery) => {
 
     const untouched = statSync(box.path("a/a.conf")).ino;
     const edit = await step({ ...files, "a/aconf": "edited" });
-    expect(edit).toMatchObject({ connections: loginsFor(isBundle ? 1 : 2), log: ["after"] });
+    expect(edit).toMatchObject({ connections: lab.loginsFor(isBundle ? 1 : 2), log: ["after"] });
     expect(edit.output).toContain(`updated ${box.path("a/aconf")}`);
     expect(edit.output).toContain("0 created, 1 updated, 0 removed, 2 unchanged");
     expect(edit.output).toMatch(isBundle ? /~ "\S+\/a\/aconf" +=/ : /aconf_\w+ must be replaced/);
@@ -79,7 +81,7 @@ describe.each(Object.values(Delivery))("%s delivery", (delivery) => {
     expect(box.has("a")).toBe(false);
     // All that is left is the empty folder that stands in for the last script.
     const inbox = readdirSync(`${box.workFolder}/inbox`);
-    expect(inbox.map((name) => readdirSync(`${box.workFolder}/inbox/${name}`))).toEqual(isOpenSsh ? [] : [[]]);
+    expect(inbox.map((name) => readdirSync(`${box.workFolder}/inbox/${name}`))).toEqual(lab.isOpenSsh ? [] : [[]]);
   });
 
   applyTest("removes only what it created, nobody edited and no other state claims", async (lab) => {
@@ -224,7 +226,7 @@ describe.each(Object.values(Delivery))("%s delivery", (delivery) => {
     const build = set(box, {}, { directories });
 
     await project.apply(build);
-    expect(box.logins).toBe(loginsFor(delivery === Delivery.BUNDLE ? 2 : 3));
+    expect(box.logins).toBe(lab.loginsFor(delivery === Delivery.BUNDLE ? 2 : 3));
     expect(names.map((name) => box.read(`www/${name}`))).toEqual(names);
     expect([box.mode("www/run"), box.read("www/link"), box.has("www/empty"), box.has("www/sub/app.js.map")]).toEqual([
       "755",

@@ -2,12 +2,11 @@ import { lstatSync, readdirSync, readFileSync, readlinkSync, rmSync, writeFileSy
 import { Content, Delivery, Edit, RemoteFiles, SshHost } from "cdktf-provision";
 import fc from "fast-check";
 import { applyTest, setUp } from "../support/needs";
-import { isOpenSsh } from "../support/tools";
 
 // Seeded day-two steps over three sets, against a model of what the host should hold. STEPS and SEED give other walks.
 
 const STEPS = Number(process.env.STEPS ?? 30);
-const SEED = Number(process.env.SEED ?? 20261226) + Number(isOpenSsh);
+const SEED = Number(process.env.SEED ?? 20261226);
 const ACTIONS = [
   "add",
   "add",
@@ -33,7 +32,7 @@ interface Item {
   mode: string;
 }
 
-applyTest(
+applyTest.across("client")(
   "a seeded walk over three sets leaves what the model says, and runs the hooks that it owes",
   async (lab) => {
     const { box, project } = await setUp(lab);
@@ -80,7 +79,7 @@ applyTest(
     await project.apply(build);
     const choices = fc.record({ action: fc.constantFrom(...ACTIONS), name: fc.constantFrom(...NAMES), set: fc.nat(2) });
     for (const [step, { action, name, set }] of fc
-      .sample(fc.noBias(choices), { seed: SEED, numRuns: STEPS })
+      .sample(fc.noBias(choices), { seed: SEED + Number(lab.isOpenSsh), numRuns: STEPS })
       .entries()) {
       const before = structuredClone(items);
       const text = `v${step}`;

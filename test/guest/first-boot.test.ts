@@ -1,10 +1,10 @@
 import { TerraformOutput } from "cdktf";
 import { CloudInit, Content, RemoteFiles, SshHost } from "cdktf-provision";
 import { Guest } from "../support/guest";
-import { longGuestTest } from "../support/needs";
+import { guestTest } from "../support/needs";
 import { Project } from "../support/project";
 
-longGuestTest(
+guestTest(
   "a real first boot installs a package, then the files that it also ships; a set waits for all of it",
   async (lab) => {
     const cloudInit = new CloudInit({

@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { Content, RemoteCommand, RemoteReboot, RemoteService, SshHost } from "cdktf-provision";
 import { Guest } from "../support/guest";
-import { longGuestTest } from "../support/needs";
+import { guestTest } from "../support/needs";
 import { Project } from "../support/project";
 
-longGuestTest(
+guestTest(
   "a reboot happens once, though its step is tried again; a service that dies shows its log",
   async (lab) => {
     const guest = await Guest.start(lab);

@@ -4,7 +4,6 @@ import type { Lab } from "../support/lab";
 import { rootTest } from "../support/needs";
 import { Project } from "../support/project";
 import { ThrowawayHost } from "../support/throwaway-host";
-import { isOpenSsh } from "../support/tools";
 
 async function setUp(lab: Lab, sudoers = "") {
   const machine = await ThrowawayHost.start(lab);
@@ -81,7 +80,7 @@ rootTest(
   async (lab) => {
     const { machine, on, project } = await setUp(lab, "Defaults requiretty");
     const asRoot = on("deploy", RemoteCommand, { sudo: true, inline: ["touch /etc/one"] });
-    if (isOpenSsh) return expect(await project.failToApply(asRoot)).toContain("sudoers has requiretty");
+    if (lab.isOpenSsh) return expect(await project.failToApply(asRoot)).toContain("sudoers has requiretty");
     await project.apply(asRoot);
     await project.apply(on("deploy", RemoteCommand, { inline: ["sudo touch /etc/two"] }));
     expect([machine.has("/etc/one"), machine.has("/etc/two")]).toEqual([true, true]);

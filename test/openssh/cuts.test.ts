@@ -12,7 +12,7 @@ import { Sshd } from "../support/sshd";
 
 const CUTS = Number(process.env.CUTS ?? 3);
 
-testWith("terraform", "sshd", "the external provider")(
+testWith("terraform", "sshd", "the external provider").on({ client: "openssh" })(
   `${CUTS} connections that are cut at seeded moments neither hang an apply nor leave it green and wrong`,
   async (lab) => {
     const key = await lab.newKey();

@@ -3,7 +3,7 @@ import { Content, Delivery, Edit, RemoteFiles, SshHost } from "cdktf-provision";
 import { setUp, testWith } from "../support/needs";
 import { run } from "../support/process";
 
-const driftTest = testWith("terraform", "sshd", "the external provider");
+const driftTest = testWith("terraform", "sshd", "the external provider").on({ client: "openssh" });
 
 describe.each(Object.values(Delivery))("%s delivery", (delivery) => {
   const build =

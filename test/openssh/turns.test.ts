@@ -3,7 +3,7 @@ import { Content, Delivery, RemoteCommand, RemoteFiles, SshHost } from "cdktf-pr
 import { Op, TerraformCount } from "cdktf";
 import { startFleet } from "../support/fleet";
 import type { Lab } from "../support/lab";
-import { applyTest, longApplyTest } from "../support/needs";
+import { applyTest } from "../support/needs";
 import { until } from "../support/process";
 import { Project } from "../support/project";
 
@@ -26,41 +26,47 @@ const mostAtOnce = (log: string) => {
   return Math.max(...log.split(" ").map((entry) => (now += entry.startsWith("+") ? 1 : -1)));
 };
 
-applyTest("new machines start together, others take turns, and a broken one goes first", async (lab) => {
-  const { boxes, takeLog, hostIn, project } = await fleetOf(lab, 3);
-  const build = (version: string, batchSize?: number) => (stack) => {
-    const { host, begin, end } = hostIn(stack);
-    const allHaveBegun = `until [ $(wc -l <${lab.path("log")}) -ge 3 ]; do sleep 0.05; done`;
-    new RemoteCommand(stack, "restart", {
-      host,
-      batchSize,
-      inline: [begin, version === "first" ? allHaveBegun : "true", `echo ${version} >version`],
-      healthCheck: { inline: ['! grep -qx "$(cat version)" bad 2>/dev/null || exit 1', end], timeout: "1s" },
-    });
-  };
-  await project.apply(build("first", 1));
-  expect(mostAtOnce(takeLog()!)).toBe(3);
+applyTest.on({ client: "openssh" })(
+  "new machines start together, others take turns, and a broken one goes first",
+  async (lab) => {
+    const { boxes, takeLog, hostIn, project } = await fleetOf(lab, 3);
+    const build = (version: string, batchSize?: number) => (stack) => {
+      const { host, begin, end } = hostIn(stack);
+      const allHaveBegun = `until [ $(wc -l <${lab.path("log")}) -ge 3 ]; do sleep 0.05; done`;
+      new RemoteCommand(stack, "restart", {
+        host,
+        batchSize,
+        inline: [begin, version === "first" ? allHaveBegun : "true", `echo ${version} >version`],
+        healthCheck: { inline: ['! grep -qx "$(cat version)" bad 2>/dev/null || exit 1', end], timeout: "1s" },
+      });
+    };
+    await project.apply(build("first", 1));
+    expect(mostAtOnce(takeLog()!)).toBe(3);
 
-  boxes[1].write("bad", "second\nthird\n");
-  expect(await project.failToApply(build("second", 1))).toContain("done: 0 failed: 1 waiting, and untouched: 2");
-  expect(takeLog()).toBe("+0 -0 +1");
-  await project.failToApply();
-  await project.failToApply(build("third", 1), "-parallelism=1");
-  expect([takeLog(), boxes.map((box) => box.read("version").trim())]).toEqual(["+1 +1", ["second", "third", "first"]]);
+    boxes[1].write("bad", "second\nthird\n");
+    expect(await project.failToApply(build("second", 1))).toContain("done: 0 failed: 1 waiting, and untouched: 2");
+    expect(takeLog()).toBe("+0 -0 +1");
+    await project.failToApply();
+    await project.failToApply(build("third", 1), "-parallelism=1");
+    expect([takeLog(), boxes.map((box) => box.read("version").trim())]).toEqual([
+      "+1 +1",
+      ["second", "third", "first"],
+    ]);
 
-  await project.apply(build("fixed", 1));
-  expect(takeLog()).toBe("+1 -1 +0 -0 +2 -2");
-  for (const batchSize of [2, undefined, 1]) await project.apply(build("fixed", batchSize));
-  expect([takeLog(), await project.plan()]).toEqual(["", expect.stringContaining("No changes")]);
+    await project.apply(build("fixed", 1));
+    expect(takeLog()).toBe("+1 -1 +0 -0 +2 -2");
+    for (const batchSize of [2, undefined, 1]) await project.apply(build("fixed", batchSize));
+    expect([takeLog(), await project.plan()]).toEqual(["", expect.stringContaining("No changes")]);
 
-  // What was left waiting is not forgotten when the machines stop taking turns.
-  await project.failToApply(build("second", 1));
-  rmSync(boxes[1].path("bad"));
-  await project.apply(build("second"));
-  expect(boxes.map((box) => box.read("version").trim())).toEqual(Array(3).fill("second"));
-});
+    // What was left waiting is not forgotten when the machines stop taking turns.
+    await project.failToApply(build("second", 1));
+    rmSync(boxes[1].path("bad"));
+    await project.apply(build("second"));
+    expect(boxes.map((box) => box.read("version").trim())).toEqual(Array(3).fill("second"));
+  },
+);
 
-applyTest(
+applyTest.on({ client: "openssh" })(
   "a kill during a turn leaves the rest untouched, and the next apply starts with that machine",
   async (lab) => {
     const { boxes, takeLog, hostIn, project } = await fleetOf(lab, 3);
@@ -89,7 +95,7 @@ applyTest(
   },
 );
 
-longApplyTest("30 machines go four at a time, with one login each", async (lab) => {
+applyTest.on({ client: "openssh" })("30 machines go four at a time, with one login each", async (lab) => {
   const { boxes, takeLog, hostIn, project } = await fleetOf(lab, 30);
   const build = (version: number) => (stack) => {
     const { host, begin, end } = hostIn(stack);

@@ -1,7 +1,7 @@
 import { cpSync, readdirSync } from "node:fs";
 import { DataResource, TerraformIterator, TerraformOutput } from "cdktf";
 import { Content, Provisioner, RemoteFiles, RemoteValue, SshHost } from "cdktf-provision";
-import { SAVES_AS_IT_GOES } from "../support/faults";
+import { savesAsItGoes } from "../support/faults";
 import { startFleet } from "../support/fleet";
 import { applyTest, setUp } from "../support/needs";
 import { until } from "../support/process";
@@ -12,43 +12,49 @@ const valueOn = (box, props) => (stack) => {
   new TerraformOutput(stack, "value", { value, sensitive: true });
 };
 
-applyTest("a value is exact past a noisy login, is never shown, and travels with the state", async (lab) => {
-  const { box, project } = await setUp(lab, {
-    config: ['ForceCommand printf "Welcome aboard"; sh -c "$SSH_ORIGINAL_COMMAND"'],
-  });
-  const secret = "hunter2 ${x} é\r\n\n";
-  box.write("it's secret", secret);
-  const { output } = await project.apply(valueOn(box, { path: box.path("it's secret") }));
-  expect(project.outputs.value).toBe(secret);
-  expect([output.includes("hunter2"), output.includes(btoa("hunter"))]).toEqual([false, false]);
-  expect(readdirSync(`${project.folder}/.terraform/cdktf-provision`)).toEqual([]);
+applyTest.on({ client: "openssh" })(
+  "a value is exact past a noisy login, is never shown, and travels with the state",
+  async (lab) => {
+    const { box, project } = await setUp(lab, {
+      config: ['ForceCommand printf "Welcome aboard"; sh -c "$SSH_ORIGINAL_COMMAND"'],
+    });
+    const secret = "hunter2 ${x} é\r\n\n";
+    box.write("it's secret", secret);
+    const { output } = await project.apply(valueOn(box, { path: box.path("it's secret") }));
+    expect(project.outputs.value).toBe(secret);
+    expect([output.includes("hunter2"), output.includes(btoa("hunter"))]).toEqual([false, false]);
+    expect(readdirSync(`${project.folder}/.terraform/cdktf-provision`)).toEqual([]);
 
-  const elsewhere = new Project(lab).synth(valueOn(box, { path: box.path("it's secret") }));
-  cpSync(project.stateFile, elsewhere.stateFile);
-  expect([await elsewhere.plan(), box.logins]).toEqual([expect.stringContaining("No changes"), 1]);
+    const elsewhere = new Project(lab).synth(valueOn(box, { path: box.path("it's secret") }));
+    cpSync(project.stateFile, elsewhere.stateFile);
+    expect([await elsewhere.plan(), box.logins]).toEqual([expect.stringContaining("No changes"), 1]);
 
-  project.synth(valueOn(box, { inline: ["echo shown >&2", "printf 'a\\n\\n'"] }));
-  await project.terraform("plan", "-out=saved");
-  expect([(await project.applyWith("saved")).output, project.outputs.value]).toEqual([
-    expect.stringContaining(": shown"),
-    "a\n",
-  ]);
-  await project.apply(valueOn(box, { inline: ["true"] }));
-  expect(project.outputs.value).toBe("");
-});
+    project.synth(valueOn(box, { inline: ["echo shown >&2", "printf 'a\\n\\n'"] }));
+    await project.terraform("plan", "-out=saved");
+    expect([(await project.applyWith("saved")).output, project.outputs.value]).toEqual([
+      expect.stringContaining(": shown"),
+      "a\n",
+    ]);
+    await project.apply(valueOn(box, { inline: ["true"] }));
+    expect(project.outputs.value).toBe("");
+  },
+);
 
-applyTest("a value that is missing, too large or not UTF-8 is an error, and blocks no destroy", async (lab) => {
-  const { box, project } = await setUp(lab);
-  const sized = (bytes: number) => valueOn(box, { inline: [`head -c ${bytes} /dev/zero | tr '\\0' x`] });
-  await project.apply(sized(2 ** 20));
-  expect(project.outputs.value).toHaveLength(2 ** 20);
-  expect(await project.failToApply(sized(2 ** 20 + 1))).toContain("the limit is 1 MiB");
-  expect(await project.failToApply(valueOn(box, { path: box.path("missing") }))).toContain("No such file");
-  expect(await project.failToApply(valueOn(box, { inline: ["printf '\\351'"] }))).toContain("the value is not UTF-8");
-  await project.destroy();
-});
+applyTest.on({ client: "openssh" })(
+  "a value that is missing, too large or not UTF-8 is an error, and blocks no destroy",
+  async (lab) => {
+    const { box, project } = await setUp(lab);
+    const sized = (bytes: number) => valueOn(box, { inline: [`head -c ${bytes} /dev/zero | tr '\\0' x`] });
+    await project.apply(sized(2 ** 20));
+    expect(project.outputs.value).toHaveLength(2 ** 20);
+    expect(await project.failToApply(sized(2 ** 20 + 1))).toContain("the limit is 1 MiB");
+    expect(await project.failToApply(valueOn(box, { path: box.path("missing") }))).toContain("No such file");
+    expect(await project.failToApply(valueOn(box, { inline: ["printf '\\351'"] }))).toContain("the value is not UTF-8");
+    await project.destroy();
+  },
+);
 
-applyTest("each machine has its own value, and all can have the first one's", async (lab) => {
+applyTest.on({ client: "openssh" })("each machine has its own value, and all can have the first one's", async (lab) => {
   const boxes = await startFleet(lab, 2);
   const project = new Project(lab);
   await project.apply((stack) => {
@@ -67,25 +73,30 @@ applyTest("each machine has its own value, and all can have the first one's", as
   ]);
 });
 
-applyTest("a kill while it is fetched gives the command that repairs it, and no empty value", async (lab) => {
-  const { box, project } = await setUp(lab);
-  const gate = lab.write("gate", "");
-  project.synth((stack) => {
-    valueOn(box, { inline: [`echo reached >&2; echo go >${gate}`, "test -e quick || sleep 60", "echo whole"] })(stack);
-    const wait = Provisioner.localExec({ command: `until [ -s ${gate} ]; do sleep 0.05; done` });
-    const neighbour = new DataResource(stack, "neighbour", { provisioners: [wait] });
-    new DataResource(stack, "witness", { dependsOn: [neighbour] });
-  });
-  const apply = await project.start("apply", "-auto-approve");
-  await apply.printed(/witness: Creation complete/);
-  // A kill in the middle of a write would leave no state at all.
-  if (SAVES_AS_IT_GOES) await until(() => /"witness"[^]*\n\}\n$/.test(project.state), "the state to be saved");
-  await apply.stop();
-  box.write("quick", "");
-  if (SAVES_AS_IT_GOES) {
-    const [, address] = /the value was lost.*-replace='([^']+)'/.exec(await project.failToApply())!;
-    await project.failToApply();
-    await project.applyWith(`-replace=${address}`);
-  } else await project.apply();
-  expect(project.outputs.value).toBe("whole");
-});
+applyTest.on({ client: "openssh" })(
+  "a kill while it is fetched gives the command that repairs it, and no empty value",
+  async (lab) => {
+    const { box, project } = await setUp(lab);
+    const gate = lab.write("gate", "");
+    project.synth((stack) => {
+      valueOn(box, { inline: [`echo reached >&2; echo go >${gate}`, "test -e quick || sleep 60", "echo whole"] })(
+        stack,
+      );
+      const wait = Provisioner.localExec({ command: `until [ -s ${gate} ]; do sleep 0.05; done` });
+      const neighbour = new DataResource(stack, "neighbour", { provisioners: [wait] });
+      new DataResource(stack, "witness", { dependsOn: [neighbour] });
+    });
+    const apply = await project.start("apply", "-auto-approve");
+    await apply.printed(/witness: Creation complete/);
+    // A kill in the middle of a write would leave no state at all.
+    if (savesAsItGoes(lab)) await until(() => /"witness"[^]*\n\}\n$/.test(project.state), "the state to be saved");
+    await apply.stop();
+    box.write("quick", "");
+    if (savesAsItGoes(lab)) {
+      const [, address] = /the value was lost.*-replace='([^']+)'/.exec(await project.failToApply())!;
+      await project.failToApply();
+      await project.applyWith(`-replace=${address}`);
+    } else await project.apply();
+    expect(project.outputs.value).toBe("whole");
+  },
+);

@@ -2,7 +2,7 @@ import { cpSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } f
 import { join } from "node:path";
 import { edit } from "../support/examples";
 import { Lab } from "../support/lab";
-import { applyTest, longApplyTest, testWith, TIME } from "../support/needs";
+import { applyTest, testWith } from "../support/needs";
 import { attempt, freePort, run } from "../support/process";
 import { Project } from "../support/project";
 import { Sshd } from "../support/sshd";
@@ -14,7 +14,6 @@ const shared = new Lab();
 let packed: { tarball: string; files: string[] };
 
 beforeAll(async () => {
-  if (process.env.FAST) return;
   // From a copy, since packing builds dist again while other tests are reading it.
   const checkout = await copyCheckout(shared);
   symlinkSync(join(ROOT, "node_modules"), join(checkout, "node_modules"));
@@ -132,7 +131,7 @@ applyTest("from a git URL it builds itself and applies", async (lab) => {
   );
 });
 
-longApplyTest("from a git URL it applies on CDK Terrain too", async (lab) => {
+applyTest("from a git URL it applies on CDK Terrain too", async (lab) => {
   const json = await applyFirstExample(lab, await install(lab, terrainManifest(await gitUrl(lab))));
   expect(json["//"].metadata.version).toBe("0.24.0");
 });
@@ -197,7 +196,7 @@ testWith(
   expect([box.has("hello"), box.has("hello.pid")]).toEqual([false, false]);
 });
 
-testWith("npm", TIME)("the AWS entry takes CDK Terrain's bindings under the manual's alias", async (lab) => {
+testWith("npm")("the AWS entry takes CDK Terrain's bindings under the manual's alias", async (lab) => {
   const manifest = terrainManifest();
   const [, alias] = /"@cdktf\/provider-aws": "([^"]+)"/.exec(readFileSync(join(ROOT, "docs/engines.md"), "utf8"))!;
   for (const list of [manifest.dependencies, manifest.overrides]) list["@cdktf/provider-aws"] = alias;

@@ -9,10 +9,9 @@ import { run, type Running, until } from "./process";
 import { Project } from "./project";
 import { Proxy } from "./proxy";
 import { Sshd, type SshdOptions } from "./sshd";
-import { ENGINE } from "./tools";
 
 /** Terraform writes a local state whenever a resource finishes. OpenTofu waits, so a kill loses the whole apply. */
-export const SAVES_AS_IT_GOES = !ENGINE?.endsWith("tofu");
+export const savesAsItGoes = (lab: Lab) => !lab.engine.startsWith("opentofu");
 
 const WIPED_UNDER_SCP =
   /scp: .cdktf-provision\/inbox: No such file|Failed to upload script: Process exited with status 1\b/;

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { Content } from "cdktf-provision";
 import { FileSet } from "../../lib/content/file-set";
@@ -9,36 +9,26 @@ import { scriptSource } from "../../lib/shell/scripts";
 import { sha256 } from "../../lib/terraform/ids";
 import type { Lab } from "./lab";
 import { attempt, run } from "./process";
-import { DEBIAN, ROOT, tool } from "./tools";
-
-const SHELLS = {
-  dash: { needs: "dash", command: ["dash"] },
-  "bash and gawk": { needs: "gawk", command: ["bash", "--posix"] },
-  // This build runs its own applets in place of those on PATH.
-  BusyBox: { needs: "Debian's packages", command: [`${DEBIAN}/usr/bin/busybox`, "sh"] },
-};
-
-/** `npm run test:fast` keeps to the first. */
-export const EACH_SHELL = Object.entries(SHELLS).slice(0, process.env.FAST ? 1 : undefined);
+import { shellFolder } from "./shells";
+import { ROOT } from "./tools";
 
 const SCRIPTS = ["install.sh", "journal.sh", "drift.sh", "planner.awk", "edit.awk", "report.awk"] as const;
 
 /** The installer, run without Terraform or SSH. Paths are relative to the lab, which is the login folder. */
 export class Installer {
   readonly job: string;
+  /** Holds the `sh` and `awk` of the lab's variant. */
+  readonly programs: string;
   private plans = 0;
   private isOld = false;
 
-  constructor(
-    private readonly lab: Lab,
-    private readonly shell = SHELLS.dash,
-  ) {
+  constructor(private readonly lab: Lab) {
+    this.programs = shellFolder(lab);
     for (const name of ["inbox", "locks", "sets"]) mkdirSync(this.inWork(name), { recursive: true });
     this.job = lab.newFolder(".job");
     for (const name of [...SCRIPTS.map((each) => `files/${each}` as const), "run.sh" as const]) {
       writeFileSync(`${this.job}/${basename(name)}`, scriptSource(name));
     }
-    if (shell.needs === "gawk") symlinkSync(tool("gawk")!, `${this.job}/awk`);
   }
 
   inWork(name: string) {
@@ -115,9 +105,8 @@ export class Installer {
   }
 
   private run(script: string, set: string) {
-    const [shell, ...options] = this.shell.command;
-    const env = { PATH: `${this.job}:/usr/bin:/bin` };
-    return attempt(shell, [...options, `${this.job}/${script}`, this.job, set], { cwd: this.lab.folder, env });
+    const env = { PATH: `${this.job}:${this.programs}:/usr/bin:/bin` };
+    return attempt(`${this.programs}/sh`, [`${this.job}/${script}`, this.job, set], { cwd: this.lab.folder, env });
   }
 }
 

@@ -3,12 +3,30 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { run, Running } from "./process";
 import { tool } from "./tools";
+import { DEFAULT_VARIANT, type Variant } from "./variants";
 
-/** A temporary folder, and the processes that are ended with it. */
+/** A temporary folder, the processes that are ended with it, and the variant that a test runs on. */
 export class Lab {
   readonly folder = realpathSync(mkdtempSync(join(tmpdir(), "provision-")));
   private readonly endings: (() => unknown)[] = [];
   private count = 0;
+  readonly client: Variant["client"];
+  readonly delivery: Variant["delivery"];
+  readonly shell: Variant["shell"];
+  readonly engine: Variant["engine"];
+
+  constructor(variant = DEFAULT_VARIANT) {
+    ({ client: this.client, delivery: this.delivery, shell: this.shell, engine: this.engine } = variant);
+  }
+
+  get isOpenSsh() {
+    return this.client === "openssh";
+  }
+
+  /** How many logins an apply of this many steps takes. */
+  loginsFor(steps: number) {
+    return this.isOpenSsh ? 1 : steps;
+  }
 
   path(...parts: string[]) {
     return join(this.folder, ...parts);

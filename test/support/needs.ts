@@ -1,14 +1,32 @@
+// How to declare a test that needs tools, a temporary folder, or variants:
+//
+//   applyTest("title", async (lab) => { const { box, project } = await setUp(lab); ... });
+//
+// `testWith(...needs)` makes such a function: labTest, applyTest, rootTest and guestTest are the usual ones. Tags chain:
+//
+//   applyTest.quick(...)                            in `npm test`; of several variants, only the first is
+//   labTest.long(...)                               left to `npm run test:all`
+//   applyTest.on({ client: "openssh" })(...)        with that value
+//   applyTest.across("client", "delivery")(...)     once for each row of a covering of all pairs of values (here 4)
+//   applyTest.onEach("client", "delivery")(...)     with each value once, paired off by the title (here 2)
+//   labTest.across("shell")(...)                    under dash and mawk, bash and gawk, and BusyBox
+//
+// Without a tag, a test is long if it needs anything in SLOW. Others are quick, as is a plain `test(...)`.
+// The variant is `lab.client`, `lab.delivery`, `lab.shell` and `lab.engine` (variants.ts). Sshd, ThrowawayHost, Project and
+// Installer follow it; a test gives `delivery: lab.delivery` to its sets. `npx jest PATH` runs all of a file's tests, and
+// SUITE=quick or SUITE=long only those.
+
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { networkInterfaces } from "node:os";
 import { Lab } from "./lab";
 import { Project } from "./project";
+import { SHELLS } from "./shells";
 import { Sshd, type SshdOptions } from "./sshd";
-import { DEBIAN, ENGINE, GUEST, isRoot, MIRROR, OTHER_ENGINES, tool } from "./tools";
+import { DEBIAN, ENGINES, GUEST, isRoot, MIRROR, tool } from "./tools";
+import { DEFAULT_VARIANT, type Dimension, eachValue, pairwise, type Variant } from "./variants";
 
 const SPECIAL = {
-  terraform: () => ENGINE,
-  "a Terraform plan": () => ENGINE,
   "the AWS provider": () => MIRROR && existsSync(`${MIRROR}/registry.terraform.io/hashicorp/aws`),
   "the external provider": () => !MIRROR || existsSync(`${MIRROR}/registry.terraform.io/hashicorp/external`),
   root: () => isRoot && spawnSync("unshare", ["-mn", "true"]).status === 0,
@@ -18,51 +36,84 @@ const SPECIAL = {
     Object.values(networkInterfaces())
       .flat()
       .some((each) => each?.address === "::1"),
-  ...Object.fromEntries(Object.entries(OTHER_ENGINES).map(([name, path]) => [name, () => path])),
+  ...Object.fromEntries(Object.entries(ENGINES).map(([name, path]) => [name, () => path])),
 };
 
-/** `npm run test:fast` leaves out the tests that need these. */
 const SLOW = ["sshd", "root", "moto_server", "the QEMU guest", "terraform", "npm"];
 
-/** As a need, this keeps a test for `npm run test:all`: with them, CI would not finish in half an hour. */
-export const TIME = "time";
+interface Tags {
+  isQuick: boolean;
+  fixed: Partial<Variant>;
+  rows: (title: string) => Partial<Variant>[];
+}
+
+export interface LabTest {
+  (title: string, body: (lab: Lab) => Promise<void>, timeout?: number): void;
+  readonly quick: LabTest;
+  readonly long: LabTest;
+  on(values: Partial<Variant>): LabTest;
+  across(...dimensions: Dimension[]): LabTest;
+  onEach(...dimensions: Dimension[]): LabTest;
+}
 
 /** A `test` that gets a lab of its own. If something it needs is missing it says so, and under CI=true it fails. */
 export function testWith(...needs: string[]) {
-  const missing = needs.filter((need) => need !== TIME && !(SPECIAL[need] ?? tool)(need)).join(", ");
-  return (name: string, body: (lab: Lab) => Promise<void>, timeout?: number) => {
-    if (process.env.FAST && needs.some((need) => SLOW.includes(need))) return test.skip(name, () => undefined);
-    if (needs.includes(TIME) && process.env.ALL !== "1") {
-      process.stderr.write(`Skipped, and left to npm run test:all: ${name}\n`);
-      return test.skip(name, () => undefined);
-    }
-    if (missing && process.env.CI !== "true") {
-      process.stderr.write(`Skipped, for lack of ${missing}: ${name}\n`);
-      return test.skip(`${name} (needs ${missing})`, () => undefined);
-    }
-    test(
-      name,
-      async () => {
-        if (missing) throw new Error(`This test needs ${missing}`);
-        const lab = new Lab();
-        try {
-          await body(lab);
-        } finally {
-          await lab.end();
-        }
-      },
-      timeout,
-    );
-  };
+  return tagged(needs, { isQuick: !needs.some((need) => SLOW.includes(need)), fixed: {}, rows: () => [{}] });
+}
+
+function tagged(needs: string[], tags: Tags): LabTest {
+  const also = (more: Partial<Tags>) => tagged(needs, { ...tags, ...more });
+  const declare = (title: string, body: (lab: Lab) => Promise<void>, timeout?: number) =>
+    tags.rows(title).forEach((row, i) => {
+      const chosen = { ...row, ...tags.fixed };
+      const label = Object.keys(chosen).length ? ` [${Object.values(chosen).join(", ")}]` : "";
+      const suite = tags.isQuick && i === 0 ? "" : " @long";
+      declareOne(`${title}${label}${suite}`, needs, { ...DEFAULT_VARIANT, ...chosen }, body, timeout);
+    });
+  return Object.defineProperties(declare, {
+    quick: { get: () => also({ isQuick: true }) },
+    long: { get: () => also({ isQuick: false }) },
+    on: { value: (values: Partial<Variant>) => also({ fixed: { ...tags.fixed, ...values } }) },
+    across: { value: (...dimensions: Dimension[]) => also({ rows: () => pairwise(dimensions) }) },
+    onEach: { value: (...dimensions: Dimension[]) => also({ rows: (title) => eachValue(dimensions, title) }) },
+  }) as LabTest;
+}
+
+const found = new Map<string, boolean>();
+
+function isThere(need: string) {
+  if (!found.has(need)) found.set(need, Boolean((SPECIAL[need] ?? tool)(need)));
+  return found.get(need);
+}
+
+function declareOne(title: string, needs: string[], variant: Variant, body, timeout?: number) {
+  const missing = [...needs, ...SHELLS[variant.shell].needs]
+    .map((need) => (["terraform", "a Terraform plan"].includes(need) ? variant.engine : need))
+    .filter((need) => !isThere(need))
+    .join(", ");
+  if (missing && process.env.CI !== "true") {
+    process.stderr.write(`Skipped, for lack of ${missing}: ${title}\n`);
+    return test.skip(title, () => undefined);
+  }
+  test(
+    title,
+    async () => {
+      if (missing) throw new Error(`This test needs ${missing}`);
+      const lab = new Lab(variant);
+      try {
+        await body(lab);
+      } finally {
+        await lab.end();
+      }
+    },
+    timeout,
+  );
 }
 
 export const labTest = testWith();
 export const applyTest = testWith("terraform", "sshd");
 export const rootTest = testWith("terraform", "sshd", "root", "Debian's packages");
 export const guestTest = testWith("terraform", "ssh", "the QEMU guest");
-export const longApplyTest = testWith("terraform", "sshd", TIME);
-export const longRootTest = testWith("terraform", "sshd", "root", "Debian's packages", TIME);
-export const longGuestTest = testWith("terraform", "ssh", "the QEMU guest", TIME);
 
 /** One sshd and one project, which is what most tests need. */
 export async function setUp(lab: Lab, options?: SshdOptions) {

@@ -3,12 +3,12 @@ import { dirname, join } from "node:path";
 import { App, LocalBackend, TerraformStack } from "cdktf";
 import type { Lab } from "./lab";
 import { type Result, run } from "./process";
-import { ENGINE, MIRROR, ROOT } from "./tools";
+import { ENGINES, MIRROR, ROOT } from "./tools";
 
 export type Build = (stack: TerraformStack) => unknown;
 
 /** An environment in which Terraform uses only the project's mirror, and asks nothing of the network. */
-function terraformEnvironment(lab: Lab, engine = ENGINE!): NodeJS.ProcessEnv {
+function terraformEnvironment(lab: Lab, engine: string): NodeJS.ProcessEnv {
   const config = MIRROR ? `provider_installation {\n  filesystem_mirror { path = "${MIRROR}" }\n}\n` : "";
   return {
     PATH: `${dirname(engine)}:${process.env.PATH}`,
@@ -35,7 +35,7 @@ export class Project {
 
   constructor(
     private readonly lab: Lab,
-    readonly engine = ENGINE!,
+    readonly engine = ENGINES[lab.engine]!,
   ) {
     this.outdir = lab.newFolder("out");
     this.folder = join(this.outdir, "stacks/test");

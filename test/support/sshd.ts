@@ -4,7 +4,8 @@ import { userInfo } from "node:os";
 import { dirname, join } from "node:path";
 import type { Lab } from "./lab";
 import { freePort, type Running } from "./process";
-import { CLIENT, tool } from "./tools";
+import { shellFolder, SHELLS } from "./shells";
+import { tool } from "./tools";
 
 export interface SshdOptions {
   address?: string;
@@ -71,7 +72,7 @@ export class Sshd {
     this.home = join(this.folder, "home");
     mkdirSync(this.home);
     this.authorize(key);
-    const path = [...(options.path ?? []), "/usr/bin", "/bin", dirname(tool("scp")!)].join(":");
+    const path = [...(options.path ?? []), shellFolder(lab), "/usr/bin", "/bin", dirname(tool("scp")!)].join(":");
     const config = [
       ...(options.config ?? []),
       ...sshdConfig(this.address, port, hostKey),
@@ -87,8 +88,12 @@ export class Sshd {
 
   async listen() {
     const sshd = [tool("sshd")!, "-D", "-e", "-f", "sshd_config"];
-    const asUser =
-      'mount --bind passwd /etc/passwd && mount --bind group /etc/group && exec setpriv --ambient-caps=-all --inh-caps=-all "$@"';
+    const asUser = [
+      "mount --bind passwd /etc/passwd && mount --bind group /etc/group",
+      // For the login shell, and for scripts that name /bin/sh.
+      ...(this.lab.shell === "dash" ? [] : [`mount --bind ${SHELLS[this.lab.shell].sh} /bin/sh`]),
+      'exec setpriv --ambient-caps=-all --inh-caps=-all "$@"',
+    ].join(" && ");
     const [command, ...args] = inNamespace ? ["unshare", ...NAMESPACE, "sh", "-c", asUser, "sh", ...sshd] : sshd;
     this.server = this.lab.start(command, args, { cwd: this.folder });
     await this.server.printed(/Server listening/);
@@ -103,7 +108,7 @@ export class Sshd {
   }
 
   get ssh() {
-    return { client: CLIENT, user: this.user, port: this.port, privateKeyPath: this.key, timeout: "20s" };
+    return { client: this.lab.client, user: this.user, port: this.port, privateKeyPath: this.key, timeout: "20s" };
   }
 
   get props() {

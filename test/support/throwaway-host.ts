@@ -2,8 +2,9 @@ import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "no
 import { dirname, join } from "node:path";
 import type { Lab } from "./lab";
 import { freePort, run } from "./process";
+import { SHELLS } from "./shells";
 import { sshdConfig } from "./sshd";
-import { CLIENT, DEBIAN, tool, TOOLS } from "./tools";
+import { DEBIAN, tool, TOOLS } from "./tools";
 
 /** Lays a writable layer, with Debian's sudo, BusyBox and cloud-init, over this machine's files, and waits in it. */
 const BOOT = `set -e
@@ -29,7 +30,10 @@ export class ThrowawayHost {
     const namespaces = network ? "-mupf" : "-mupfn";
     const holder = lab.start("unshare", [namespaces, "sh", "-c", BOOT, "sh", lab.newFolder("layers"), DEBIAN!, TOOLS]);
     await holder.printed(/booted/);
-    return new ThrowawayHost(lab, (await run("pgrep", ["-P", `${holder.child.pid}`])).trim());
+    const host = new ThrowawayHost(lab, (await run("pgrep", ["-P", `${holder.child.pid}`])).trim());
+    const { sh, awk } = SHELLS[lab.shell];
+    if (lab.shell !== "dash") await host.sh(`ln -sf ${sh} /bin/sh; ln -sf ${awk} /usr/bin/awk`);
+    return host;
   }
 
   private constructor(
@@ -44,7 +48,7 @@ export class ThrowawayHost {
 
   /** Runs a script there as root. */
   sh(script: string) {
-    return run("nsenter", [...this.enter, "sh", "-ec", script], { env: { PATH: "/usr/sbin:/usr/bin:/sbin:/bin" } });
+    return run("nsenter", [...this.enter, "dash", "-ec", script], { env: { PATH: "/usr/sbin:/usr/bin:/sbin:/bin" } });
   }
 
   /** Starts sshd, with the users "deploy", who has sudo, and "guest", who needs a password for it. */
@@ -70,7 +74,10 @@ export class ThrowawayHost {
     await this.lab
       .start("nsenter", [...this.enter, tool("sshd")!, "-D", "-e", "-f", "/etc/test/sshd_config"])
       .printed(/Server listening/);
-    return (user: string) => ({ address, ssh: { client: CLIENT, user, port, privateKeyPath: key, timeout: "20s" } });
+    return (user: string) => ({
+      address,
+      ssh: { client: this.lab.client, user, port, privateKeyPath: key, timeout: "20s" },
+    });
   }
 
   /** Starts Dropbear, the SSH server of small systems, which lets root in. */
@@ -80,7 +87,7 @@ export class ThrowawayHost {
     await this.sh("usermod -s /bin/sh root; dropbearkey -t ed25519 -f /run/host_key");
     const options = ["-F", "-E", "-s", "-r", "/run/host_key", "-p", `127.0.0.1:${port}`];
     await this.lab.start("nsenter", [...this.enter, "/usr/sbin/dropbear", ...options]).printed(/Not backgrounding/);
-    return { address: "127.0.0.1", ssh: { client: CLIENT, port, privateKeyPath: key, timeout: "20s" } };
+    return { address: "127.0.0.1", ssh: { client: this.lab.client, port, privateKeyPath: key, timeout: "20s" } };
   }
 
   path(path: string) {

@@ -1,6 +1,5 @@
 import { existsSync, realpathSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
-import type { SshClient } from "cdktf-provision";
 
 export const ROOT = resolve(__dirname, "../..");
 export const TOOLS = existsSync(join(ROOT, ".tools")) ? realpathSync(join(ROOT, ".tools")) : join(ROOT, ".tools");
@@ -22,18 +21,9 @@ export function tool(name: string) {
 
 const pinned = (path: string) => (existsSync(join(TOOLS, path)) ? join(TOOLS, path) : undefined);
 
-export const OTHER_ENGINES = {
+export const ENGINES = {
+  terraform: tool("terraform") ?? tool("tofu"),
   "terraform-1.9": pinned("terraform-1.9/bin/terraform"),
   "opentofu-1.9": pinned("opentofu-1.9/bin/tofu"),
   opentofu: pinned("opentofu/bin/tofu"),
 };
-
-/** ENGINE=opentofu runs every test on another of the pinned engines. */
-export const ENGINE = process.env.ENGINE ? OTHER_ENGINES[process.env.ENGINE] : (tool("terraform") ?? tool("tofu"));
-
-/** jest.config.js runs the tests of behaviour and of faults once with each client. */
-export const CLIENT = (globalThis.SSH_CLIENT ?? "built-in") as SshClient;
-export const isOpenSsh = CLIENT === "openssh";
-
-/** How many logins an apply of this many steps takes. */
-export const loginsFor = (steps: number) => (isOpenSsh ? 1 : steps);
