@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { mkdirSync, readFileSync } from "node:fs";
 import { AwsProvider } from "@cdktf/provider-aws/lib/provider";
 import { TerraformCount, TerraformIterator, TerraformOutput, TerraformVariable } from "cdktf";
-import { CloudInit, Content } from "cdktf-provision";
+import { CloudInit, Content, Edit } from "cdktf-provision";
 import { AwsHost } from "cdktf-provision/aws";
 import { parse } from "yaml";
 import type { Lab } from "../support/lab";
@@ -33,6 +33,13 @@ async function boot(lab: Lab, userData: Buffer) {
   expect(output).toContain("Valid cloud-config");
   return machine;
 }
+
+test.each([
+  [() => new CloudInit({ edits: { "/a": [Edit.line("a")] } }), "Use RemoteFiles"],
+  [() => new CloudInit({ directories: { "/a/b": { purge: true } } }), "Use RemoteFiles"],
+])("refuses mistake %#", (make, message) => {
+  expect(make).toThrow(message);
+});
 
 testWith(
   ...AWS_NEEDS,
@@ -121,7 +128,7 @@ testWith(
   }
 });
 
-testWith("terraform")("the document serves any cloud, and is gzipped only when it must be", async (lab) => {
+testWith("terraform").quick("the document serves any cloud, and is gzipped only when it must be", async (lab) => {
   const project = new Project(lab);
   await project.apply((stack) => {
     const extra = new TerraformVariable(stack, "extra", { default: "curl" }).stringValue;

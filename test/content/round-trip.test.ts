@@ -12,54 +12,58 @@ function tokenFiller(stack) {
   return (sample: string) => sample.replaceAll(TOKEN, () => token);
 }
 
-describe.each([
-  [Delivery.BUNDLE, 150],
-  [Delivery.PER_FILE, 15],
-])("%s delivery", (delivery, count) => {
-  applyTest("any string round-trips as text, JSON, YAML, a template variable and a path", async (lab) => {
-    const { box, project } = await setUp(lab);
-    const samples = awkwardStrings(count);
-    const normalised = awkwardStrings(count, { normalised: true });
-    const nested = (text: string) => ({ [`key ${text}`]: [text, { deep: text }], number: 1.5, nothing: null });
-    const template = lab.write("echo.tftpl", "${jsonencode(data)}\n${text}");
+applyTest.quick.onEach(
+  "engine",
+  "delivery",
+  "shell",
+)("any string round-trips as text, JSON, YAML, a template variable and a path", async (lab) => {
+  const { box, project } = await setUp(lab);
+  const count = lab.delivery === Delivery.BUNDLE ? 150 : 15;
+  const samples = awkwardStrings(count);
+  const normalised = awkwardStrings(count, { normalised: true });
+  const nested = (text: string) => ({ [`key ${text}`]: [text, { deep: text }], number: 1.5, nothing: null });
+  const template = lab.write("echo.tftpl", "${jsonencode(data)}\n${text}");
 
-    await project.setVariables({ value: TOKEN_VALUE }).apply((stack) => {
-      const fill = tokenFiller(stack);
-      const files = new RemoteFiles(stack, "set", { host: new SshHost(stack, "box", box.props), delivery });
-      samples.map(fill).forEach((text, i) => {
-        files.addFile(box.path(`text/${i}`), Content.text(text));
-        files.addFile(box.path(`json/${i}`), Content.json(nested(text)));
-        files.addFile(box.path(`yaml/${i}`), Content.yaml(nested(text)));
-        files.addFile(
-          box.path(`paths/${i % 3}${text.slice(0, 1) === "\n" ? "\n" : ""}/${i} `) + text,
-          Content.text(`${i}`),
-        );
-      });
-      normalised.map(fill).forEach((text, i) => {
-        files.addFile(box.path(`template/${i}`), Content.template(template, { data: nested(text), text }));
-      });
+  await project.setVariables({ value: TOKEN_VALUE }).apply((stack) => {
+    const fill = tokenFiller(stack);
+    const files = new RemoteFiles(stack, "set", { host: new SshHost(stack, "box", box.props), delivery: lab.delivery });
+    samples.map(fill).forEach((text, i) => {
+      files.addFile(box.path(`text/${i}`), Content.text(text));
+      files.addFile(box.path(`json/${i}`), Content.json(nested(text)));
+      files.addFile(box.path(`yaml/${i}`), Content.yaml(nested(text)));
+      files.addFile(
+        box.path(`paths/${i % 3}${text.slice(0, 1) === "\n" ? "\n" : ""}/${i} `) + text,
+        Content.text(`${i}`),
+      );
     });
-
-    samples.map(resolved).forEach((text, i) => {
-      expect(readFileSync(box.path(`text/${i}`))).toEqual(Buffer.from(text));
-      expect(JSON.parse(box.read(`json/${i}`))).toEqual(nested(text));
-      expect(parse(box.read(`yaml/${i}`), { version: "1.1" })).toEqual(nested(text));
-      expect(parse(box.read(`yaml/${i}`), { version: "1.2" })).toEqual(nested(text));
-      expect(box.read(`paths/${i % 3}${samples[i].startsWith("\n") ? "\n" : ""}/${i} ${text}`)).toBe(`${i}`);
+    normalised.map(fill).forEach((text, i) => {
+      files.addFile(box.path(`template/${i}`), Content.template(template, { data: nested(text), text }));
     });
-    normalised.map(resolved).forEach((text, i) => {
-      const [json, ...rest] = box.read(`template/${i}`).split("\n");
-      expect([JSON.parse(json), rest.join("\n")]).toEqual([nested(text), text]);
-    });
-
-    await project.apply(
-      (stack) => new RemoteFiles(stack, "set", { host: new SshHost(stack, "box", box.props), delivery }),
-    );
-    expect(["text", "paths"].filter((name) => box.has(name))).toEqual([]);
   });
+
+  samples.map(resolved).forEach((text, i) => {
+    expect(readFileSync(box.path(`text/${i}`))).toEqual(Buffer.from(text));
+    expect(JSON.parse(box.read(`json/${i}`))).toEqual(nested(text));
+    expect(parse(box.read(`yaml/${i}`), { version: "1.1" })).toEqual(nested(text));
+    expect(parse(box.read(`yaml/${i}`), { version: "1.2" })).toEqual(nested(text));
+    expect(box.read(`paths/${i % 3}${samples[i].startsWith("\n") ? "\n" : ""}/${i} ${text}`)).toBe(`${i}`);
+  });
+  normalised.map(resolved).forEach((text, i) => {
+    const [json, ...rest] = box.read(`template/${i}`).split("\n");
+    expect([JSON.parse(json), rest.join("\n")]).toEqual([nested(text), text]);
+  });
+
+  await project.apply(
+    (stack) => new RemoteFiles(stack, "set", { host: new SshHost(stack, "box", box.props), delivery: lab.delivery }),
+  );
+  expect(["text", "paths"].filter((name) => box.has(name))).toEqual([]);
 });
 
-applyTest("any string round-trips as an argument and an environment value, remotely and locally", async (lab) => {
+applyTest.quick.onEach(
+  "engine",
+  "client",
+  "shell",
+)("any string round-trips as an argument and an environment value, remotely and locally", async (lab) => {
   const { box, project } = await setUp(lab);
   const samples = awkwardStrings(100);
   const names = samples.map((_, i) => `V${i}`);
@@ -77,7 +81,7 @@ applyTest("any string round-trips as an argument and an environment value, remot
   for (const file of ["remote", "local"]) expect(box.read(file).split("\0").slice(0, -1)).toEqual(expected);
 });
 
-applyTest("tokens of every type resolve, and content that differs at each evaluation arrives", async (lab) => {
+applyTest.quick("tokens of every type resolve, and content that differs at each evaluation arrives", async (lab) => {
   const { box, project } = await setUp(lab);
   const long = "-".repeat(200_000) + "é\u0301${x}";
   await project.apply((stack) => {

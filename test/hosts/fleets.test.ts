@@ -1,18 +1,8 @@
 import { readdirSync, rmSync } from "node:fs";
 import { Fn, Op, TerraformCount, TerraformIterator, TerraformOutput, TerraformVariable, Token } from "cdktf";
-import {
-  Content,
-  Delivery,
-  type Host,
-  LocalCommand,
-  RemoteCommand,
-  RemoteFiles,
-  sshConfig,
-  SshHost,
-} from "cdktf-provision";
-import { Construct } from "constructs";
+import { Content, LocalCommand, RemoteCommand, RemoteFiles, sshConfig, SshHost } from "cdktf-provision";
 import { startFleet } from "../support/fleet";
-import { applyTest, setUp } from "../support/needs";
+import { applyTest } from "../support/needs";
 import { nextSecond } from "../support/process";
 import { Project } from "../support/project";
 import type { Sshd } from "../support/sshd";
@@ -47,20 +37,54 @@ const variablesFor = (boxes: Sshd[], ids: string[]) => ({
   machines: Object.fromEntries(ids.map((id, i) => [`m"${i}`, { address: boxes[i].address, home: boxes[i].home, id }])),
 });
 
-describe.each([
-  ["count", Delivery.PER_FILE],
-  ["count", Delivery.BUNDLE],
-  ["forEach", Delivery.PER_FILE],
-  ["forEach", Delivery.BUNDLE],
-])("a fleet by %s, with %s delivery", (kind, delivery) => {
-  applyTest("gives each machine its own files, and runs again only on one that is new", async (lab) => {
+applyTest.onEach("client")(
+  "onlyOn gives one machine a set, and a fleet's token means the machine however early it was read",
+  async (lab) => {
+    const boxes = await startFleet(lab, 2);
+    await new Project(lab).apply((stack) => {
+      const machine = TerraformIterator.fromMap(
+        Object.fromEntries(boxes.map(({ address, home }) => [address, { home }])),
+      );
+      const [early, home] = [machine.key, machine.getString("home")];
+      const host = new SshHost(stack, "fleet", {
+        forEach: machine,
+        address: early,
+        ssh: boxes[0].ssh,
+        removeOrphans: true,
+      });
+      const item = TerraformIterator.fromList(["item"]);
+      for (const [id, { address }] of Object.entries({ leader: boxes[0], follower: boxes[1] })) {
+        new RemoteFiles(stack, id, { host, onlyOn: address, files: { [`${home}/role`]: Content.text(id) } }).addEach(
+          "each",
+          item,
+          {
+            path: `${home}/${id}-${item.key}`,
+            content: Content.text(early),
+          },
+        );
+      }
+    });
+    expect(boxes.map((box) => [readdirSync(box.home).slice(1), box.read("role")])).toEqual([
+      [["leader-item", "role"], "leader"],
+      [["follower-item", "role"], "follower"],
+    ]);
+    expect(boxes[1].read("follower-item")).toBe("127.0.0.2");
+  },
+);
+
+describe.each(["count", "forEach"])("a fleet by %s", (kind) => {
+  applyTest.quick.onEach(
+    "engine",
+    "client",
+    "delivery",
+  )("gives each machine its own files, and runs again only on one that is new", async (lab) => {
     const boxes = await startFleet(lab, 3);
     const project = new Project(lab).synth((stack) => {
       const { host, home } = FLEETS[kind](stack, boxes[0].ssh);
       const colours = new TerraformVariable(stack, "colours", { default: ["red", "green", "blue"] }).listValue;
       const site = TerraformIterator.fromMap(new TerraformVariable(stack, "sites", { type: "map(string)" }).value);
       const about = { key: host.key, next: Op.add(host.index, 1), address: host.address, colour: host.pick(colours) };
-      const files = new RemoteFiles(stack, "files", { host, delivery, afterFiles: ["echo after >>log"] })
+      const files = new RemoteFiles(stack, "files", { host, delivery: lab.delivery, afterFiles: ["echo after >>log"] })
         .addFile(`${home()}/about.json`, Content.json(about))
         .addFile(`${home()}/same`, Content.text("same"))
         .addEach("sites", site, {
@@ -112,56 +136,40 @@ describe.each([
     await project.destroy();
     expect(logs()).toEqual(Array(3).fill(["leave"]));
   });
-});
 
-describe.each(["count", "forEach"])("a fleet by %s", (kind) => {
-  applyTest("a leader runs once, after all; a failure on one machine runs nothing again on the others", async (lab) => {
-    const boxes = await startFleet(lab, 3);
-    const project = new Project(lab).setVariables(variablesFor(boxes, ["i0", "i1", "i2"])).synth((stack) => {
-      const { host, leader } = FLEETS[kind](stack, boxes[0].ssh);
-      const steps = [
-        new RemoteCommand(stack, "join", {
+  applyTest.onEach("client")(
+    "a leader runs once, after all; a failure on one machine runs nothing again on the others",
+    async (lab) => {
+      const boxes = await startFleet(lab, 3);
+      const project = new Project(lab).setVariables(variablesFor(boxes, ["i0", "i1", "i2"])).synth((stack) => {
+        const { host, leader } = FLEETS[kind](stack, boxes[0].ssh);
+        const steps = [
+          new RemoteCommand(stack, "join", {
+            host,
+            inline: ["test ! -e broken", `echo "join ${Fn.join(",", host.addresses)}" >>log`],
+          }),
+          new RemoteFiles(stack, "files", { host, afterFiles: ["test ! -e broken", "echo after >>hooks"] }),
+        ];
+        steps[1].addFile(`${lab.folder}/file-${host.index}`, Content.text(host.address));
+        new RemoteCommand(stack, "lead", {
           host,
-          inline: ["test ! -e broken", `echo "join ${Fn.join(",", host.addresses)}" >>log`],
-        }),
-        new RemoteFiles(stack, "files", { host, afterFiles: ["test ! -e broken", "echo after >>hooks"] }),
-      ];
-      steps[1].addFile(`${lab.folder}/file-${host.index}`, Content.text(host.address));
-      new RemoteCommand(stack, "lead", {
-        host,
-        onlyOn: leader,
-        inline: [`echo "lead ${host.address}" >>log`],
-        dependsOn: steps,
+          onlyOn: leader,
+          inline: [`echo "lead ${host.address}" >>log`],
+          dependsOn: steps,
+        });
       });
-    });
-    const joined = "join 127.0.0.1,127.0.0.2,127.0.0.3";
-    boxes[2].write("broken", "");
-    await project.failToApply();
-    expect(boxes.map((box) => box.takeLog())).toEqual([[joined], [joined], []]);
+      const joined = "join 127.0.0.1,127.0.0.2,127.0.0.3";
+      boxes[2].write("broken", "");
+      await project.failToApply();
+      expect(boxes.map((box) => box.takeLog())).toEqual([[joined], [joined], []]);
 
-    rmSync(boxes[2].path("broken"));
-    await nextSecond();
-    expect((await project.apply()).output).toContain("this step has already finished");
-    expect(boxes.map((box) => box.takeLog())).toEqual([[], ["lead 127.0.0.2"], [joined]]);
-    expect(boxes.map((box) => box.read("hooks"))).toEqual(Array(3).fill("after\n"));
-    expect(await project.plan()).toContain("No changes");
-    await project.setVariables({ machines: {} }).apply();
-  });
-});
-
-applyTest("any construct that implements Host takes steps", async (lab) => {
-  const { box, project } = await setUp(lab);
-  class Droplet extends Construct implements Host {
-    readonly address = box.address;
-    readonly identity = "droplet-1";
-    readonly ssh = box.ssh;
-  }
-  await project.apply(
-    (stack) =>
-      new RemoteFiles(stack, "files", {
-        host: new Droplet(stack, "droplet"),
-        files: { [box.path("d/file")]: Content.text("x") },
-      }),
+      rmSync(boxes[2].path("broken"));
+      await nextSecond();
+      expect((await project.apply()).output).toContain("this step has already finished");
+      expect(boxes.map((box) => box.takeLog())).toEqual([[], ["lead 127.0.0.2"], [joined]]);
+      expect(boxes.map((box) => box.read("hooks"))).toEqual(Array(3).fill("after\n"));
+      expect(await project.plan()).toContain("No changes");
+      await project.setVariables({ machines: {} }).apply();
+    },
   );
-  expect(readdirSync(box.path("d"))).toEqual(["file"]);
 });

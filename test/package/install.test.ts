@@ -10,10 +10,11 @@ import { ROOT } from "../support/tools";
 
 const bin = (name: string) => join(ROOT, "node_modules/.bin", name);
 const PEERS = { cdktf: "0.21.0", constructs: "~10.7.0", "@cdktf/provider-null": "11.0.1" };
-const shared = new Lab();
+let shared: Lab;
 let packed: { tarball: string; files: string[] };
 
 beforeAll(async () => {
+  shared = new Lab();
   // From a copy, since packing builds dist again while other tests are reading it.
   const checkout = await copyCheckout(shared);
   symlinkSync(join(ROOT, "node_modules"), join(checkout, "node_modules"));

@@ -7,7 +7,7 @@ import { applyTest, setUp, testWith } from "../support/needs";
 import { Project } from "../support/project";
 import { jsonOf, newStack, warningsOf } from "../support/synth";
 
-applyTest("the helpers provision a plain resource, on creation and on destroy", async (lab) => {
+applyTest.quick("the helpers provision a plain resource, on creation and on destroy", async (lab) => {
   const { box, project } = await setUp(lab);
   const { user, port, privateKeyPath } = box.ssh;
   const login = { user, port, privateKeyPath };

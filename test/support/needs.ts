@@ -2,7 +2,7 @@
 //
 //   applyTest("title", async (lab) => { const { box, project } = await setUp(lab); ... });
 //
-// `testWith(...needs)` makes such a function: labTest, applyTest, rootTest and guestTest are the usual ones. Tags chain:
+// `testWith(...needs)` makes such a function: labTest, applyTest, opensshTest, rootTest, guestTest. Tags chain:
 //
 //   applyTest.quick(...)                            in `npm test`; of several variants, only the first is
 //   labTest.long(...)                               left to `npm run test:all`
@@ -19,6 +19,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { networkInterfaces } from "node:os";
+import { SshClient } from "cdktf-provision";
 import { Lab } from "./lab";
 import { Project } from "./project";
 import { SHELLS } from "./shells";
@@ -112,6 +113,7 @@ function declareOne(title: string, needs: string[], variant: Variant, body, time
 
 export const labTest = testWith();
 export const applyTest = testWith("terraform", "sshd");
+export const opensshTest = applyTest.on({ client: SshClient.OPENSSH });
 export const rootTest = testWith("terraform", "sshd", "root", "Debian's packages");
 export const guestTest = testWith("terraform", "ssh", "the QEMU guest");
 

@@ -61,7 +61,7 @@ export class Sshd {
   private server?: Running;
 
   private constructor(
-    private readonly lab: Lab,
+    readonly lab: Lab,
     readonly address: string,
     readonly port: number,
     readonly key: string,

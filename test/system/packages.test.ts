@@ -39,8 +39,8 @@ async function setUp(lab: Lab, script: string) {
   return { machine, packages, project: new Project(lab) };
 }
 
-describe.each(Object.entries(MANAGERS))("with %s", (_, { prepare, publish, installed }) => {
-  rootTest(
+describe.each(Object.entries(MANAGERS))("with %s", (manager, { prepare, publish, installed }) => {
+  (manager === "apt" ? rootTest.quick : rootTest)(
     "installs, pins, upgrades past an edited file and removes, and does nothing when all is there",
     async (lab) => {
       const { machine, packages, project } = await setUp(

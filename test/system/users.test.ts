@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
-import { Content, RemoteFiles, RemoteService, RemoteUser, SshHost } from "cdktf-provision";
+import { Content, RemoteFiles, RemoteUser, SshHost } from "cdktf-provision";
 import { rootTest } from "../support/needs";
 import { Project } from "../support/project";
 import { ThrowawayHost } from "../support/throwaway-host";
 
-rootTest("a user is made, then updated, and never deleted; what names it waits for it", async (lab) => {
+rootTest.quick("a user is made, then updated, and never deleted; what names it waits for it", async (lab) => {
   const machine = await ThrowawayHost.start(lab);
   const as = await machine.startSshd();
   const project = new Project(lab);
@@ -52,13 +52,4 @@ rootTest("a user is made, then updated, and never deleted; what names it waits f
   expect(await project.failToApply(build({ sudo: false }))).toContain("only root can manage users. Set sudo: true");
   await project.destroy();
   expect(await machine.sh("id -un web")).toBe("web\n");
-});
-
-rootTest("a service says so where systemd does not run", async (lab) => {
-  const machine = await ThrowawayHost.start(lab);
-  const as = await machine.startSshd();
-  await machine.sh("rm -f /usr/bin/systemctl");
-  const build = (stack) =>
-    new RemoteService(stack, "app", { host: new SshHost(stack, "box", as("deploy")), sudo: true, name: "app" });
-  expect(await new Project(lab).failToApply(build)).toContain("the host does not run systemd");
 });

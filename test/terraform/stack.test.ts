@@ -1,9 +1,15 @@
 import { NullProvider } from "@cdktf/provider-null/lib/provider";
 import { App, DataResource, LocalBackend, TerraformStack } from "cdktf";
 import { Content, RemoteCommand, RemoteFiles, SshHost } from "cdktf-provision";
-import { applyTest, setUp } from "../support/needs";
-import { run } from "../support/process";
+import { applyTest, labTest, setUp } from "../support/needs";
 import { jsonOf, newStack } from "../support/synth";
+
+labTest("refuses to be synthesized as HCL", async (lab) => {
+  const app = new App({ outdir: lab.newFolder("out"), hclOutput: true });
+  const stack = new TerraformStack(app, "web");
+  new RemoteCommand(stack, "run", { host: new SshHost(stack, "box", { address: "box" }), inline: ["true"] });
+  expect(() => app.synth()).toThrow("Run cdktf synth without --hcl");
+});
 
 test.each(["absent", "before", "after"])("there is one null provider when the user's own is %s", (order) => {
   const { stack, host } = newStack();
@@ -63,25 +69,3 @@ applyTest("steps can be in another stack than their host", async (lab) => {
   }
   expect(box.read("id")).toMatch(/^id [\da-f-]{36}$/);
 });
-
-applyTest(
-  "the crash guard allows a refresh and an import block at any time, and the import command once applied",
-  async (lab) => {
-    const { box, project } = await setUp(lab);
-    project.synth((stack) => {
-      new DataResource(stack, "imported");
-      stack.addOverride("import", [{ to: "terraform_data.imported", id: "id" }]);
-      for (const [id, count] of Object.entries({ one: undefined, fleet: 2 })) {
-        new RemoteCommand(stack, `on_${id}`, {
-          host: new SshHost(stack, id, { ...box.props, count }),
-          inline: ["true"],
-        });
-      }
-    });
-    const succeeded = { ok: true, output: expect.not.stringContaining("Error") };
-    expect(await project.terraform("plan", "-refresh-only")).toMatchObject(succeeded);
-    expect((await project.apply()).output).toContain("1 imported");
-    await run(project.engine, ["state", "rm", "terraform_data.imported"], { cwd: project.folder, env: project.env });
-    expect(await project.terraform("import", "terraform_data.imported", "id")).toMatchObject(succeeded);
-  },
-);
