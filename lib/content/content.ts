@@ -38,7 +38,8 @@ export class Content {
   public static file(path: string): Content {
     return new Content((use) => {
       if (use === "file") return payloadOfFile(localPath(path));
-      return payloadOfBytes(runnable(payloadOfFile(localPath(path), MAX_TEXT_BYTES).read()));
+      const file = payloadOfFile(localPath(path), MAX_TEXT_BYTES);
+      return payloadOfBytes(runnable(file.read()), file);
     });
   }
 
@@ -69,7 +70,7 @@ export class Content {
       const template = assetOf(source, `-${slug(basename(path))}`);
       return payloadOfText(
         text`${call("tostring", call("templatefile", template, valueOf(copy, "variables")))}`,
-        file.executable,
+        file,
       );
     });
   }

@@ -10,46 +10,50 @@ const MAX_FILE_BYTES = 1024 * MIB;
 /** For scripts, and for anything that Terraform has to build in memory. */
 export const MAX_TEXT_BYTES = 8 * MIB;
 
+/** What content keeps of the local file that it was made from. */
+interface Origin {
+  readonly executable: boolean;
+  /** Whether only its owner can read that file. */
+  readonly isPrivate?: boolean;
+}
+
 /** Bytes that are known at synth. A local file's are read again when needed, and not held. */
-export interface Bytes {
+export interface Bytes extends Origin {
   readonly kind: "bytes";
   readonly digest: string;
   readonly size: number;
-  readonly executable: boolean;
-  /** Whether it is a local file that only its owner can read. */
-  readonly isPrivate?: boolean;
   read(): Buffer;
   /** Their path beside `cdk.tf.json`. */
   asset(): Expression;
 }
 
 /** Text that Terraform has to build. */
-export interface Computed {
+export interface Computed extends Origin {
   readonly kind: "computed";
   readonly text: Text;
-  readonly executable: boolean;
 }
 
 /** What a `Content` turns out to be, once it is read and checked. */
 export type Payload = Bytes | Computed;
 
-export function payloadOfBytes(data: Buffer, executable = false): Bytes {
+export function payloadOfBytes(data: Buffer, origin?: Origin): Bytes {
   checkSize("the content", data.length, MAX_FILE_BYTES);
   return {
     kind: "bytes",
     digest: sha256(data),
     size: data.length,
-    executable,
+    executable: origin?.executable ?? false,
+    isPrivate: origin?.isPrivate,
     read: () => data,
     asset: () => assetOf(data),
   };
 }
 
-export function payloadOfText(text: Text, executable = false): Payload {
+export function payloadOfText(text: Text, origin?: Origin): Payload {
   const { known } = text;
-  if (known !== undefined) return payloadOfBytes(Buffer.from(known), executable);
+  if (known !== undefined) return payloadOfBytes(Buffer.from(known), origin);
   checkSize("text with tokens", Buffer.byteLength(text.sketch()), MAX_TEXT_BYTES);
-  return { kind: "computed", text, executable };
+  return { kind: "computed", text, executable: origin?.executable ?? false, isPrivate: origin?.isPrivate };
 }
 
 export function payloadOfFile(path: string, limit = MAX_FILE_BYTES): Bytes {

@@ -30,6 +30,7 @@ export function shownAs(payload: Payload): Text {
   }
   return text`${letting(payload.text.expression, (whole) => {
     const digest = text`sha256 ${call("sha256", whole)}`.expression;
+    if (payload.isPrivate) return call("nonsensitive", digest);
     const unlessLarge = conditional(operator(call("length", whole), "<=", LARGEST_SHOWN), whole, digest);
     return call("nonsensitive", conditional(call("issensitive", whole), digest, unlessLarge));
   })}`;

@@ -4,7 +4,7 @@ import { encoded, shellText } from "../../shell/quote";
 import { literal, type Text, text } from "../../terraform/text";
 import { Content } from "../content";
 import type { Operation } from "../entry";
-import { checkSize, MAX_TEXT_BYTES, payloadOfText } from "../payload";
+import { checkSize, MAX_TEXT_BYTES, type Payload, payloadOfText } from "../payload";
 
 /** Where a line goes. */
 export interface EditLineOptions {
@@ -74,11 +74,12 @@ export class Edit {
         encoded(oneLine(name, "a block's name")),
         encoded(oneLine(options.comment ?? "#", "comment")),
       ];
-      const lines = textOf(content, `block ${show(name)}`);
+      const payload = Content.load(content, `block ${show(name)}`);
+      const lines = textOf(payload, `block ${show(name)}`);
       return {
         ...COMMON,
         claim: mark.known === undefined ? ["edit", ""] : ["block", mark.known],
-        preview: payloadOfText(lines),
+        preview: payloadOfText(lines, payload),
         fields: () => ["block", lines.base64, mark, comment],
         fingerprint: () => ["block", lines.base64.digest, mark, comment],
         summary: () => text`block ${mark} ${lines.base64.digest}`,
@@ -108,8 +109,7 @@ function oneLine(value: string, name: string): Text {
   return result;
 }
 
-function textOf(content: Content, name: string): Text {
-  const payload = Content.load(content, name);
+function textOf(payload: Payload, name: string): Text {
   if (payload.kind === "computed") return payload.text;
   checkSize(name, payload.size, MAX_TEXT_BYTES);
   const bytes = payload.read();

@@ -33,7 +33,7 @@ export class FileOperation implements Operation {
 
   /** Whether a file that is private here would be readable by all there. */
   public get isExposed(): boolean {
-    return !this.givenMode && this.payload.kind === "bytes" && Boolean(this.payload.isPrivate);
+    return !this.givenMode && Boolean(this.payload.isPrivate);
   }
 
   public fields(digest: Piece, member: string): Piece[] {
