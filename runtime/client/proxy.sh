@@ -9,6 +9,7 @@ endpoint() { case $1 in *:*) echo "[$1]:$2" ;; *) echo "$1:$2" ;; esac }
 
 # tunnel HOST PORT
 tunnel() {
+  check_dialer
   target=$(endpoint "$1" "$2")
   gate=$machine/gate.$$
   mkfifo "$gate"
@@ -32,14 +33,25 @@ tunnel() {
 
 is_secure() { [ "${ssh_proxy_scheme:-}" = https ]; }
 
-dial() {
+# Before the pipeline, whose last word would be that the proxy did not answer.
+check_dialer() {
   if is_secure; then
     has openssl || fail "an https proxy needs openssl on the machine that runs Terraform."
+    case $(openssl version 2>&1) in LibreSSL* | "OpenSSL 0."* | "OpenSSL 1.0."*)
+      fail "an https proxy needs OpenSSL 1.1 or later to check its name, and openssl is $(openssl version 2>&1). Put OpenSSL first in PATH, or give a ProxyCommand in ssh.options."
+      ;;
+    esac
+  else
+    has bash || fail "an http proxy needs bash on the machine that runs Terraform. Or give a ProxyCommand in ssh.options."
+  fi
+}
+
+dial() {
+  if is_secure; then
     case $ssh_proxy_host in *:*) kind=ip ;; *[!0-9.]*) kind=hostname ;; *) kind=ip ;; esac
     exec openssl s_client -quiet -no_ign_eof -nocommands -verify_quiet -verify_return_error \
       "-verify_$kind" "$ssh_proxy_host" -connect "$(endpoint "$ssh_proxy_host" "$ssh_proxy_port")"
   fi
-  has bash || fail "an http proxy needs bash on the machine that runs Terraform. Or give a ProxyCommand in ssh.options."
   # shellcheck disable=SC2016 # It is for another shell.
   exec bash -c 'exec 3<>"/dev/tcp/$1/$2" || exit; cat <&3 & cat >&3; kill $! 2>/dev/null' bash \
     "$ssh_proxy_host" "$ssh_proxy_port"

@@ -3,6 +3,7 @@
 # Runs where Terraform does. From a machine's settings to the arguments of ssh.
 
 . ./common.sh
+. ./temporary.sh
 
 # use_machine ASSIGNMENTS
 # They give values to variables named ssh_ and a setting: see lib/clients/openssh-settings.ts.
@@ -14,19 +15,29 @@ use_machine() {
   choose_private_folder
   # Each run of Terraform logs in afresh.
   machine=$private/$CDKTF_SSH_TERRAFORM-$ssh_id
+  [ -n "${HOME:-}" ] || find_home
   kept=${XDG_STATE_HOME:-$HOME/.local/state}/cdktf-provision
   known_hosts=$kept/known-hosts/${ssh_identity:-unknown}
 }
 
+# The account's, which ssh itself goes by. Only a tilde finds it both on Linux and on macOS.
+find_home() {
+  account=$(id -un 2>/dev/null) || account=
+  case $account in '' | [!A-Za-z_]* | *[!A-Za-z0-9_.@-]*) HOME= ;; *) eval "HOME=~$account" ;; esac
+  case $HOME in /*) export HOME ;; *) fail "HOME is not set, and this account's home folder is unknown. Set HOME." ;; esac
+}
+
 # A socket's path holds about 100 bytes, and ssh adds 17 to ours while it makes it.
 choose_private_folder() {
-  private=${TMPDIR:-/tmp}
-  case $private in *[!A-Za-z0-9_./-]* | [!/]*) private=/tmp ;; esac
+  choose_temporary_folder
+  private=$temporary
+  case $private in *[!A-Za-z0-9_./-]*) private=/tmp ;; esac
   [ ${#private} -le 32 ] || private=/tmp
-  private=${private%/}/cdktf-ssh-$(id -u)
+  uid=$(id -u)
+  private=${private%/}/cdktf-ssh-$uid
   [ -d "$private" ] || mkdir -m 700 "$private" 2>/dev/null || :
-  # shellcheck disable=SC3067 # Every shell in use has -O.
-  if [ -L "$private" ] || [ ! -O "$private" ]; then fail "$private is not a folder of yours. Remove it, or set TMPDIR."; fi
+  matches "$private" -prune -type d -user "$uid" ! -perm -020 ! -perm -002 ||
+    fail "$private is not a folder of yours alone. Remove it, or set TMPDIR."
 }
 
 # quoted PATH
@@ -51,8 +62,10 @@ write_config() {
     [ -r "$1" ] || fail "cannot read ssh.configFile, $1."
   else
     set -- "$HOME/.ssh/config" /etc/ssh/ssh_config
+    # It can name commands. ssh would refuse it too, but sees only the copy.
+    ! matches -L "$1" -type f -perm -002 || fail "every user can write to $1. Run: chmod o-w $(quote "$1")"
   fi
-  printf 'BatchMode yes\nControlPath none\n'
+  printf 'BatchMode yes\nControlPath none\nLogLevel INFO\n'
   for file do
     [ ! -r "$file" ] || LC_ALL=C sed "1s/^$(printf '\357\273\277')//" "$file"
     printf '\nHost *\n'
@@ -138,6 +151,8 @@ connect() {
     export SSH_ASKPASS="$kept/askpass" SSH_ASKPASS_REQUIRE=force CDKTF_SSH_PASSWORD="$ssh_password"
     set -- "$@" -o BatchMode=no -o NumberOfPasswordPrompts=1
   fi
+  # Why a login failed is read from what ssh says, so no option may silence it.
+  set -- "$@" -o LogLevel=INFO
   while IFS= read -r option; do
     [ -z "$option" ] || set -- "$@" -o "$option"
   done <<END
