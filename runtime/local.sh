@@ -6,6 +6,7 @@
 
 . ./sudo.sh
 . ./command.sh
+. ./temporary.sh
 
 set -eu
 runner=$1
@@ -13,7 +14,8 @@ elevate=${2:-}
 job=
 remove_job() { rm -rf "$job"; }
 on_exit remove_job
-job=$(mktemp -d)
+choose_temporary_folder
+job=$(mktemp -d "$temporary/cdktf-provision.XXXXXX")
 {
   printf '%s' "$CDKTF_PROVISION_JOB" | base64 -d
   # What is known at synth can be larger than a variable may be.

@@ -22,6 +22,7 @@ job_patience=
 job_output=
 job_is_local=
 stage=$job
+staged_commands=$commands
 run_as=
 time_limit=
 expired=$job/expired
@@ -49,16 +50,22 @@ read_commands() { . "$commands"; }
 
 clean_up() { [ "$stage" = "$job" ] || rm -rf "$stage"; }
 
-# The job folder is closed to other users, so this one gets a folder that it can read and not write.
+# The job folder is closed to other users, so this one gets copies, in a folder that it cannot write to. It can change
+# the copies, so root never reads them.
 prepare_user() {
   id -u -- "$job_user" >/dev/null 2>&1 || fail "the host has no user \"$job_user\". Create it first."
   run_as=$job_user
   stage=$(mktemp -d /tmp/cdktf-provision.XXXXXX)
-  cp "$commands" "$stage/commands"
-  (cd "$stage" && touch script position && chmod 600 ./* && chown -- "$run_as" ./*)
   chmod 711 "$stage"
-  commands=$stage/commands
+  staged_commands=$stage/commands
 }
+
+# New files each time, since what the user ran before may still have the old ones open.
+hand_over() (
+  umask 077
+  rm -f "$stage"/* && cat "$commands" >"$staged_commands" && cat "$job/script" >"$stage/script" &&
+    true >"$stage/position" && chown -- "$run_as" "$stage"/*
+)
 
 attempt() {
   if [ -n "$job_patience" ]; then
@@ -91,14 +98,14 @@ report_failure() {
 inline() {
   [ -z "$is_reading_settings" ] || return 0
   elements=$(($# - 1))
-  if [ -n "$1" ]; then script_of "$@"; else shift && printf '%s\n' "$@"; fi >"$stage/script" || cannot_write
+  if [ -n "$1" ]; then script_of "$@"; else shift && printf '%s\n' "$@"; fi >"$job/script" || cannot_write
   execute "$job_name"
 }
 
 # script NAME, with the script on standard input in base64
 script() {
   [ -z "$is_reading_settings" ] || return 0
-  base64 -d >"$stage/script" || cannot_write
+  base64 -d >"$job/script" || cannot_write
   if [ "$1" = "the script" ] && [ "$job_name" != "the command" ]; then execute "$job_name"; else execute "$1"; fi
 }
 
@@ -111,6 +118,8 @@ script_of() (
   shell=$1
   shift
   [ $# = 1 ] || note=$(quote "$stage/position")
+  # The shell may be the user's own program.
+  detach=$run_as
   position=0
   pending=
   echo 'set -e'
@@ -119,7 +128,7 @@ script_of() (
     [ -n "$pending" ] || [ $# = 1 ] || printf "{ echo %s >|%s; } 2>/dev/null || :\n" "$position" "$note"
     pending="$pending$command
 "
-    if printf '{ :\n%s}\n' "$pending" | "$shell" -n 2>/dev/null; then
+    if printf '{ :\n%s}\n' "$pending" | detached "$shell" -n >/dev/null 2>&1; then
       printf '%s(exit $?)\n' "$pending"
       pending=
     fi
@@ -130,30 +139,31 @@ script_of() (
 # execute NAME
 # The #! line is read here and not by the kernel, so that it works where the folder is noexec.
 execute() {
-  IFS= read -r first_line <"$stage/script" || :
+  IFS= read -r first_line <"$job/script" || :
   case ${has_interpreter:+given}$first_line in
   given*) program= ;;
   '#!'*) program=${first_line#??} ;;
   *) program='sh -e' ;;
   esac
-  true >"$stage/position"
+  if [ -z "$run_as" ]; then true >"$stage/position"; else hand_over || fail "cannot write to $stage. Is the disk full?"; fi
   [ ! -e "$expired" ] || rm "$expired"
   choose_session
   trace "starting $1"
   # shellcheck disable=SC2016 # It is for another shell.
   supervise sh -c 'inline() { :; }; script() { :; }; job_user=; . "$1"; [ -z "$job_user" ] || cd 2>/dev/null || cd /; set -f; start $2 "$3"' \
-    sh "$commands" "$program" "$stage/script" && return
+    sh "$staged_commands" "$program" "$stage/script" && return
   status=$?
   if [ -e "$expired" ]; then cause="was stopped after $time_limit s"; else cause="failed with exit status $status"; fi
-  read -r position <"$stage/position" || :
+  position=$(head -c 9 "$stage/position" | LC_ALL=C tr -cd 0-9)
   echo "$1 $cause${position:+ at element $position of $elements}" >"$job/cause"
   exit "$status"
 }
 
 choose_session() {
-  detach=setsid
-  if ! has setsid || { [ -n "$job_is_local" ] && [ -z "$time_limit" ]; }; then
-    detach=
+  detach=yes
+  if [ -n "$job_is_local" ]; then
+    # Another user could type into the terminal of whoever runs Terraform.
+    detach=$time_limit$run_as
   elif [ -z "$time_limit" ] && sudo_needs_the_terminal; then
     detach=
     # Every read of the terminal then ends at once.
@@ -162,7 +172,7 @@ choose_session() {
 }
 
 sudo_needs_the_terminal() {
-  (true </dev/tty) 2>/dev/null && grep -qw sudo "$stage/script" && LC_ALL=C setsid sudo -n sh -c : 2>&1 | grep -q tty
+  (true </dev/tty) 2>/dev/null && grep -qw sudo "$job/script" && LC_ALL=C setsid sudo -n sh -c : 2>&1 | grep -q tty
 }
 
 main

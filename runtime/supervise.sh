@@ -5,21 +5,41 @@
 
 # supervise COMMAND...
 # Returns the command's status once it has ended, whatever jobs it has left in the background. These may be set:
-#   $detach      "setsid", which gives the command a process group of its own and takes away the terminal
+#   $detach      anything, to give the command a process group of its own and take away the terminal
 #   $time_limit  seconds, after which the group is stopped and the file $expired is made
 #   $run_as      a user
 #   $capture     a file that takes standard output
 supervise() {
-  mark=cdktf-provision-$$
+  # The command can print what it likes, so the mark of its end is one that it cannot know.
+  { read -r end_mark </proc/sys/kernel/random/uuid; } 2>/dev/null || end_mark=$(od -An -N16 -tx4 /dev/urandom | tr -d ' \n')
+  end_mark=$end_mark:ended
+  start_mark=cdktf-provision-$$:started
   # shellcheck disable=SC2016 # It is for another shell.
-  set -- ${detach:+"$detach"} sh -c 'printf "%s:started %s\n" "$0" "$$" >&2; exec "$@"' "$mark" "$@"
+  set -- sh -c 'printf "%s %s\n" "$0" "$$" >&2; exec "$@"' "$start_mark" "$@"
   {
     trap : HUP INT TERM
     [ -z "${capture:-}" ] || exec >>"$capture"
     result=0
-    as_user "$@" </dev/null || result=$?
-    printf '%s:ended %s\n' "$mark" "$result" >&2
+    detached "$@" </dev/null || result=$?
+    printf '%s %s\n' "$end_mark" "$result" >&2
   } 2>&1 | relay
+}
+
+# detached COMMAND...
+# Runs it as $run_as, and detached if $detach is set. macOS has no setsid, and bash can give only the process group.
+# shellcheck disable=SC2016 # These are for other programs.
+detached() {
+  if [ -z "${detach:-}" ]; then
+    as_user "$@"
+  elif has setsid; then
+    as_user setsid "$@"
+  elif has perl; then
+    as_user perl -MPOSIX -e 'setsid; exec @ARGV' -- "$@"
+  elif has bash; then
+    as_user bash -c 'set -m; "$@" & set +m; wait $! 2>/dev/null' bash "$@"
+  else
+    as_user "$@"
+  fi
 }
 
 as_user() {
@@ -27,9 +47,15 @@ as_user() {
     "$@"
   elif PATH=$PATH:/usr/sbin:/sbin has runuser; then
     PATH=$PATH:/usr/sbin:/sbin runuser -u "$run_as" -- "$@"
-  else
+  elif su_said=$(su -s /bin/sh -c : -- "$run_as" </dev/null 2>&1); then
     # shellcheck disable=SC2016 # It is for another shell.
     su -s /bin/sh -c 'exec "$0" "$@"' -- "$run_as" "$@"
+  elif has sudo; then
+    # The su of macOS cannot be told which shell to use.
+    sudo -n -H -u "$run_as" -- "$@"
+  else
+    say "error: cannot become the user $run_as without runuser or sudo. su said: $su_said" >&2
+    return 1
   fi
 }
 
@@ -42,17 +68,18 @@ relay() {
   result=1
   trap 'signalled=yes; signal_group HUP' HUP INT PIPE TERM
   while IFS= read -r text || { [ -n "$signalled" ] && signalled=; }; do
-    case $text in
-    *"$mark:started "*)
+    # Only the first start counts: it is printed before the command runs.
+    case $group:$text in
+    :*"$start_mark "*)
       group=${text##* }
       [ -z "${time_limit:-}" ] || start_watchdog
       ;;
-    *"$mark:ended "*)
+    *"$end_mark "*)
       result=${text##* }
-      [ -z "${text%"$mark:ended "*}" ] || say "${text%"$mark:ended "*}"
+      [ -z "${text%"$end_mark "*}" ] || pass_on "${text%"$end_mark "*}"
       break
       ;;
-    *) say "$text" ;;
+    *) pass_on "$text" ;;
     esac
   done
   [ -z "$watchdog" ] || stop_watchdog
@@ -62,7 +89,24 @@ relay() {
   return "$result"
 }
 
-signal_group() { [ -z "$group" ] || kill -s "$1" -- "-$group" 2>/dev/null || kill -s "$1" "$group" 2>/dev/null || :; }
+# The OpenSSH client would take its own marks for the host's word: see client/exchange.sh.
+pass_on() {
+  case $1 in
+  *cdktf-provision-session:*) say "$(printf '%s\n' "$1" | LC_ALL=C sed 's/\(cdktf-provision-session\):/\1 /g')" ;;
+  *) say "$1" ;;
+  esac
+}
+
+# The number came from a process of the user's, so the signal is sent with no more than the user's rights.
+signal_group() {
+  [ -n "$group" ] || return 0
+  # shellcheck disable=SC2016 # It is for another shell.
+  (
+    trap '' HUP INT TERM
+    detach=${run_as:-}
+    detached sh -c 'kill -s "$0" -- "-$1" || kill -s "$0" "$1"' "$1" "$group"
+  ) </dev/null >/dev/null 2>&1 || :
+}
 
 start_watchdog() {
   (

@@ -68,10 +68,7 @@ export class Content {
       if (!isUtf8(source)) refuse(`template ${show(path)} is not UTF-8. Save it as UTF-8, or use Content.file.`);
       checkVariableNames(copy);
       const template = assetOf(source, `-${slug(basename(path))}`);
-      return payloadOfText(
-        text`${call("tostring", call("templatefile", template, valueOf(copy, "variables")))}`,
-        file,
-      );
+      return payloadOfText(text`${call("tostring", call("templatefile", template, valueOf(copy, "variables")))}`, file);
     });
   }
 
