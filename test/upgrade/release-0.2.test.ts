@@ -1,18 +1,16 @@
-import { copyFileSync, existsSync, mkdirSync, readlinkSync } from "node:fs";
-import { join } from "node:path";
+import { copyFileSync, mkdirSync, readlinkSync } from "node:fs";
 import { Content, Edit } from "cdktf-provision";
+import { fixturesOf } from "../support/fixtures";
 import { Installer } from "../support/installer";
 import { labTest, rootTest, testWith } from "../support/needs";
 import { run } from "../support/process";
 import { Project } from "../support/project";
 import { ThrowawayHost } from "../support/throwaway-host";
-import { ROOT } from "../support/tools";
 import * as program from "./program-0.2";
 
-// Today's code against what release 0.2 stored. RECORD=1 makes a fixture that does not exist yet, and never replaces one.
+// Today's code against what release 0.2 stored.
 
-const fixture = (name: string) => join(ROOT, "test/fixtures/release-0.2", name);
-const isToRecord = (name: string) => process.env.RECORD === "1" && !existsSync(fixture(name));
+const { fixture, isToRecord } = fixturesOf("0.2");
 
 testWith("a Terraform plan")("every resource of release 0.2 plans no change", async (lab) => {
   const project = new Project(lab);

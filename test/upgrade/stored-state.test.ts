@@ -1,14 +1,14 @@
 import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { fixturesOf } from "../support/fixtures";
 import { testWith } from "../support/needs";
 import { Project } from "../support/project";
-import { ROOT } from "../support/tools";
 import * as program from "./program-0.1";
 
 // Addresses, triggers and user data against release 0.1's state. Nothing here needs root, a server or a cloud's provider.
 
 const planTest = testWith("a Terraform plan");
-const fixture = (name: string) => join(ROOT, "test/fixtures/release-0.1", name);
+const { fixture } = fixturesOf("0.1");
 
 async function planOf(project: Project) {
   expect(await project.terraform("plan", "-refresh=false", "-out=plan")).toMatchObject({ ok: true });

@@ -1,18 +1,17 @@
-import { copyFileSync, existsSync, mkdirSync, readdirSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { copyFileSync, mkdirSync, readdirSync } from "node:fs";
+import { dirname } from "node:path";
+import { fixturesOf } from "../support/fixtures";
 import { withStandIns } from "../support/grid";
 import { AWS_NEEDS, Moto } from "../support/moto";
 import { rootTest, testWith } from "../support/needs";
 import { run } from "../support/process";
 import { type Build, Project } from "../support/project";
 import { ThrowawayHost } from "../support/throwaway-host";
-import { ROOT } from "../support/tools";
 import * as program from "./program-0.1";
 
-// Today's code against what release 0.1 stored. RECORD=1 makes a fixture that does not exist yet, and never replaces one.
+// Today's code against what release 0.1 stored.
 
-const fixture = (name: string) => join(ROOT, "test/fixtures/release-0.1", name);
-const isToRecord = (name: string) => process.env.RECORD === "1" && !existsSync(fixture(name));
+const { fixture, isToRecord } = fixturesOf("0.1");
 
 async function planAgainst(name: string, project: Project, build: Build) {
   project.synth(build);

@@ -1,0 +1,39 @@
+import { SshClient } from "cdktf-provision";
+import { rootTest } from "../support/needs";
+import { recordedHost, type RecordedScene } from "../support/recorded-host";
+import { rollingFleet } from "./scenes-0.2";
+
+const fleetTest = rootTest.on({ client: SshClient.OPENSSH });
+
+async function breakFirstMachine({ machine, login, project }: RecordedScene) {
+  await machine.sh("install -m 666 /dev/null /tmp/log");
+  await project.apply(rollingFleet(login, 1));
+  machine.write("/run/broken", "");
+  expect(await project.failToApply(rollingFleet(login, 2))).toContain("failed: 0 waiting, and untouched: 1");
+}
+
+for (const [title, version, test] of [
+  ["the turns that 0.2 left broken and waiting are taken, with the jobs that it left", 2, fleetTest.quick],
+  ["a later change replaces the turns that 0.2 left broken and waiting", 3, fleetTest],
+] as const) {
+  test(title, async (lab) => {
+    const { machine, login, project } = await recordedHost(lab, "turns", breakFirstMachine);
+    await machine.sh("install -m 666 /dev/null /tmp/log");
+    const holders = (name: string) =>
+      machine.sh(`cd /home; find */.cdktf-provision/turns -name ${name} | cut -d / -f 1 | xargs`);
+    expect([await holders("broken"), await holders("commands"), await holders("install.sh")]).toEqual([
+      "deploy deploy\n",
+      "deploy deploy guest guest\n",
+      "deploy guest\n",
+    ]);
+
+    const { created } = await project.apply(rollingFleet(login, version));
+    // These are the resources that leave a job on each machine.
+    expect(created.filter((name) => /^(command_run|set_after_files)\[/.test(name))).toHaveLength(version === 2 ? 0 : 4);
+    for (const step of ["command", "set"]) {
+      expect(await machine.sh(`grep ^${step} /tmp/log`)).toBe(`${step} ${version} deploy\n${step} ${version} guest\n`);
+    }
+    expect([await holders("broken"), await holders("commands")]).toEqual(["\n", "\n"]);
+    expect(await project.plan()).toContain("No changes");
+  });
+}
