@@ -7,9 +7,12 @@ import { Proxy } from "../support/proxy";
 
 applyTest.across("client", "delivery")("the connection is cut in the middle of a transfer", async (lab) => {
   const scene = await Scene.start(lab, lab.delivery);
-  void scene.proxy.holdAfter(150_000).then(() => scene.proxy.cut());
+  let connectionsAtCut = 0;
+  void scene.proxy.holdAfter(150_000).then(() => scene.proxy.cut() && (connectionsAtCut = scene.proxy.connections));
   // OpenSSH tries again by itself, as long as it has not heard that the step began.
   const { ok } = await scene.project.terraform("apply", "-auto-approve");
+  expect(connectionsAtCut).toBeGreaterThan(0);
+  if (ok) expect(scene.proxy.connections).toBeGreaterThan(connectionsAtCut);
   scene.expectVersion(ok && lab.isOpenSsh ? 2 : 1);
   await scene.project.apply();
   await scene.expectConverged();
@@ -20,7 +23,7 @@ applyTest.onEach("client")("the connection is cut during a command", async (lab)
   scene.box.write("hold-command", "");
   const apply = await scene.project.start("apply", "-auto-approve");
   await apply.printed(/reached command/);
-  scene.proxy.cut();
+  expect(scene.proxy.cut()).toBe(true);
   expect((await apply.done).ok).toBe(false);
   await scene.idle();
   rmSync(scene.box.path("hold-command"));

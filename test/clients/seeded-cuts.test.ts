@@ -57,22 +57,32 @@ testWith("terraform", "sshd", "the external provider").on({ client: "openssh" })
     };
 
     await project.apply(build(0));
-    let answers = 0;
-    let cutAt = Infinity;
-    for (const proxy of proxies) proxy.onAnswer = () => ++answers === cutAt && proxy.cut();
+    let [answers, cutAt, wasCut] = [0, Infinity, false];
+    for (const proxy of proxies) proxy.onAnswer = () => ++answers === cutAt && (wasCut = proxy.cut());
+    const takeConnections = () => proxies.map((proxy) => [proxy.connections, (proxy.connections = 0)][0]);
+    takeConnections();
     await project.apply(build(1));
+    const usual = takeConnections();
 
+    // A moment can come after a machine's last word, or never. Such a cut does not count, and the next moment is tried.
     const moments = fc.sample(fc.noBias(fc.integer({ min: 1, max: answers })), {
       seed: Number(process.env.SEED ?? 1),
-      numRuns: CUTS,
+      numRuns: 2 * CUTS + 3,
     });
+    let strikes = 0;
     for (const [i, moment] of moments.entries()) {
+      if (strikes === CUTS) break;
       const version = i + 2;
-      [answers, cutAt] = [0, moment];
+      [answers, cutAt, wasCut] = [0, moment, false];
+      takeConnections();
       const apply = await project.synth(build(version)).start("apply", "-auto-approve");
       await until(() => apply.ended, `the end of an apply that was cut at answer ${moment}`);
       cutAt = Infinity;
-      if (!(await apply.done).ok) await project.apply();
+      const { ok, output } = await apply.done;
+      const hasReconnected = takeConnections().some((count, machine) => count > usual[machine]);
+      if (!wasCut) expect({ ok, output }).toMatchObject({ ok: true });
+      else if (!ok || hasReconnected || /could not be\s+checked/.test(output)) strikes++;
+      if (!ok) await project.apply();
 
       expect(project.outputs.fetched).toBe(`${version}`);
       for (const box of boxes) {
@@ -84,6 +94,7 @@ testWith("terraform", "sshd", "the external provider").on({ client: "openssh" })
       }
       expect(await project.plan()).toContain("No changes");
     }
+    expect(strikes).toBe(CUTS);
   },
-  120_000 + CUTS * 30_000,
+  120_000 + CUTS * 60_000,
 );

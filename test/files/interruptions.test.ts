@@ -38,7 +38,7 @@ rootTest.onEach("client")("under sudo too, Ctrl-C ends validate and the old file
   const apply = await project.start("apply", "-auto-approve");
   await apply.printed(/\): reached/);
   apply.signal("SIGINT");
-  await apply.done;
+  expect((await apply.done).ok).toBe(false);
   await until(() => machine.read("/etc/a.conf") === "old", "the rollback", 20);
   machine.write("/etc/go", "");
   await project.apply();

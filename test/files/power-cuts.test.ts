@@ -6,7 +6,7 @@ import { Guest } from "../support/guest";
 import { guestTest } from "../support/needs";
 import { Project } from "../support/project";
 
-// `npm run test:power-cuts` makes twenty cuts.
+// `npm run test:power-cuts` makes twenty cuts. Every fifth, from the first, comes just after an apply, and the others in one.
 
 const CUTS = Number(process.env.CUTS ?? 2);
 const MOMENTS = [
@@ -35,7 +35,11 @@ guestTest(
         ssh: { ...ssh, client: Object.values(SshClient)[(version >> 1) % 2] },
       });
       const files = [...versions].map(([name, each]) => [`/srv/www/${name}`, Content.text(textOf(name, each))]);
-      const afterFiles = [`echo ${version} >/srv/hook; sync /srv/hook /srv`];
+      // While it is held the apply cannot end, so a cut cannot come too late. /run does not outlive the cut.
+      const afterFiles = [
+        "while [ -e /run/hold ]; do sleep 1; done",
+        `echo ${version} >/srv/hook; sync /srv/hook /srv`,
+      ];
       new RemoteFiles(stack, "set", {
         host,
         sudo: true,
@@ -54,6 +58,7 @@ guestTest(
         .sort();
     };
     const onDisk = async () => (await guest.sh("cd /srv/www; sha256sum */*")).trim().split("\n").sort();
+    const bootId = () => guest.sh("cat /proc/sys/kernel/random/boot_id");
 
     let before = synth(1);
     await project.apply();
@@ -65,13 +70,17 @@ guestTest(
     for (const [i, [line, delay]] of moments.entries()) {
       const version = i + 2;
       const after = synth(version);
-      const apply = await project.start("apply", "-auto-approve");
       const isJustAfter = i % 5 === 0;
+      if (!isJustAfter) await guest.sh("touch /run/hold");
+      const boot = await bootId();
+      const apply = await project.start("apply", "-auto-approve");
       if (isJustAfter) expect((await apply.done).ok).toBe(true);
       else await apply.printed(line).then(() => pause(delay));
+      expect(apply.ended).toBe(isJustAfter);
       await guest.cutPower();
       const { ok } = await apply.done;
       await guest.powerOn();
+      expect([i, ok, (await bootId()) === boot]).toEqual([i, isJustAfter, false]);
 
       const found = await onDisk();
       expect([

@@ -8,8 +8,7 @@ applyTest.onEach("client", "delivery")("the work folder is wiped while a command
   scene.box.write("hold-onChange", "");
   const apply = await scene.project.start("apply", "-auto-approve");
   await apply.printed(/reached onChange/);
-  scene.proxy.cut();
-  await apply.done;
+  expect([scene.proxy.cut(), (await apply.done).ok]).toEqual([true, false]);
   await scene.idle();
   [scene.box.workFolder, scene.box.path("hold-onChange")].forEach((path) => rmSync(path, { recursive: true }));
 

@@ -20,6 +20,8 @@ export class Proxy {
   }
 
   port = 0;
+  /** How many clients have connected. */
+  connections = 0;
   /** Called for each piece of data that a server sends, before it is passed on. */
   onAnswer?: () => void;
   private readonly sockets = new Set<Socket>();
@@ -35,11 +37,15 @@ export class Proxy {
     return new Promise<void>((sprung) => (this.trap = { bytes, sprung }));
   }
 
+  /** Says whether there was a connection to cut. */
   cut() {
-    this.sockets.forEach((socket) => socket.destroy());
+    const open = [...this.sockets].filter((socket) => !socket.destroyed);
+    open.forEach((socket) => socket.destroy());
+    return open.length > 0;
   }
 
   private relay(client: Socket) {
+    this.connections++;
     const target = connect({ host: "127.0.0.1", port: this.targetPort, noDelay: true, allowHalfOpen: true });
     let isHeld = false;
     client.on("data", () => {
