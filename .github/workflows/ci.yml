@@ -11,7 +11,7 @@ permissions:
 jobs:
   ci:
     runs-on: ubuntu-latest
-    timeout-minutes: 30
+    timeout-minutes: 60
     # The throwaway hosts need root, mount namespaces and Debian's packages.
     container:
       image: node:20-bookworm
