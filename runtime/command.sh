@@ -1,11 +1,28 @@
 # shellcheck shell=sh
 # A command's step. The job folder holds run.sh and "job", and may hold "unless" and "health".
 
-# run_command LAUNCHER
+# run_command LAUNCHER [NAME]
+# One that has a health check needs the name.
 run_command() {
-  ! is_needless "$1" || return 0
-  "$1" run.sh job || return
-  [ ! -e "${job:?}/health" ] || "$1" run.sh health
+  if is_needless "$1"; then
+    check_if_owed "$@"
+  else
+    owe_check "${2:-}" && "$1" run.sh job && check_if_owed "$@"
+  fi
+}
+
+# owe_check NAME
+# The health check stays owed until it has passed, even if "unless" skips the next attempt.
+owe_check() {
+  [ -e "${job:?}/health" ] || return 0
+  true >"${work:?}/unchecked-$1" && flush "$work"
+}
+
+# check_if_owed LAUNCHER NAME
+check_if_owed() {
+  [ -e "$job/health" ] || return 0
+  [ -e "$work/unchecked-$2" ] || [ -e "$job/recheck" ] || return 0
+  "$1" run.sh health && rm -f "$work/unchecked-$2"
 }
 
 # is_needless LAUNCHER

@@ -3,24 +3,31 @@
 #
 #   new       this machine has never had its turn, and need not wait for one
 #   broken    its last turn began and did not end well
-#   STEP_ID/  the job folder of the step that is waiting
+#   STEP_ID/  the job folder of a step that is waiting. Its file "sender" says which member of which state left it,
+#             since several can be this one login
 
 . ./step.sh
 
-# wait_for_turn NAME [LOCK]
+# wait_for_turn NAME SENDER [LOCK]
 wait_for_turn() {
   turn=$work/turns/$1
   mkdir -p "$turn"
-  echo "${2:-${receipt##*/}}" >"$job/lock"
-  rm -rf "${turn:?}"/*/
+  echo "${3:-${receipt##*/}}" >"$job/lock"
+  echo "$2" >"$job/sender"
+  for other in "$turn"/*/; do
+    if grep -qsx "$2" "$other/sender" || [ -n "$(find "$other" -prune -mtime +90 2>/dev/null)" ]; then rm -rf "$other"; fi
+  done
   flush "$job"/* "$job"
   mv "$job" "$turn/${receipt##*/}"
   flush "$turn" "$work/turns"
 }
 
-# tell_state NAME STEP_ID
+# tell_state NAME STEP_ID IS_FRESH ADDRESS
+# A step of an earlier apply may have outlived its receipt. If it never had its turn, its repair fails.
 tell_state() {
+  [ "$3" != true ] || [ -d "$work/turns/$1/$2" ] || [ -e "$work/receipts/$2" ] || fail_as_lost "$4"
   if [ -e "$work/receipts/$2" ] || [ ! -d "$work/turns/$1/$2" ]; then
+    rm -f "$work/turns/$1/new"
     echo finished
   elif [ -e "$work/turns/$1/new" ]; then
     echo new
@@ -33,13 +40,21 @@ tell_state() {
   fi | reply
 }
 
-# take_turn NAME STEP_ID
+fail_as_lost() {
+  fail "the work that waited for its turn is gone from this machine. To send it again, run:
+terraform apply -replace=$(quote "$1")"
+}
+
+# take_turn NAME STEP_ID IS_FRESH ADDRESS
+# The file "recheck" tells the job to check the machine's health, even if it finds nothing to change.
 take_turn() {
   turn=$work/turns/$1
   waiting=$turn/$2
+  [ -d "$waiting" ] || fail_as_lost "$4"
   read -r turn_lock <"$waiting/lock"
   begin "$2" "$turn_lock"
   cp "$waiting"/* "$job"
+  [ ! -e "$turn/broken" ] || true >"$job/recheck"
   true >"$turn/broken"
   flush "$turn"
   # These scripts begin with step.sh, which forgets the job.

@@ -3,8 +3,9 @@ import { script as runtime } from "../shell/scripts";
 import { call, self } from "../terraform/functions";
 import type { Body } from "../terraform/resource";
 import { type Text, text } from "../terraform/text";
-import type { Cargo, Client, Destination, Script } from "./client";
+import type { Cargo, Client, Destination, DestroyOptions, Script } from "./client";
 import { WORK_FOLDER } from "./door";
+import { witness } from "./openssh";
 
 const PUBLIC_PATH = text`./${WORK_FOLDER}-${self("id")}.sh`;
 // Not through the door: Terraform quotes a script's path whenever the script fails, for whatever reason.
@@ -28,9 +29,16 @@ export class BuiltInClient implements Client {
     return [];
   }
 
-  public onDestroy(script: Script, timeout?: string): { stored: Body; provisioners: Body[] } {
+  public onDestroy(script: Script, { ifAnswering }: DestroyOptions): { stored: Body; provisioners: Body[] } {
     const { stored, block } = storedSshBlock(this.to.address, this.to.ssh);
-    return { stored, provisioners: [remoteExec(script, { ...block, ...(timeout && { timeout }) }, "destroy")] };
+    if (!ifAnswering) return { stored, provisioners: [remoteExec(script, block, "destroy")] };
+    // To Terraform, a machine that does not answer is a failure like any other.
+    const attempt = remoteExec(
+      { ...script, onFailure: "continue" },
+      { ...block, timeout: ifAnswering.timeout },
+      "destroy",
+    );
+    return { stored, provisioners: [attempt, witness(ifAnswering.proof, ifAnswering.resource)] };
   }
 }
 

@@ -32,6 +32,21 @@ export interface Script {
 /** A local file, or text that Terraform builds. */
 export type Cargo = { readonly file: Expression } | { readonly text: Expression };
 
+/** What sets one script that runs on destroy apart from another. */
+export interface DestroyOptions {
+  /** The machines that leave take turns, at this `step`. */
+  readonly turns?: { readonly fleet: string; readonly step: string; readonly batchSize: number };
+  /** A machine that does not answer is passed over. Any other failure counts. */
+  readonly ifAnswering?: {
+    /** How long to keep trying to connect, in place of the host's own setting. */
+    readonly timeout: string;
+    /** Fails unless the script has done its work. */
+    readonly proof: Script;
+    /** The address of this instance of the resource. */
+    readonly resource: Text;
+  };
+}
+
 /** A way to reach one host. Each method returns provisioners, for a resource that is repeated as the host is. */
 export interface Client {
   run(script: Script): Body[];
@@ -42,10 +57,6 @@ export interface Client {
   /** Preconditions that refuse text which is more than this client can carry. `subject` starts the message. */
   limits(subject: string, carried: () => readonly Text[]): Body[];
 
-  /**
-   * A destroy-time provisioner may refer only to its own resource, which must keep `stored` as `input.ssh`.
-   *
-   * @param timeout - How long to keep trying to connect, in place of the host's own setting.
-   */
-  onDestroy(script: Script, timeout?: string): { stored: Body; provisioners: Body[] };
+  /** A destroy-time provisioner may refer only to its own resource, which must keep `stored` as `input.ssh`. */
+  onDestroy(script: Script, options: DestroyOptions): { stored: Body; provisioners: Body[] };
 }

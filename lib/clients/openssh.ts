@@ -2,11 +2,11 @@ import { checkUsableOnDestroy } from "../provisioners/ssh-block";
 import { word } from "../shell/quote";
 import { script as runtime } from "../shell/scripts";
 import type { Expression } from "../terraform/expression";
-import { after, call, mapFrom, element, self } from "../terraform/functions";
+import { after, call, conditional, mapFrom, element, self } from "../terraform/functions";
 import type { Repetition } from "../terraform/repetition";
 import type { Body } from "../terraform/resource";
 import { type Piece, Text, text } from "../terraform/text";
-import type { Cargo, Client, Destination, Script } from "./client";
+import type { Cargo, Client, Destination, DestroyOptions, Script } from "./client";
 import { assignmentsOf, machineOf, mapOf, openSettings, secretSettings } from "./openssh-settings";
 import { parcelLimit, parcelOf, parcelVariables } from "./parcel";
 
@@ -60,14 +60,36 @@ export class OpenSshClient implements Client {
     return parcelLimit(subject, carried());
   }
 
-  public onDestroy(script: Script, timeout?: string): { stored: Body; provisioners: Body[] } {
+  public onDestroy(script: Script, { turns, ifAnswering }: DestroyOptions): { stored: Body; provisioners: Body[] } {
     checkUsableOnDestroy(this.to.ssh);
-    const machine = text`${machineOf(self("input.ssh"))}${timeout ? ` ssh_timeout=${timeout}` : ""}`;
-    const step = localExec("step", call("merge", { CDKTF_SSH: machine.expression }, parcelVariables(framed(script))));
-    return {
-      stored: this.settings,
-      provisioners: [provisioner({ ...step, on_failure: script.onFailure, when: "destroy" })],
+    const variables = turns && {
+      CDKTF_SSH_FLEET: turns.fleet,
+      CDKTF_SSH_BATCH_SIZE: String(turns.batchSize),
+      CDKTF_SSH_STOP: script.onFailure === "continue" ? "" : turns.step,
     };
+    const step = ifAnswering
+      ? onDestroy("orphans", script, { CDKTF_SSH_RESOURCE: word(ifAnswering.resource).expression }, ifAnswering.timeout)
+      : onDestroy("command", script, variables ?? {});
+    return { stored: this.settings, provisioners: [provisioner({ ...step, on_failure: script.onFailure })] };
+  }
+
+  /**
+   * Provisioners that run a script only if their resource replaces one that had the same `machine`.
+   *
+   * @param machine - Made of `self` alone.
+   * @param generation - Stays the same when a failed replacement is tried again.
+   */
+  public ifReturning(machine: Expression, generation: Expression, script: Script): Body[] {
+    const program = "client/returning.sh";
+    const note = { CDKTF_SSH_NOTE: call("nonsensitive", call("sha256", machine)) };
+    const known = { ...note, CDKTF_SSH_GENERATION: generation };
+    const greeting = call("merge", { ...known, CDKTF_SSH: this.machine }, parcelVariables(framed(script)));
+    return [
+      { ...localExec("leave", note, program), when: "destroy", on_failure: "continue" },
+      localExec("arrive", known, program),
+      ...this.login(),
+      localExec("greet", greeting, program),
+    ].map(provisioner);
   }
 
   /** Provisioners for one resource that runs a script on all the machines, a few at a time. */
@@ -103,6 +125,20 @@ export class OpenSshClient implements Client {
   private login(): Body[] {
     return this.secrets ? [localExec("login", { CDKTF_SSH: text`${this.machine} ${this.secrets}` })] : [];
   }
+}
+
+/** A destroy-time provisioner that fails if `proof` does, or the login is refused. On Windows, or without `ssh`, it does nothing. */
+export function witness(proof: Script, resource: Text): Body {
+  const step = onDestroy("witness", proof, { CDKTF_SSH_RESOURCE: word(resource).expression }, "1s");
+  const isWindows = call("can", call("regex", "^([A-Za-z]:|//)", call("abspath", ".")));
+  return provisioner({ ...step, interpreter: conditional(isWindows, ["cmd", "/C", "rem"], step.interpreter) });
+}
+
+/** See `runtime/client/on-destroy.sh`. */
+function onDestroy(command: string, script: Script, variables: Body, timeout?: string): Body {
+  const machine = text`${machineOf(self("input.ssh"))}${timeout ? ` ssh_timeout=${timeout}` : ""}`;
+  const environment = call("merge", { ...variables, CDKTF_SSH: machine.expression }, parcelVariables(framed(script)));
+  return { ...localExec(command, environment, "client/on-destroy.sh"), when: "destroy" };
 }
 
 function framed({ uses, commands }: Script): Text {

@@ -3,6 +3,7 @@ import type { Construct } from "constructs";
 import { warn } from "../errors";
 import { addStep, launcher } from "../hosts/step";
 import type { Target } from "../hosts/target";
+import { turnsOnDestroy } from "../hosts/turns";
 import type { OnFailure } from "../provisioners/commands";
 import { literal, Text, text } from "../terraform/text";
 import { writeScripts } from "../shell/scripts";
@@ -15,6 +16,7 @@ import type { CommandPlan } from "./command-plan";
 interface OnDestroyProps {
   readonly asRoot: boolean;
   readonly onFailure?: OnFailure;
+  readonly batchSize?: number;
   readonly after: Dependency;
 }
 
@@ -42,7 +44,10 @@ export function addOnDestroy(scope: Construct, target: Target, plan: CommandPlan
     text`run_on_destroy ${self("input.owner")} ${launcher(props.asRoot)}\n`,
   ]);
   const script = { uses: ["on-destroy.sh"], commands, isPublic: !(props.asRoot && isPasswordLiteral) } as const;
-  const { stored, provisioners } = target.client.onDestroy({ ...script, onFailure: onDestroyFailure });
+  const { stored, provisioners } = target.client.onDestroy(
+    { ...script, onFailure: onDestroyFailure },
+    { turns: turnsOnDestroy(target, scope, props.batchSize) },
+  );
   const resource = new Resource(scope, "on_destroy", {
     type: "terraform_data",
     repetition,

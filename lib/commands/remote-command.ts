@@ -10,6 +10,7 @@ import { beginConstruct } from "../props/construct";
 import type { Commands } from "../provisioners/commands";
 import { warnOfBackgroundJobs } from "../shell/commands";
 import { writeScripts } from "../shell/scripts";
+import { sha256 } from "../terraform/ids";
 import type { Resource } from "../terraform/resource";
 import { text } from "../terraform/text";
 import type { CommandOptions } from "./command-options";
@@ -72,12 +73,12 @@ export class RemoteCommand extends Construct implements ITerraformDependable {
       task: () => ({
         uses: ["command.sh"],
         files: [writeScripts("run.sh"), ...jobs.flatMap(([name, job]) => job?.write(name) ?? [])],
-        commands: text`run_command ${launcher(needsRoot(props))}${tolerance}\n`,
+        commands: text`run_command ${launcher(needsRoot(props))} ${sha256(this.node.path).slice(0, 16)}${tolerance}\n`,
       }),
     });
     if (props.showDiff) addCommandDiff(this, plan, last);
     return plan.destroyJob
-      ? addOnDestroy(this, target, plan, { asRoot: needsRoot(props), onFailure, after: last })
+      ? addOnDestroy(this, target, plan, { asRoot: needsRoot(props), onFailure, batchSize, after: last })
       : last;
   }
 }

@@ -103,7 +103,15 @@ export class Installation {
 
   private get resident(): Resident {
     const farewell = text`${line("machine", this.target.identity.base64.digest, "false")}${commandLine("after", this.afterFiles)}`;
-    return { id: this.id, sudo: Boolean(this.props.sudo), farewell, done: this.step.last };
+    const { id, scope, anchor, step } = this;
+    return {
+      id,
+      name: scope.node.path,
+      cure: anchor.instanceAddress,
+      sudo: Boolean(this.props.sudo),
+      farewell,
+      done: step.last,
+    };
   }
 
   private triggers(): Body {

@@ -48,6 +48,8 @@ export class GuardedStep {
   public readonly step: Resource;
   /** What to depend on in order to wait for the step and for any repair of it. */
   public readonly last: Resource;
+  /** Whether this machine's step was made by the plan that is being applied. */
+  public readonly isFresh: Expression;
 
   public constructor(scope: Construct, name: string, props: GuardedStepProps) {
     const { type, repetition, preconditions } = props;
@@ -79,6 +81,7 @@ export class GuardedStep {
     });
 
     const planned = this.step.get(isNull ? "triggers.planned" : "input");
+    this.isFresh = call("nonsensitive", operator(planned, "==", now));
     const differ = call("nonsensitive", operator(planned, "!=", follower.get("input")));
     const doubtful = repetition.where(
       conditional(isImporting.of(scope), false, conditional(follower.exists, differ, false)),

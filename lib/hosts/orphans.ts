@@ -13,6 +13,10 @@ import type { Target } from "./target";
 export interface Resident {
   /** Its id on this machine, or "" if it is not there. */
   readonly id: Expression;
+  /** Its path in the code. */
+  readonly name: string;
+  /** The address whose replacement installs it again. */
+  readonly cure: Text;
   readonly sudo: boolean;
   /** The spec that empties it. */
   readonly farewell: Text;
@@ -35,13 +39,15 @@ export class Orphans {
     this.keeper = new Resource(stack, `${name}_keeper`, { type: "terraform_data", repetition });
     const keeper = this.keeper.get("id");
     const farewells = (): Text => Text.join(this.residents.map((resident) => this.enrol(resident)));
+    const checks = (): Text =>
+      Text.join(this.residents.map(({ id, cure }) => text`require_resident ${cure.base64} ${id}\n`));
     const ids = (): Expression =>
       call(
         "join",
         " ",
         this.residents.map(({ id }) => id),
       );
-    const sweep = addStep(target, stack, name, {
+    addStep(target, stack, name, {
       type: "terraform_data",
       lock: "files",
       triggers: () => {
@@ -54,7 +60,7 @@ export class Orphans {
       task: () => ({
         uses: ["files/orphans.sh"],
         files: [writeInstaller()],
-        commands: text`${farewells()}remove_orphans ${keeper} ${ids()}\n`,
+        commands: text`${checks()}fail_if_emptied\n${farewells()}remove_orphans ${keeper} ${ids()}\n`,
       }),
     });
 
@@ -63,14 +69,19 @@ export class Orphans {
       writeInstaller(),
       text`remove_orphans ${self("input.keeper")}\n`,
     ]);
-    const script = { uses: ["files/orphans.sh"], commands, isPublic: true, onFailure: "continue" } as const;
-    const { stored, provisioners } = client.onDestroy(script, "20s");
-    new Resource(stack, `${name}_on_destroy`, {
+    const uses = ["files/orphans.sh"] as const;
+    const onDestroy: Resource = new Resource(stack, `${name}_on_destroy`, {
       type: "terraform_data",
       repetition,
-      dependsOn: () => [sweep.last],
+      // Not on the sets. This empties them all, and Terraform would destroy it with any one of them.
+      dependsOn: () => [target.ready.done],
       body: () => ({ input: { keeper, ssh: stored }, provisioner: provisioners }),
     });
+    const proof = { uses, commands: text`require_no_orphans ${self("input.keeper")}\n` };
+    const { stored, provisioners } = client.onDestroy(
+      { uses, commands, isPublic: true },
+      { ifAnswering: { timeout: "20s", proof, resource: onDestroy.instanceAddress } },
+    );
   }
 
   public add(resident: Resident): void {
@@ -79,7 +90,7 @@ export class Orphans {
   }
 
   /** Commands that leave a set's farewell on the host. They use `runtime/files/orphans.sh`. */
-  public enrol({ id, sudo, farewell }: Resident): Text {
-    return text`${writeLines('"$job/farewell"', farewell)}enrol ${this.keeper.get("id")} ${`${sudo}`} ${id}\n`;
+  public enrol({ id, name, sudo, farewell }: Resident): Text {
+    return text`${writeLines('"$job/farewell"', farewell)}enrol ${this.keeper.get("id")} ${`${sudo}`} ${Buffer.from(name).toString("base64")} ${id}\n`;
   }
 }

@@ -2,10 +2,12 @@ import { TerraformStack } from "cdktf";
 import type { Construct } from "constructs";
 import type { Client } from "../clients/client";
 import { Door } from "../clients/door";
+import { OpenSshClient } from "../clients/openssh";
 import type { SshOptions } from "../provisioners/ssh-options";
 import { words } from "../shell/quote";
 import type { Dependency } from "../terraform/dependencies";
 import type { Expression } from "../terraform/expression";
+import { call, self } from "../terraform/functions";
 import { idFor } from "../terraform/ids";
 import { Repetition } from "../terraform/repetition";
 import { type Body, Resource } from "../terraform/resource";
@@ -50,7 +52,8 @@ export class Ready {
         all: all?.get("id"),
       }),
       dependsOn: () => host.dependsOn ?? [],
-      run: () => this.prepare(),
+      run: () => [...this.recognize(), ...this.prepare()],
+      repair: () => this.prepare(),
       check: () => this.prepare(),
     });
     this.cure = all ?? guarded.step;
@@ -62,13 +65,22 @@ export class Ready {
     return new Door(this.cure.address);
   }
 
+  /** A machine that was ready before, under the same identity, is new to no step, whatever its work folder says. */
+  private recognize(): Body[] {
+    const { client } = this.login;
+    if (!this.turns.length || !(client instanceof OpenSshClient)) return [];
+    const machine = call("jsonencode", [self("triggers_replace.door"), self("triggers_replace.machine")]);
+    return client.ifReturning(machine, this.cure.get("id"), { uses: ["ready.sh"], commands: this.noteIfNew([]) });
+  }
+
+  private noteIfNew(turns: string[]): Text {
+    return text`note_if_new ${this.door.folder} ${this.login.identity.base64.digest} ${words(turns, "turns")}\n`;
+  }
+
   private prepare(): Body[] {
     const { door, login } = this;
     const commands = Text.join([
-      text`note_if_new ${door.folder} ${login.identity.base64.digest} ${words(
-        this.turns.map((name) => name()),
-        "turns",
-      )}\n`,
+      this.noteIfNew(this.turns.map((name) => name())),
       text`make_work_folder ${words([door.folder, ...door.names], "doors")}\n`,
       login.host.waitForCloudInit === false ? "" : "wait_for_cloud_init\n",
       "check_tools\n",

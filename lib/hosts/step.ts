@@ -52,7 +52,7 @@ export function addStep(target: Target, scope: Construct, name: string, props: S
   const queue = (task: Task, turn: string): Task => ({
     uses: ["turn.sh"],
     files: [...task.files, ...(task.uses?.length ? [writeAsOne("uses", ...task.uses)] : [])],
-    commands: text`${writeDecoded('"$job/commands"', task.commands.base64)}wait_for_turn ${turn} ${props.lock ?? ""}\n`,
+    commands: text`${writeDecoded('"$job/commands"', task.commands.base64)}wait_for_turn ${turn} ${ready.id} ${props.lock ?? ""}\n`,
   });
 
   const step: GuardedStep = new GuardedStep(scope, name, {
@@ -67,8 +67,7 @@ export function addStep(target: Target, scope: Construct, name: string, props: S
     repair: props.batchSize == null ? undefined : failUnlessDone,
     check: failUnlessDone,
   });
-  const turns =
-    props.batchSize == null ? undefined : new Turns(target, scope, name, step.step, repetition, props.batchSize);
+  const turns = props.batchSize == null ? undefined : new Turns(target, scope, name, step, repetition, props.batchSize);
   return step;
 }
 

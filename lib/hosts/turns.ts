@@ -1,5 +1,6 @@
 import { Token } from "cdktf";
 import type { Construct } from "constructs";
+import type { DestroyOptions } from "../clients/client";
 import { refuse, show } from "../errors";
 import type { Dependency } from "../terraform/dependencies";
 import { call } from "../terraform/functions";
@@ -17,15 +18,17 @@ import type { Target } from "./target";
 export class Turns {
   /** What to wait for until every machine has had its turn. */
   public readonly done: Dependency;
+  private readonly step: Resource;
 
   public constructor(
     target: Target,
     scope: Construct,
     stepName: string,
-    private readonly step: Resource,
+    { step, isFresh }: GuardedStep,
     machines: Repetition,
     batchSize: number,
   ) {
+    this.step = step;
     const client = target.openSshFor("batchSize");
     if (!machines.key) refuse("batchSize is given, but the host is not a fleet. Remove it.");
     if (!Token.isUnresolved(batchSize) && !(Number.isInteger(batchSize) && batchSize >= 1)) {
@@ -36,9 +39,9 @@ export class Turns {
       client.takeTurns({
         machines,
         batchSize: Text.of(batchSize, "batchSize"),
-        fleet: sha256(target.host.node.path).slice(0, 12),
-        prelude: text`${target.sudoPassword}step_id=${step.get("id")}\n`,
-        script: { uses: ["turn.sh"], commands: text`"$action" ${this.name} "$step_id"\n` },
+        fleet: fleetOf(target),
+        prelude: text`${target.sudoPassword}set -- ${step.get("id")} ${call("tostring", isFresh)} "$(echo ${step.instanceAddress.base64} | base64 -d)"\n`,
+        script: { uses: ["turn.sh"], commands: text`"$action" ${this.name} "$@"\n` },
       });
     this.done = new GuardedStep(scope, `${stepName}_turns`, {
       type: "terraform_data",
@@ -54,4 +57,15 @@ export class Turns {
   public get name(): string {
     return sha256(`${this.step.cdktfStack.node.path} ${this.step.friendlyUniqueId}`).slice(0, 16);
   }
+}
+
+/** A destroy-time provisioner cannot read a token, so with one the machines go singly. */
+export function turnsOnDestroy(target: Target, scope: Construct, batchSize?: number): DestroyOptions["turns"] {
+  if (batchSize == null) return undefined;
+  const step = sha256(scope.node.path).slice(0, 12);
+  return { fleet: fleetOf(target), step, batchSize: Token.isUnresolved(batchSize) ? 1 : batchSize };
+}
+
+function fleetOf(target: Target): string {
+  return sha256(target.host.node.path).slice(0, 12);
 }

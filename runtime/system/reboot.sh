@@ -13,8 +13,12 @@ reboot_once() {
   read -r this_boot </proc/sys/kernel/random/boot_id
   { read -r noted_triggers noted_boot <"$note"; } 2>/dev/null || noted_triggers=
   if [ "$noted_triggers" != "$3" ]; then
-    ! is_needless "$1" || return 0
+    if is_needless "$1"; then
+      check_if_owed "$1" "$2"
+      return
+    fi
     [ "$1" = launch_as_root ] || [ "$(id -u)" = 0 ] || fail "only root can reboot. Set sudo: true."
+    owe_check "$2"
     echo "$3 $this_boot" >"$note"
     flush "$note" "$work"
     say "rebooting"
@@ -24,7 +28,8 @@ reboot_once() {
   [ "$noted_boot" != "$this_boot" ] || go_down "$1"
   wait_for_system
   say "the machine is back"
-  [ ! -e "$job/health" ] || "$1" run.sh health
+  owe_check "$2"
+  check_if_owed "$1" "$2"
 }
 
 go_down() {
