@@ -25,9 +25,7 @@ rootTest.on({ client: "openssh" })("what a command's user writes or prints never
       `for p in /proc/[0-9]*; do echo "cdktf-provision-\${p##*/}:${mark}"; done >&2; sleep 20`;
     new RemoteCommand(stack, "group", { ...common, timeout: "2s", inline: [print("started $(cat /opt/bystander)")] });
     new RemoteCommand(stack, "end", { ...common, timeout: "3s", inline: [print("ended 0")] });
-    const session =
-      "echo ran >>/opt/log/runs; mkdir /opt/log/asked || exit 0; echo cdktf-provision-session:reconnect 30";
-    new RemoteCommand(stack, "session", { ...common, inline: [session] });
+    new RemoteCommand(stack, "session", { ...common, inline: ["echo cdktf-provision-session:log-out"] });
   });
   expect({
     appended: machine.has("/opt/log/appended"),
@@ -35,6 +33,6 @@ rootTest.on({ client: "openssh" })("what a command's user writes or prints never
     bystander: await machine.sh("grep -c '^State:.S' /proc/$(cat /opt/bystander)/status || :"),
     stopped: [2, 3].filter((seconds) => output.includes(`was stopped after ${seconds} s`)),
     position: /at element (7.*?) of 2/.exec(output)?.[1],
-    runs: machine.read("/opt/log/runs"),
-  }).toEqual({ appended: true, ids: ["app"], bystander: "1\n", stopped: [2, 3], position: "7", runs: "ran\n" });
+    printed: output.includes("cdktf-provision-session log-out"),
+  }).toEqual({ appended: true, ids: ["app"], bystander: "1\n", stopped: [2, 3], position: "7", printed: true });
 });

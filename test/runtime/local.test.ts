@@ -76,3 +76,15 @@ machineTest("without HOME, the OpenSSH client uses the account's home folder, or
   }
   await expect(machine.sh(`setpriv --reuid 54321 ${print}`)).rejects.toThrow("Set HOME");
 });
+
+machineTest("with BusyBox as the only tools, a user's command is checked, handed over and stopped", async (lab) => {
+  const { machine, local } = await startMachine(lab);
+  await machine.sh(`
+    mkdir /opt/busybox /opt/own; busybox --install -s /opt/busybox; ln -sf /usr/bin/busybox /bin/sh
+    rm /usr/sbin/runuser; ln -sf /usr/bin/busybox /opt/busybox/su`);
+  const inline = ["id -un", "sh -c 'echo $$ >/opt/log/child; exec sleep 60'"];
+  await expect(
+    machine.sh(`PATH=/opt/busybox TMPDIR=/opt/own ${local({ inline, user: "app", timeout: "2s" })}`),
+  ).rejects.toThrow(/^app$[^]*was stopped after 2 s at element 2 of 2/m);
+  expect(await machine.sh("grep -s '^State:.S' /proc/$(cat /opt/log/child)/status || :")).toBe("");
+});
