@@ -11,6 +11,7 @@ import { checkSshOf } from "../provisioners/ssh-checks";
 import type { SshOptions } from "../provisioners/ssh-options";
 import type { Dependency } from "../terraform/dependencies";
 import { call, element } from "../terraform/functions";
+import { validlyNamed } from "../terraform/ids";
 import { applyMetaArguments, attributeOf, literally, type MetaArguments } from "../terraform/meta-arguments";
 import { Repetition } from "../terraform/repetition";
 import { AwsAddress, WHY_EMPTY } from "./aws-address";
@@ -122,7 +123,8 @@ export class AwsHost extends BaseHost implements ITerraformDependable {
     });
     this.node.defaultChild = this.instance;
     if (elasticIp ?? kind === AwsAddress.ELASTIC_IP) {
-      const eip = (this.elasticIp = elasticIp ?? new Eip(this, "ip", { ...this.placement, domain: "vpc" }));
+      const eip = (this.elasticIp =
+        elasticIp ?? validlyNamed(new Eip(this, "ip", { ...this.placement, domain: "vpc" })));
       this.dependsOn = [within(this, () => this.associate(eip))];
     }
     this.ssh = ssh;
@@ -163,7 +165,7 @@ export class AwsHost extends BaseHost implements ITerraformDependable {
       metadataOptions: { ...config.metadataOptions, httpTokens: config.metadataOptions?.httpTokens ?? "required" },
     });
     const meta = { count, forEach, provider, dependsOn, lifecycle, provisioners, connection };
-    applyMetaArguments(instance, meta, NAMING);
+    applyMetaArguments(validlyNamed(instance), meta, NAMING);
     checkUserData(this, instance, config.userData, config.userDataBase64);
     return instance;
   }
@@ -183,7 +185,9 @@ export class AwsHost extends BaseHost implements ITerraformDependable {
       refuse("elasticIp is not repeated as the host is. Give both the same count or forEach.");
     }
     const allocationId = attributeOf(eip, this.repetition, "allocation_id").toString();
-    return new EipAssociation(this, "association", { ...this.placement, allocationId, instanceId: this.id });
+    return validlyNamed(
+      new EipAssociation(this, "association", { ...this.placement, allocationId, instanceId: this.id }),
+    );
   }
 
   private addressOf(kind: AwsAddress): string {

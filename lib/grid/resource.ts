@@ -5,6 +5,7 @@ import { propsOf } from "../props/check";
 import { beginConstruct } from "../props/construct";
 import { type Expression, isPlainObject, wholeToken } from "../terraform/expression";
 import { call, conditional, element, operator } from "../terraform/functions";
+import { validlyNamed } from "../terraform/ids";
 import { applyMetaArguments, attributeOf, literally, type MetaArguments, snakeCase } from "../terraform/meta-arguments";
 import { Repetition } from "../terraform/repetition";
 import { type Body, Resource } from "../terraform/resource";
@@ -26,6 +27,7 @@ export abstract class GridResource extends TerraformResource {
 
   protected constructor(scope: Construct, id: string, type: string, props: MetaArguments) {
     super(scope, id, { terraformResourceType: type, terraformGeneratorMetadata: PROVIDER });
+    validlyNamed(this);
     beginConstruct(this, "MetaArguments", propsOf("MetaArguments", props));
     this.repetition = within(this, () => Repetition.of(props));
     within(this, () => applyMetaArguments(this, props, { renames: RENAMES, maps: MAPS }));

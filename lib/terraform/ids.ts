@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import type { TerraformElement } from "cdktf";
 
 export function sha256(data: string | Uint8Array): string {
   return createHash("sha256").update(data).digest("hex");
@@ -13,4 +14,11 @@ export function slug(text: string): string {
 /** A construct id for any text. CDKTF drops punctuation from ids, so the hash keeps `a.conf` apart from `aconf`. */
 export function idFor(kind: string, text: string): string {
   return `${kind}_${slug(text)}_${sha256(text).slice(0, 8)}`;
+}
+
+/** CDKTF starts a name with the first id of the path, but Terraform takes none that starts with a digit or a hyphen. */
+export function validlyNamed<T extends TerraformElement>(element: T): T {
+  const name = element.cdktfStack.getLogicalId(element);
+  if (!/^[\p{L}_]/u.test(name)) element.overrideLogicalId(`_${name}`);
+  return element;
 }

@@ -3,6 +3,7 @@ import type { Construct } from "constructs";
 import { type Dependency, dependsOnOf } from "./dependencies";
 import { Expression, isPlainObject, raw, valueOf } from "./expression";
 import { after, attribute } from "./functions";
+import { validlyNamed } from "./ids";
 import { ensureNullProvider } from "./null-provider";
 import type { Repetition } from "./repetition";
 import { joinStack } from "./stack";
@@ -31,6 +32,7 @@ export class Resource extends TerraformResource {
     private readonly props: ResourceProps,
   ) {
     super(scope, id, { terraformResourceType: props.type });
+    validlyNamed(this);
     const stack = joinStack(scope);
     if (props.type === "null_resource") ensureNullProvider(stack);
   }
@@ -94,6 +96,7 @@ export class Local extends TerraformElement {
     private readonly value: () => unknown,
   ) {
     super(scope, id, "local");
+    validlyNamed(this);
   }
 
   /** This machine's value. */
@@ -114,6 +117,7 @@ export class Block extends TerraformElement {
     private readonly json: (name: string) => Body,
   ) {
     super(scope, id);
+    validlyNamed(this);
   }
 
   public override toTerraform(): unknown {
