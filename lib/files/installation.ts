@@ -3,6 +3,7 @@ import { pathOf } from "../content/entry";
 import type { NamedEntry } from "../content/file-set";
 import { addDiff, shownAs } from "../hosts/diff";
 import type { GuardedStep } from "../hosts/guarded-step";
+import { warnIfRewrittenAtBoot } from "../hosts/host";
 import { healthJob, type Job } from "../hosts/job";
 import { machinesFor } from "../hosts/machines";
 import type { Resident } from "../hosts/orphans";
@@ -94,6 +95,9 @@ export class Installation {
 
   public add(entry: NamedEntry): void {
     Claims.on(this.target).add(this.claimant, entry);
+    for (const { relative } of entry.operations) {
+      warnIfRewrittenAtBoot(this.claimant.set, this.target.host, pathOf(entry, relative).known);
+    }
     this.packer.pack(entry);
   }
 

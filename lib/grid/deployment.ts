@@ -17,11 +17,14 @@ import { gridArguments, GridResource } from "./resource";
 import { checkName, checkPrivateIp, checkRange, isKnown } from "./rules";
 import { shrinkTriggers } from "./shrinking";
 import { checkDisk, checkQsfs, checkWorkloadNames, checkZdb, withLowerCaseKey } from "./storage-rules";
-import { vmBlock } from "./vm-block";
+import { imageOf, vmBlock } from "./vm-block";
 import type { GridMachineOptions, GridQsfsOutputs, GridVmOutputs, GridZdbOutputs } from "./workloads";
 
 /** The provider hands out addresses from .2 up, so those that the library fixes start higher. */
 const FIXED_HOST_NUMBERS = { first: 32, count: 223 };
+
+/** What a node's boot program writes into a micro VM before it starts the entrypoint. */
+const WRITTEN_AT_BOOT = ["/etc/hosts", "/etc/resolv.conf", "/root/.ssh/authorized_keys"];
 
 /**
  * A `grid_deployment`, whose plan shows a replacement wherever an update would fail. From `cdktf-provision/grid`.
@@ -198,7 +201,16 @@ export class GridDeployment extends GridResource {
   }
 }
 
-/** A VM of a deployment, as a host. */
+/**
+ * A VM of a deployment, as a host. A `GridVm` is one, and a `GridDeployment` gives one for each of its VMs.
+ *
+ * @example
+ * ```ts
+ * const vm = { name: "web", memory: 512, mycelium: true, sshPublicKeyPath: "id.pub" };
+ * const web = new GridDeployment(stack, "site", { network, node: 1, vms: [vm] }).host("web");
+ * new RemoteCommand(stack, "hello", { host: web, inline: [`echo ${web.outputs.ip} >/root/private-ip`] });
+ * ```
+ */
 export abstract class GridHost extends BaseHost {
   /** The deployment that holds the VM. */
   public abstract readonly deployment: GridDeployment;
@@ -207,6 +219,8 @@ export abstract class GridHost extends BaseHost {
   public readonly emptyAddressHint?: string;
   /** Whether steps wait for cloud-init. */
   public readonly waitForCloudInit: boolean;
+  /** The files that a micro VM gets anew at each boot. */
+  public readonly rewrittenAtBoot: readonly string[];
   private readonly output?: keyof GridVmOutputs;
 
   protected constructor(
@@ -225,6 +239,7 @@ export abstract class GridHost extends BaseHost {
     this.output = address?.output;
     this.emptyAddressHint = address?.whyEmpty;
     this.waitForCloudInit = vm.waitForCloudInit ?? true;
+    this.rewrittenAtBoot = within(this, () => imageOf(vm)).fullVm ? [] : WRITTEN_AT_BOOT;
   }
 
   /** What the grid says of this machine. */

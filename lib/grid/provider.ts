@@ -24,8 +24,8 @@ export interface GridProviderProps {
   readonly network?: "dev" | "qa" | "test" | "main" | (string & {});
 
   /**
-   * The provider's version, as a constraint. The grids other than "main" have pre-release builds, such as `1.11.2-dev`,
-   * which Terraform takes only by their exact version.
+   * The provider's version, as a constraint. The grids other than "main" have pre-release builds, which Terraform
+   * takes only by their exact version. `GridScheduler` needs one that is newer than `1.11.2-dev`.
    *
    * @default ">= 1.11.2"
    */
@@ -123,6 +123,15 @@ export class GridProvider extends TerraformProvider {
         "A literal mnemonic is written into cdk.tf.json. Leave it out and set MNEMONIC, or use a sensitive variable.",
       );
     }
+  }
+
+  /**
+   * Whether it is pinned to the build whose scheduler knows neither `yggdrasil` nor `wireguard`.
+   *
+   * @internal
+   */
+  public get hasOldScheduler(): boolean {
+    return /^\s*=?\s*v?1\.11\.2-dev\s*$/.test(this.props.version ?? "");
   }
 
   /** Tells this provider from another in the stack. */

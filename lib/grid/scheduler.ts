@@ -6,6 +6,7 @@ import { valueOf } from "../terraform/expression";
 import { element } from "../terraform/functions";
 import type { MetaArguments } from "../terraform/meta-arguments";
 import { literal } from "../terraform/text";
+import { GridProvider } from "./provider";
 import { gridArguments, GridResource } from "./resource";
 import { checkRange, knownItems } from "./rules";
 
@@ -128,6 +129,7 @@ export class GridScheduler extends GridResource {
     super(scope, id, "grid_scheduler", props);
     checkProps(this, "GridSchedulerProps", props);
     this.requests = props.requests;
+    this.node.addValidation({ validate: () => this.checkProvider() });
     within(this, () => {
       if (!props.requests?.length) refuse("requests is empty. Give at least one.");
       props.requests.forEach((request, i) => {
@@ -166,6 +168,17 @@ export class GridScheduler extends GridResource {
   public nodeAt(index: number): number {
     within(this, () => checkRange("the index of the request", index, 0, this.requests.length - 1));
     return this.nodeFor(element(this.names, index).toString());
+  }
+
+  private checkProvider(): string[] {
+    const isTooOld = this.cdktfStack.node
+      .findAll()
+      .some((each) => each instanceof GridProvider && each.hasOldScheduler);
+    return isTooOld
+      ? [
+          "version 1.11.2-dev of the provider refuses a request's yggdrasil and wireguard. Give GridProvider a later version, or name the nodes yourself.",
+        ]
+      : [];
   }
 
   private get names(): string[] {

@@ -8,7 +8,7 @@ import { call, readLocalFile } from "../terraform/functions";
 import { literal, Text } from "../terraform/text";
 import { GridImage } from "./image";
 import { checkHex, checkName, checkRange, isKnown, knownItems } from "./rules";
-import type { GridVmWorkload } from "./workloads";
+import type { GridMachineOptions, GridVmWorkload } from "./workloads";
 
 const MOST_ENVIRONMENT_BYTES = 2 * 1024 * 1024;
 
@@ -67,7 +67,7 @@ export function vmBlock(
   return { ...fixed, ...lists, flistChecksum, envVars: environmentOf(vm), myceliumIpSeed: seedOf(vm) };
 }
 
-function imageOf({ image, flist, entrypoint }: GridVmWorkload): GridImage {
+export function imageOf({ image, flist, entrypoint }: GridMachineOptions): GridImage {
   if (image && flist !== undefined) refuse("image and flist are both given. Keep one.");
   const base =
     image ??

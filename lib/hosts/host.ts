@@ -1,5 +1,5 @@
 import { Construct, type IConstruct } from "constructs";
-import { refuse } from "../errors";
+import { refuse, show, warn } from "../errors";
 import type { SshOptions } from "../provisioners/ssh-options";
 import type { Dependency } from "../terraform/dependencies";
 import type { Repeatable } from "../terraform/repetition";
@@ -49,6 +49,13 @@ export interface Host extends IConstruct, Repeatable {
    * @default - no cause is named
    */
   readonly emptyAddressHint?: string;
+
+  /**
+   * Files that the machine writes anew at each boot. A step that changes one of them gets a warning.
+   *
+   * @default - none
+   */
+  readonly rewrittenAtBoot?: readonly string[];
 }
 
 export function isHost(value: unknown): value is Host {
@@ -57,4 +64,12 @@ export function isHost(value: unknown): value is Host {
 
 export function loginOf(host: Host): SshOptions {
   return host.ssh ?? refuse(`host ${host.node.path} has no ssh, so nothing can log in to it. Give it ssh options.`);
+}
+
+export function warnIfRewrittenAtBoot(step: IConstruct, host: Host, path: string | undefined): void {
+  if (path === undefined || !host?.rewrittenAtBoot?.includes(path)) return;
+  warn(
+    step,
+    `${host.node.path} writes ${show(path)} anew at each boot, which undoes this change. Use another file, or have a service make the change at boot.`,
+  );
 }

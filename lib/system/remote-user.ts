@@ -2,6 +2,7 @@ import type { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
 import { destination } from "../content/destination";
 import { refuse, within } from "../errors";
+import { warnIfRewrittenAtBoot } from "../hosts/host";
 import type { StepOptions } from "../hosts/step-options";
 import { beginConstruct } from "../props/construct";
 import { wholeToken } from "../terraform/expression";
@@ -79,6 +80,8 @@ export class RemoteUser extends Construct implements ITerraformDependable {
       checkNames("groups", groups, ACCOUNT, '"www-data"');
       if (home != null) destination(home, "folder");
       if (shell != null) destination(shell, "file");
+      if (name === "root" && authorizedKeys?.length)
+        warnIfRewrittenAtBoot(this, props.host, "/root/.ssh/authorized_keys");
       return addSystemStep(this, props, {
         script: "user.sh",
         helpers: ["files/edit.awk"],
