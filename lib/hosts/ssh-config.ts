@@ -12,6 +12,11 @@ import { type Host, isHost, loginOf } from "./host";
 /**
  * The text of an `ssh_config` for every host with `ssh` in a stack or construct, for a `TerraformOutput`. A host is named
  * by its path in the stack, and a member of a fleet by that and its key: `web-0`.
+ *
+ * @example
+ * ```ts
+ * new TerraformOutput(stack, "ssh_config", { value: sshConfig(stack) });
+ * ```
  */
 export function sshConfig(scope: IConstruct): string {
   const produce = (): string => {

@@ -99,7 +99,18 @@ export interface WinrmConnectionOptions {
 
 const OPTIONS = Symbol("cdktf-provision/connection-options");
 
-/** Typed `connection` blocks for any `TerraformResource`. */
+/**
+ * Typed `connection` blocks for any `TerraformResource`.
+ *
+ * @example
+ * ```ts
+ * instance.connection = Connection.ssh({
+ *   host: Provisioner.self("public_ip"),
+ *   user: "ubuntu",
+ *   privateKeyPath: "~/.ssh/id_ed25519",
+ * });
+ * ```
+ */
 export class Connection {
   /** A connection over SSH. */
   public static ssh(options: SshConnectionOptions): SSHProvisionerConnection {

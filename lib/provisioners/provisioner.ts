@@ -100,6 +100,17 @@ const PREAMBLE = 'set -e; rm -f -- "$0"; exec </dev/null';
  *
  * These are Terraform's own provisioners: they run once, and a failure taints the resource. Prefer `RemoteFiles` and
  * `RemoteCommand`.
+ *
+ * @example
+ * ```ts
+ * new DataResource(stack, "note", {
+ *   connection: Connection.ssh({ host: server.ipv4Address, user: "deploy" }),
+ *   provisioners: [
+ *     Provisioner.file({ content: "cost: ${5}", destination: "/home/deploy/note" }),
+ *     Provisioner.remoteExec({ inline: ["cat note"] }),
+ *   ],
+ * });
+ * ```
  */
 export class Provisioner {
   /** Uploads one file. Its folder must exist, and the login user must be able to write there. */
