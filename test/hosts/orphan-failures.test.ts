@@ -3,7 +3,7 @@ import { Content, RemoteCommand, RemoteFiles, SshHost } from "cdktf-provision";
 import { applyTest, setUp } from "../support/needs";
 
 const addressOf = (project, name: string) =>
-  `terraform_data.${project.state.match(new RegExp(`"name": "(${name}\\w*)"`))[1]}`;
+  `terraform_data.${project.state.match(new RegExp(`"name": ?"(${name}\\w*)"`))[1]}`;
 
 async function failToDestroy(project) {
   const { ok, output } = await project.terraform("destroy", "-auto-approve");

@@ -87,7 +87,7 @@ turnTest("a machine whose work folder is made again is not new, and a replaced o
   await project.apply(build("true"));
   takeLog();
   wipe();
-  await project.applyWith(`-replace=terraform_data.${project.state.match(/"name": "(\w*ready_all\w*)"/)![1]}`);
+  await project.applyWith(`-replace=terraform_data.${project.state.match(/"name": ?"(\w*ready_all\w*)"/)![1]}`);
   expect(takeLog()).toBe("()()");
   await project.failToApply(build("touch bad; false"));
   expect(boxes.map((box) => box.has("bad"))).toEqual([true, false]);
