@@ -80,8 +80,9 @@ export class RemoteUser extends Construct implements ITerraformDependable {
       checkNames("groups", groups, ACCOUNT, '"www-data"');
       if (home != null) destination(home, "folder");
       if (shell != null) destination(shell, "file");
-      if (name === "root" && authorizedKeys?.length)
+      if (name === "root" && authorizedKeys?.length) {
         warnIfRewrittenAtBoot(this, props.host, "/root/.ssh/authorized_keys");
+      }
       return addSystemStep(this, props, {
         script: "user.sh",
         helpers: ["files/edit.awk"],
