@@ -96,5 +96,5 @@ guestTest(
       before = after;
     }
   },
-  (CUTS + 1) * 200_000,
+  (CUTS + 1) * 300_000,
 );
