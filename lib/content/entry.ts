@@ -20,6 +20,9 @@ export interface Operation {
   /** What other sets must know of it: a kind of claim, and its detail. */
   readonly claim?: readonly [string, string];
 
+  /** Whether it and another set's operation of the same kind, on the same path, would undo each other. */
+  contradicts?(other: this): boolean;
+
   /** Its fields in the spec, given its content's digest and its name in an archive. */
   fields(digest: Piece, member: string): Piece[];
 
@@ -57,6 +60,11 @@ export function forEachItem({ items }: Entry, lines: Text): Text {
 
 export function pathOf(entry: Entry, relative: string): Text {
   return relative ? text`${entry.path}/${relative}` : entry.path;
+}
+
+/** Whether two settings are both known, and not the same. What only Terraform knows is compared on the host. */
+export function differ(a: string | undefined, b: string | undefined): boolean {
+  return Boolean(a && b && a !== b);
 }
 
 /** A user's mode as four digits. `subject` is what the message calls it. */

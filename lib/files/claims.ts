@@ -1,6 +1,8 @@
 import type { IConstruct } from "constructs";
-import { type Entry, forEachItem, type Operation, pathOf } from "../content/entry";
+import { differ, type Entry, forEachItem, type Operation, pathOf } from "../content/entry";
+import { FolderOperation } from "../content/operations/folder";
 import { refuse, show } from "../errors";
+import { haveSameMachines } from "../hosts/machines";
 import type { Target } from "../hosts/target";
 import { encoded, line } from "../shell/quote";
 import { assetOf, AssetText } from "../terraform/assets";
@@ -16,26 +18,41 @@ export interface Claimant {
   readonly onlyOn: Text;
 }
 
+interface Holder {
+  readonly claimant: Claimant;
+  readonly entry: Entry;
+  readonly operation: Operation;
+}
+
 const claimsIn = new StackFact(() => new Map<Target, Claims>());
 
-/** What all the sets on a host want. Each is sent the same list, so that a file which moves between two is not removed. */
+/**
+ * What all the sets on a machine want, by whatever host and login. Each is sent the same list, so that a file which moves
+ * between two is not removed.
+ */
 export class Claims {
   public static on(target: Target): Claims {
     const all = claimsIn.of(target.stack);
-    if (!all.has(target)) all.set(target, new Claims());
+    if (!all.has(target)) {
+      const twin = [...all.keys()].find(({ host }) => haveSameMachines(host, target.host));
+      all.set(target, twin ? all.get(twin)! : new Claims());
+    }
     return all.get(target)!;
   }
 
   private readonly claimants = new Set<Claimant>();
   private readonly entries: [Claimant, Entry][] = [];
-  private readonly holders = new Map<string, { claimant: Claimant; operation: Operation }[]>();
+  private readonly holders = new Map<string, Holder[]>();
   private cached?: Text;
 
   /** The list, in the form that `runtime/files/planner/claims.awk` reads. */
   public get text(): Text {
     if (this.claimants.size < 2) return text``;
     if (this.cached) return this.cached;
-    const lines = this.entries.map(([claimant, entry]) => linesOf(claimant, entry));
+    const lines = [
+      ...[...this.claimants].map((claimant) => line("member", tagOf(claimant))),
+      ...this.entries.map(([claimant, entry]) => linesOf(claimant, entry)),
+    ];
     const known = new AssetText(assetOf(lines.map((each) => each.known ?? "").join(""), "-claims"));
     return (this.cached = Text.join([known, ...lines.filter((each) => each.known === undefined)]));
   }
@@ -45,26 +62,25 @@ export class Claims {
   }
 
   public add(claimant: Claimant, entry: Entry): void {
-    entry.operations.forEach((operation) =>
-      this.checkAgreement(claimant, pathOf(entry, operation.relative).known, operation),
-    );
+    entry.operations.forEach((operation) => this.checkAgreement({ claimant, entry, operation }));
     this.entries.push([claimant, entry]);
     this.cached = undefined;
   }
 
-  private checkAgreement(claimant: Claimant, path: string | undefined, operation: Operation): void {
+  private checkAgreement(holder: Holder): void {
+    const { claimant, entry, operation } = holder;
+    const path = pathOf(entry, operation.relative).known;
     if (path === undefined || !(operation.occupies ?? operation.claim)) return;
     const holders = this.holders.get(path) ?? [];
     const rival = holders.find(
-      (other) =>
-        other.claimant !== claimant && shareAMachine(claimant, other.claimant) && !agree(operation, other.operation),
+      (other) => other.claimant !== claimant && shareAMachine(claimant, other.claimant) && !agree(holder, other),
     );
     if (rival) {
       refuse(
         `${rival.claimant.set.node.path} wants something else at ${show(path)}, on the same host. Keep it in one set.`,
       );
     }
-    this.holders.set(path, [...holders, { claimant, operation }]);
+    this.holders.set(path, [...holders, holder]);
   }
 }
 
@@ -76,7 +92,8 @@ function linesOf(claimant: Claimant, entry: Entry): Text {
   const lines = text`${heading}${forEachItem(entry, Text.join([line("entry", encoded(entry.path)), ...claims]))}`;
   // A path that comes from a resource is left out: that could close a cycle.
   const operands = [...entry.path.unknowns, ...claimant.onlyOn.unknowns, ...(entry.items ? [entry.items.all] : [])];
-  return lines.known === undefined ? text`${ifIndependent(operands, lines.expression, "")}` : lines;
+  const partial = line("partial", tagOf(claimant)).expression;
+  return lines.known === undefined ? text`${ifIndependent(operands, lines.expression, partial)}` : lines;
 }
 
 /** A set's name in the list. */
@@ -89,11 +106,10 @@ function shareAMachine(a: Claimant, b: Claimant): boolean {
   return keys.includes("") || (keys[0] !== undefined && keys[0] === keys[1]);
 }
 
-/** What only Terraform knows is compared on the host. */
-function agree(a: Operation, b: Operation): boolean {
-  if (a.kind !== b.kind) return false;
-  const isSameBlock = a.claim?.[0] === "block" && String(a.claim) === String(b.claim);
-  if (a.occupies !== "file" && !isSameBlock) return true;
-  const [first, second] = [a, b].map((each) => Text.join(each.fingerprint(each.claim?.[1] ?? "")).known);
-  return first === undefined || second === undefined || !a.claim?.[1] || !b.claim?.[1] || first === second;
+function agree(a: Holder, b: Holder): boolean {
+  if (a.operation.kind !== b.operation.kind || a.operation.contradicts?.(b.operation)) return false;
+  if (![a, b].every(({ operation }) => !(operation instanceof FolderOperation) || operation.isForced)) return true;
+  // A name and a number may be one account.
+  const nameOf = (account: Text | undefined): string | undefined => account?.known?.replace(/^\d+$/, "");
+  return (["owner", "group"] as const).every((key) => !differ(nameOf(a.entry[key]), nameOf(b.entry[key])));
 }

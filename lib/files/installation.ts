@@ -175,7 +175,7 @@ export class Installation {
     const key = machines.key ? encoded(call("tostring", machines.key)) : "";
     return Text.join([
       line("machine", target.identity.base64.digest, call("tostring", isReturning)),
-      line("set", tagOf(this.claimant), planName(this.scope), key),
+      line("set", tagOf(this.claimant), planName(this.scope), key, target.ready.id),
     ]);
   }
 

@@ -111,7 +111,12 @@ export abstract class BaseHost extends Construct implements Host {
   }
 }
 
-/** A user's string in which iterator tokens keep meaning "this machine" inside `addEach`. */
+const machineValues = new Map<string, string>();
+
+/** A user's string in which iterator tokens keep meaning "this machine" inside `addEach`. Equal strings stay equal. */
 export function machineValue(value: string): string {
-  return Token.isUnresolved(value) ? ofMachine(value).toString() : value;
+  if (!Token.isUnresolved(value)) return value;
+  const wrapped = machineValues.get(value) ?? ofMachine(value).toString();
+  machineValues.set(value, wrapped).set(wrapped, wrapped);
+  return wrapped;
 }

@@ -15,6 +15,16 @@ export function repetitionOf(stack: TerraformStack, host: Host): Repetition {
   return repetition;
 }
 
+/** Whether two hosts are sure to reach the same machines, if perhaps as different users. */
+export function haveSameMachines(a: Host, b: Host): boolean {
+  const routeOf = ({ address, identity, count, forEach, ssh = {} }: Host): unknown[] => [
+    ...[address, identity, count, forEach, ssh.port ?? 22, ssh.configFile, JSON.stringify(ssh.options)],
+    ...[ssh.bastion?.address, ssh.bastion?.port, ssh.proxy?.address, ssh.proxy?.port],
+  ];
+  const theirs = routeOf(b);
+  return routeOf(a).every((each, i) => each === theirs[i]);
+}
+
 /** The whole fleet, or the one machine that `onlyOn` names. */
 export function machinesFor(
   { onlyOn, host }: { onlyOn?: number | string; host?: Host },

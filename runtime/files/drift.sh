@@ -15,7 +15,7 @@ mkdir -p "$scratch/sources"
 
 if [ ! -e "$home/wanted" ]; then
   printf 'the set\tnot yet surveyed on this machine\n' >"$scratch/drift"
-elif ! (plan survey "$home/wanted" survey && run survey && plan install "$home/wanted" drift) >"$scratch/errors" 2>&1; then
+elif ! (survey_for "$home/wanted" && plan install "$home/wanted" drift) >"$scratch/errors" 2>&1; then
   # What would stop an install is drift too.
   sed -n 's/%/%25/g; s/^error: \(.*\)/the set\t\1/p' "$scratch/errors" >"$scratch/drift"
   [ -s "$scratch/drift" ] || fail "cannot survey the files: $(cat "$scratch/errors")"

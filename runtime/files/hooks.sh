@@ -35,6 +35,24 @@ check_health() {
   run_job health
 }
 
+# run_former NAME OLD_DIGEST NEW_DIGEST
+# After a rollback, the old files get the commands that they came with. Release 0.2 did not keep those.
+run_former() {
+  if [ "$(sha256sum 2>/dev/null <"$home/hook-$2")" = "$2  -" ]; then
+    cp "$home/hook-$2" "$scratch/sources/$2" && run_commands "$1" "$2"
+  else
+    [ -z "${3:-}" ] || run_commands "$1" "$3"
+  fi
+}
+
+# remember_hooks DIGEST...
+remember_hooks() {
+  for hook in "$home"/hook-*; do
+    case " $* " in *" ${hook##*-} "*) ;; *) [ ! -e "$hook" ] || rm -f "$hook" ;; esac
+  done
+  for hook do [ -s "$home/hook-$hook" ] || cp "$scratch/sources/$hook" "$home/hook-$hook" || :; done
+}
+
 # owe ID DIGEST
 # Before the commit, the old manifest must say that a hook may have seen the new files.
 owe() {

@@ -8,7 +8,8 @@
 . ./program.sh
 . ./lock.sh
 . ./files/plan.sh
-. ./files/journal.sh
+. ./files/staging.sh
+. ./files/rollback.sh
 . ./files/hooks.sh
 
 main() {
@@ -16,14 +17,16 @@ main() {
   scratch=$home/scratch
   # The login shell holds the lock, but this process can outlive it.
   hold locks/files
+  login_lock=$held
   on_exit clean_up
+  lock_out_other_logins
   recover
   [ ! -e "$undo" ] && [ ! -e "$scratch" ] || rm -rf "$undo" "$scratch"
   mkdir -p "$scratch/sources" "$scratch/undo"
 
-  plan survey "$job/spec" survey
-  run survey
-  plan install "$job/spec" stage swap report validate debts commands health tidy journal undo/manifest undo/wanted
+  survey_for "$job/spec"
+  plan install "$job/spec" stage swap report validate debts commands health commands_again health_again tidy journal \
+    undo/manifest undo/wanted
   swap
   run report
   run validate
@@ -37,9 +40,15 @@ main() {
   fi
 }
 
+# Each login has its own work folder, but as root they all reach the same files.
+lock_out_other_logins() {
+  [ "$uid" = 0 ] || return 0
+  [ -d /run/cdktf-provision ] || make_private_folders /run/cdktf-provision 2>/dev/null || return 0
+  lock /run/cdktf-provision/files
+}
+
 swap() {
-  # The journal brings its own functions, so that another release can follow it.
-  cat "$job/journal.sh" "$scratch/journal" >"$scratch/undo/journal"
+  write_journal >"$scratch/undo/journal"
   mv "$scratch/undo" "$undo"
   failure="the files could not be staged"
   run stage
@@ -57,81 +66,35 @@ try_out() {
   cause=$failure
   roll_back || exit 1
   say "the old files are back"
-  ledger=$manifest
-  run_hooks commands || fail "$cause. The old files are in place, but then $failure. The next apply runs it again."
+  # The hooks count as paid only if the machine is well again. The check stays owed either way.
+  ledger=$scratch/paid
+  run_hooks commands_again || fail "$cause. The old files are in place, but then $failure. The next apply runs it again."
+  run_hooks health_again || fail "$cause. The old files are in place. With them too, $failure."
+  [ ! -e "$ledger" ] || { cat "$ledger" >>"$manifest" && flush "$manifest"; }
   fail "$cause. The old files are in place."
 }
 
 commit() {
   trace "committing"
-  [ ! -d "$undo/edited" ] || keep_edited_copies
+  keep_copies
   mv -f "$undo/wanted" "$undo/manifest" "$home"
   flush "$home"
   rm -rf "$undo" "$home/conflicts"
   run tidy
 }
 
-keep_edited_copies() {
-  mkdir -p "$home/edited"
-  mv "$undo/edited" "$home/edited/$started"
-  set -- "$home"/edited/*
-  while [ $# -gt 5 ]; do
-    rm -rf "$1"
-    shift
-  done
-}
-
-# back_up FOLDER FILE...
-# A link needs no space and keeps everything about the file, but cannot cross file systems.
-back_up() {
-  folder=$1
-  shift
-  ln "$@" "$folder" 2>/dev/null && return
-  rm -rf "$folder"
-  mkdir -m 700 "$folder"
-  cp -a "$@" "$folder"
-  flush_disks "$folder"
-}
-
-# flush_disks PATH...
-# For many files, one flush of their file system is quicker than one of each.
-flush_disks() { sync -f -- "$@" 2>/dev/null || sync; }
-
-# relabel PATH...
-# Under SELinux, a file keeps the label of the place where it was staged.
-relabel() { ! has restorecon || restorecon -i -- "$@" || :; }
-
-roll_back() {
-  trace "rolling back"
-  stuck=
-  # shellcheck source=/dev/null
-  . "./$undo/journal"
-  [ -z "$stuck" ] || return 1
-  rm -f "$undo/manifest"
-  rm -rf "$undo"
-}
-
-recover() {
-  [ -e "$undo/manifest" ] || return 0
-  say "undoing an interrupted run"
-  recovering=yes
-  failure="the interrupted run could not be undone"
-  roll_back || exit 1
-  recovering=
-}
-
 clean_up() {
   # First, since a rollback may need the space.
   rm -rf "$scratch"
   if [ -e "$undo/manifest" ]; then
-    if roll_back; then
+    if [ -z "${stuck:-}" ] && roll_back; then
       say "error: $failure. The old files are in place." >&2
     else
-      say "error: $failure, and some old files could not be put back. The next apply will try again." >&2
+      explain_being_stuck "$failure"
     fi
     [ "$status" != 0 ] || status=1
   fi
-  unlock
+  rm -f "$held" "$login_lock"
 }
 
 main "$@"

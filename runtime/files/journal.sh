@@ -1,49 +1,155 @@
 # shellcheck shell=sh
-# shellcheck disable=SC2034 # install.sh reads $stuck.
-# What a journal calls to put the old files back. Journals on users' hosts call restore, unstage and remove_if_empty:
-# their arguments must keep their meaning.
+# shellcheck disable=SC2034 # rollback.sh reads $stuck.
+# What a journal calls to put the old files back. Journals on users' hosts call restore, restore_folder, unstage,
+# remove_if_empty and flush_restored: their arguments must keep their meaning.
 
-# restore DESTINATION INSTALLED|removed [BACKUP]
-# INSTALLED is the digest of a file, or "link:" and a target.
+. ./files/places.sh
+
+# restore DESTINATION INSTALLED|removed [BACKUP [DRAFT]]
+# INSTALLED is the digest of a file, or "link:" and a target. DRAFT is the text that an edit gave the file.
 restore() {
-  beside=${1%/*}/${stage:?}
-  [ -e "${undo:?}/swapping" ] && is_absent "$beside/${1##*/}" || return 0
-  if [ "$2" = removed ]; then
-    is_absent "$1" || return 0
-  elif [ -n "${recovering:-}" ] && ! is_as_installed "$1" "$2"; then
-    # Someone has changed it since, or it is already restored.
+  [ -e "${undo:?}/swapping" ] || return 0
+  (look_at "$1" && put_back "$2" "${3:+$PWD/$3}" "${4:+$PWD/$4}") || stuck=yes
+}
+
+look_at() {
+  destination=$1
+  name=./${1##*/}
+  set_folder=$PWD/${undo%/*}
+}
+
+put_back() {
+  backup=$2
+  if [ -n "$backup" ] && is_absent "$backup"; then
+    warn_of "$destination cannot be put back: its copy is gone."
     return 0
+  elif ! go_to "${destination%/*}" "${backup:+or make it}"; then
+    keep_original
+    return
   fi
-  if [ $# = 2 ]; then
-    rm -f "$1" || stuck=yes
-  elif [ -L "$1" ] || [ -L "$3" ] || [ ! "$1" -ef "$3" ]; then
-    # Moved by its own name into the folder: given a link to a folder as its target, mv would go inside.
-    rm -rf "$beside.undo"
-    mkdir -m 700 "$beside.undo" && { ln "$3" "$beside.undo" 2>/dev/null || copy_back "$3" "$beside.undo"; } &&
-      mv -f "$beside.undo/${3##*/}" "${1%/*}/." || stuck=yes
-    rm -rf "$beside.undo"
+  # Still staged, or never removed.
+  is_absent "${stage:?}/$name" && { [ -L "$name" ] || [ -L "$backup" ] || [ ! "$name" -ef "$backup" ]; } || return 0
+  if ! is_absent "$name" && found=$(content_of "$name") && [ "$found" != "$1  -" ]; then
+    if [ -n "$backup" ] && [ "$found" = "$(content_of "$backup")" ]; then
+      [ "$(stat -c %a:%u:%g "$name")" != "$(stat -c %a:%u:%g "$backup")" ] || return 0
+    else
+      yield_to_other_writer "$1" "$3" || return
+    fi
+  fi
+  if [ -z "$backup" ]; then rm -f "$name"; else replace_by_backup; fi
+}
+
+# yield_to_other_writer INSTALLED DRAFT
+# Both versions are kept. After an interrupted run the other writer may be a person, whose version stays in place.
+yield_to_other_writer() {
+  [ -n "${recovering:-}" ] && [ -z "$2" ] || set_aside || return
+  if [ -n "$2" ] && undo_own_edit "$1" "$2"; then
+    backup=$2.undone
+  elif [ -n "${recovering:-}" ]; then
+    keep_original
+    exit
   fi
 }
 
-copy_back() { cp -a "$1" "$2" && { [ -L "$1" ] || sync -- "$2/${1##*/}" 2>/dev/null || sync; }; }
+# go_to FOLDER [or make it]
+go_to() {
+  # Release 0.1's journals name files by way of links.
+  if [ -n "${follows_links:-}" ]; then cd "$1/" 2>/dev/null; else enter "$1"; fi && return
+  [ -n "${2:-}" ] && [ -n "$1" ] && go_to "${1%/*}" "$2" && mkdir "./${1##*/}" 2>/dev/null && enter "$1"
+}
+
+# Moved by its own name into the folder: given a link to a folder as its target, mv would go inside.
+replace_by_backup() {
+  rm -rf "./$stage.undo"
+  mkdir -m 700 "./$stage.undo" && cd -P . &&
+    (enter "${PWD%/}/$stage.undo" && link_or_copy "$backup" "$name" && mv -f "$name" ../.)
+  outcome=$?
+  rm -rf "./$stage.undo"
+  return "$outcome"
+}
+
+# undo_own_edit INSTALLED DRAFT
+# Writes DRAFT.undone: the copy of the file without the set's edit. Fails if the two changes touch each other.
+undo_own_edit() {
+  [ -f "$copy" ] && [ ! -L "$copy" ] && [ "$(content_of "$2")" = "$1  -" ] || return
+  [ "$(tr -d '\000' <"$copy" | wc -c)" = "$(wc -c <"$copy")" ] || return
+  rm -f "$2.undone"
+  cp -a "$backup" "$2.undone" && chmod u+w "$2.undone" || return
+  # The line count tells the three apart, and each gets a last line, which may be empty.
+  for each in "$backup" "$2" "$copy"; do wc -l <"$each" && cat "$each" && echo; done | LC_ALL=C awk '
+    !left { left = $1 + 1; file++; next }
+    { text[file, ++size[file]] = $0 ""; left-- }
+    function same_start(f,    n) {
+      while (n < size[f] && n < size[2] && text[f, n + 1] == text[2, n + 1]) n++
+      return n + 0
+    }
+    function same_end(f,    n, room) {
+      room = (size[f] < size[2] ? size[f] : size[2]) - same_start(f)
+      while (n < room && text[f, size[f] - n] == text[2, size[2] - n]) n++
+      return n + 0
+    }
+    function put(f, from, to) { for (; from <= to; from++) printf "%s%s", (written++ ? "\n" : ""), text[f, from] }
+    END {
+      first = same_start(1); last = size[2] - same_end(1)
+      if (same_start(3) >= last) { put(1, 1, size[1] - size[2] + last); put(3, last + 1, size[3]) }
+      else if (size[2] - same_end(3) <= first) { put(3, 1, size[3] - size[2] + first); put(1, first + 1, size[1]) }
+      else exit 1
+    }' >"$2.undone" && chmod "$(stat -c %a "$backup")" "$2.undone" && flush_restored "$2.undone" &&
+    warn_of "only the set's own edit of $destination is undone."
+}
+
+set_aside() {
+  keep_copy "$name" edited && warn_of "$destination was written to during the run; that version is in $copy"
+}
+
+keep_original() {
+  [ -z "$backup" ] || { keep_copy "$backup" found && warn_of "$destination is not put back; its old version is in $copy"; }
+}
+
+# keep_copy FILE edited|found
+# Sets $copy. A folder is moved there.
+keep_copy() {
+  copy=$set_folder/$2/${started:-$$}-undone$destination
+  until is_absent "$copy"; do copy=$copy~; done
+  (umask 077 && mkdir -p "${copy%/*}") || return
+  if [ -d "$1" ] && [ ! -L "$1" ]; then mv "$1" "$copy"; else link_or_copy "$1" "$copy"; fi || return
+  sync -f "${copy%/*}" 2>/dev/null || sync
+}
+
+link_or_copy() { ln "$1" "$2" 2>/dev/null || { cp -a "$1" "$2" && { [ -L "$1" ] || sync -- "$2" 2>/dev/null || sync; }; }; }
 
 is_absent() { [ ! -e "$1" ] && [ ! -L "$1" ]; }
 
-is_as_installed() {
-  if [ -L "$1" ]; then [ "link:$(readlink "$1")" = "$2" ]; else [ "$(sha256sum 2>/dev/null <"$1")" = "$2  -" ]; fi
+# Prints what INSTALLED would be, then two spaces and a dash.
+content_of() {
+  if [ -L "$1" ]; then
+    printf link: && readlink -n "$1" && echo '  -'
+  elif [ -f "$1" ]; then
+    sha256sum 2>/dev/null <"$1" || :
+  fi
 }
+
+# The terminal may be gone.
+warn_of() { printf 'warning: %s\n' "$1" 2>/dev/null || :; }
 
 # restore_folder PATH MODE OWNER
 restore_folder() {
   [ -e "$undo/swapping" ] || return 0
-  [ -d "$1" ] || mkdir "$1" || stuck=yes
-  [ "$(stat -c %u:%g "$1")" = "$3" ] || chown "$3" "$1" || stuck=yes
-  [ "$(stat -c %a "$1")" = "$2" ] || chmod "00$2" "$1" || stuck=yes
+  (
+    look_at "$1"
+    go_to "${1%/*}" "or make it" || exit 0
+    is_absent "$name" || { [ -d "$name" ] && [ ! -L "$name" ]; } || { set_aside && rm -f "$name"; } || exit
+    [ -d "$name" ] || mkdir "$name" || exit
+    [ "$(stat -c %a:%u:%g "$name")" != "$2:$3" ] || exit 0
+    [ "$(id -u)" != 0 ] || { enter "$1" && name=.; } || exit
+    [ "$(stat -c %u:%g "$name")" = "$3" ] || chown "$3" "$name" || exit
+    chmod "00$2" "$name"
+  ) || stuck=yes
 }
 
 unstage() { rm -rf "$@" 2>/dev/null || :; }
 
 remove_if_empty() { rmdir "$@" 2>/dev/null || :; }
 
-# flush_restored FOLDER...
+# flush_restored PATH...
 flush_restored() { sync -- "$@" 2>/dev/null || :; }

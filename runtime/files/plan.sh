@@ -24,13 +24,39 @@ enter_set() {
   gid=$(id -g)
 }
 
+# survey_for SPEC
+survey_for() {
+  printf '%s\n' "inbox/$set_id"-* >"$scratch/uploads"
+  printf '%s\n' sets/*/manifest sets/*/undo/manifest >"$scratch/manifests"
+  [ "$uid" != 0 ] || borrow_manifests </etc/passwd >>"$scratch/manifests"
+  plan survey "$1" survey
+  run survey
+}
+
+# Prints COPY, the uid that wrote it, and ORIGINAL, for each manifest of another login. Only a copy is safe to read.
+borrow_manifests() {
+  borrowed=0
+  while IFS=: read -r _ _ _ _ _ folder _; do
+    [ -d "$folder/.cdktf-provision" ] && [ ! "$folder/.cdktf-provision" -ef . ] || continue
+    for original in "$folder"/.cdktf-provision/sets/*/manifest; do
+      id=${original%/*}
+      # A set that is here too has changed its login.
+      case ${id##*/} in *[!A-Za-z0-9-]*) continue ;; *) [ ! -e "sets/${id##*/}" ] || continue ;; esac
+      copy=$scratch/borrowed-$((borrowed += 1))
+      cp -pPR "$original" "$copy" 2>/dev/null && [ -f "$copy" ] && [ ! -L "$copy" ] || continue
+      printf '%s\t%s\t%s\n' "$copy" "$(stat -c %u "$copy")" "$original"
+    done
+  done
+}
+
 # plan PHASE SPEC OUTPUT...
 plan() {
   trace "planning: $1"
-  printf '%s\n' "inbox/$set_id"-* >"$scratch/uploads"
-  printf '%s\n' sets/*/manifest sets/*/undo/manifest >"$scratch/manifests"
+  must_check=
+  [ ! -e "$job/recheck" ] || must_check=yes
   LC_ALL=C SPEC=$2 JOB=$job SCRATCH=$scratch WORK=$work awk -v phase="$1" -v set_id="$set_id" -v stage="$stage" \
-    -v uid="$uid" -v gid="$gid" -v started="$started" -v is_dry="${is_dry:-}" -f "$job/planner.awk" || exit 1
+    -v uid="$uid" -v gid="$gid" -v started="$started" -v is_dry="${is_dry:-}" -v must_check="$must_check" \
+    -v login_uid="${SUDO_UID:-0}" -f "$job/planner.awk" || exit 1
   shift 2
   # Not every awk reports a failed write.
   [ "$(cd "$scratch" && tail -q -n 1 "$@")" = "$(for _; do echo '# end'; done)" ] ||

@@ -3,6 +3,7 @@
 # A source that is missing or damaged is left for the planner to report.
 
 . ./files/edit.sh
+. ./files/places.sh
 
 # unpack ARCHIVE FOLDER
 unpack() {
@@ -78,14 +79,52 @@ describe() { stat -c '%a:%u:%g:%d.%i:%s:%U:%G' "$@"; }
 # BusyBox takes one at a time.
 read_links() { readlink "$@" 2>/dev/null || for link do readlink "$link"; done; }
 
-# list FOLDER
-# Everything below it on the same file system, each folder before what it holds.
+# follow PATH...
+# Says of each link where it starts, the attributes of every link on its way and of that link's folder, where it ends,
+# and whose that is. It goes one name at a time, so that the answer holds together whatever others do meanwhile.
+follow() { for path do if [ -L "$path" ]; then follow_link "$path"; else echo //; fi; done >>"$scratch/routes"; }
+
+follow_link() (
+  cd -P "${1%/*}/" || :
+  printf '%s//\n' "$PWD"
+  rest=${1##*/}
+  end=.
+  hops=0
+  while [ -n "$rest" ] && [ "$end" = . ]; do
+    name=${rest%%/*}
+    rest=${rest#"$name"}
+    rest=${rest#/}
+    if [ -L "./$name" ] && [ $((hops += 1)) -le 40 ] && target=$(readlink -n "./$name" && echo .); then
+      stat -c '%a:%u:%g:%U' . "./$name" | tr '\n' ' '
+      case $target in /*) cd / ;; esac
+      rest=${target%.}${rest:+/$rest}
+    else
+      case $name in '' | . | ..) cd -P "./$name" ;; *) [ -d "./$name" ] && enter "${PWD%/}/$name" ;; esac || end=./$name
+    fi
+  done
+  printf '\n%s%s//\n' "${PWD%/}" "${end#.}"
+  stat -c %u "$end" 2>/dev/null || echo
+)
+
+# list FOLDER RULES
+# What is below it, one level at a time, so that the planner can say which folders to enter: see planner/listing.awk.
 list() {
   if [ -d "$1" ] && [ ! -L "$1" ]; then
-    (cd -P "$1" && find . -xdev -mindepth 1 -exec stat -c '%f:%a:%u:%g:%n//' {} +) || fail "cannot list $1."
+    echo "list_level ." >"$scratch/levels"
+    while [ -s "$scratch/levels" ]; do
+      (levels=$(cat "$scratch/levels") && cd -P "$1" && eval "$levels") >"$scratch/level" 2>"$scratch/level.errors" || :
+      # What has gone since it was seen needs no removing.
+      [ ! -s "$scratch/level.errors" ] || ! grep -vE "(find|stat): .*No such file" "$scratch/level.errors" >&2 ||
+        fail "cannot list $1."
+      cat "$scratch/level"
+      LC_ALL=C ROOT=$(cd -P "$1" && echo "$PWD//") RULES=${2:-} awk -v phase=descend -f "${job:?}/planner.awk" \
+        <"$scratch/level" >"$scratch/levels" || exit
+    done
   fi
   echo //
 } >>"$scratch/listings"
+
+list_level() { LC_ALL=C find "$@" -mindepth 1 -maxdepth 1 -exec stat -c '%f:%a:%u:%g:%s:%n//' {} + || :; }
 
 # look_up_user NAME
 look_up_user() { echo "$(id -u "$1" 2>/dev/null):$(id -g "$1" 2>/dev/null)" >>"$scratch/accounts"; }
@@ -97,7 +136,7 @@ look_up_group() {
 }
 
 # open_for_edit PATH DRAFT
-# Copies the file that PATH leads to, and says where that is.
+# Copies the file that PATH leads to.
 open_for_edit() {
   if [ ! -f "$1" ]; then
     echo absent
@@ -107,24 +146,28 @@ open_for_edit() {
     echo binary
   else
     cat "$1" >"$2"
-    printf 'file\n%s//\n' "$(readlink -f "$1")"
+    echo file
     describe -L "$1"
     sha256sum <"$2"
-    classify_folder "$(dirname "$(readlink -f "$1")")"
+    real=$(readlink -fn "$1" && echo .)
+    classify_folder "${real%/*}/"
   fi
 } >>"$scratch/edits"
 
-# edit DRAFT PATH line TEXT_FILE [PATTERN_FILE]
-# edit DRAFT PATH block TEXT_FILE|/dev/null NAME COMMENT
+# edit DRAFT PATH NOTES line TEXT_FILE [PATTERN_FILE]
+# edit DRAFT PATH NOTES block TEXT_FILE|/dev/null NAME COMMENT
+# NOTES.old and NOTES.new get the lines that were replaced, and those that replace them.
 edit() {
   [ -f "$1" ] || return 0
-  detail=${5:-}
-  if [ "$3" = line ] && [ $# = 5 ]; then
-    # grep, because not every awk has all of POSIX's expressions.
-    detail=$(LC_ALL=C sed "1s/^$(printf '\357\273\277')//; s/$(printf '\r')\$//" "$1" | LC_ALL=C grep -nE -m 1 -f "$5") ||
+  detail=${6:-}
+  if [ "$4" = line ] && [ $# = 6 ]; then
+    detail=$3.matches
+    # grep, because not every awk has all of POSIX's expressions. It would take JavaScript's escapes for letters.
+    LC_ALL=C sed "1s/^$(printf '\357\273\277')//; s/$(printf '\r')\$//" "$1" | LC_ALL=C grep -nE -f "$6" >"$detail" ||
       [ $? = 1 ] || fail "replacing, in an edit of $2, is not a POSIX extended expression."
-    detail=${detail%%:*}
+    ! LC_ALL=C sed 's/\\[^A-Za-z]//g; s/\[:[a-z]*:]//g' "$6" | LC_ALL=C grep -qE '\\[^bBsSwW]|\[[^]]*\\.' ||
+      fail "replacing, in an edit of $2, has an escape that POSIX lacks. Write [0-9] or [[:space:]], and no \\ in brackets."
   fi
-  edited "$1" "$2" "$3" "$4" "$detail" "${6:-}" >"$1.next" || exit
+  NOTES=$3 edited "$1" "$2" "$4" "$5" "$detail" "${7:-}" >"$1.next" || exit
   mv "$1.next" "$1"
 }

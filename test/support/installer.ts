@@ -1,6 +1,6 @@
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { Content } from "cdktf-provision";
+import { Content, Edit } from "cdktf-provision";
 import { FileSet } from "../../lib/content/file-set";
 import { commandLine, entryLines } from "../../lib/files/spec";
 import { healthJob } from "../../lib/hosts/job";
@@ -8,9 +8,10 @@ import { commandWords } from "../../lib/shell/commands";
 import { scriptSource } from "../../lib/shell/scripts";
 import { sha256 } from "../../lib/terraform/ids";
 import type { Lab } from "./lab";
+import { labTest, testWith } from "./needs";
 import { attempt, run } from "./process";
 import { shellFolder } from "./shells";
-import { ROOT } from "./tools";
+import { isRoot, ROOT } from "./tools";
 
 const SCRIPTS = ["install.sh", "journal.sh", "drift.sh", "planner.awk", "edit.awk", "report.awk"] as const;
 
@@ -19,6 +20,8 @@ export class Installer {
   readonly job: string;
   /** Holds the `sh` and `awk` of the lab's variant. */
   readonly programs: string;
+  /** Commands that mount something before each run, as root. */
+  readonly mounts: string[] = [];
   private plans = 0;
   private isOld = false;
 
@@ -35,11 +38,22 @@ export class Installer {
     return this.lab.path(".cdktf-provision", name);
   }
 
-  /** Takes the props of a set. A file may be just its text. `spec` is added as it is. */
-  install({ set = "one", plan = `${++this.plans}`, spec = "", validate, afterFiles, healthCheck, ...props }) {
+  /** Takes the props of a set. A file may be just its text. `spec` is added as it is; `stack` has the props of its sets, by name. */
+  install({
+    set = "one",
+    tag = set,
+    state = "ours",
+    plan = `${++this.plans}`,
+    spec = "",
+    stack = {},
+    validate,
+    afterFiles,
+    healthCheck,
+    ...props
+  }) {
     const health = healthJob(healthCheck);
     const lines = [
-      `machine\tabc\tfalse\nset\t${set}\t${plan}\t\n`,
+      `machine\tabc\tfalse\nset\t${tag}\t${plan}\t\t${state}\n`,
       commandLine("validate", commandWords(validate, "validate")).known,
       commandLine("after", commandWords(afterFiles, "afterFiles")).known,
       health ? `health\t${health.digest.known}\n` : "",
@@ -47,7 +61,8 @@ export class Installer {
       spec,
     ];
     writeFileSync(`${this.job}/spec`, lines.join(""));
-    rmSync(`${this.job}/health`, { force: true });
+    writeFileSync(`${this.job}/claims`, this.claimsOf(stack));
+    ["health", "recheck"].forEach((name) => rmSync(`${this.job}/${name}`, { force: true }));
     if (health) writeFileSync(`${this.job}/health`, `${health.settings().known}${health.commands.known}`);
     mkdirSync(this.inWork(`sets/${set}`), { recursive: true });
     return this.isOld ? this.runOld(set) : this.run("install.sh", set);
@@ -58,6 +73,14 @@ export class Installer {
     const { ok, output } = await this.install(props);
     if (!ok) throw new Error(output);
     return output.replaceAll(`${this.lab.folder}/`, "");
+  }
+
+  /** Applies the sets of a stack in one plan, in the order given. */
+  async applyAll(stack: Record<string, object>, order = Object.keys(stack)) {
+    const plan = `${++this.plans}`;
+    let output = "";
+    for (const set of order) output += await this.apply({ set, plan, stack, ...stack[set] });
+    return output;
   }
 
   /** From now on, runs the installer of release 0.1, or with `false` today's again. */
@@ -86,7 +109,27 @@ export class Installer {
     return existsSync(this.lab.path(name));
   }
 
-  private entriesOf({ files = {}, absent = [], ...others }) {
+  /** The text of each copy that an output names. */
+  copiesIn(output: string) {
+    return [...output.matchAll(/version is in (.*?)\)?$/gm)].map(([, path]) => readFileSync(path, "latin1"));
+  }
+
+  private claimsOf(stack: object) {
+    const claimsIn = ({ path, operations }) => [
+      `entry\t${path.percentEncoded.known}`,
+      ...operations
+        .filter(({ claim }) => claim)
+        .map(({ claim, relative }) => [claim[0], relative, claim[1]].join("\t")),
+    ];
+    const sets = Object.entries(stack).flatMap(([set, props]) => [
+      `member\t${set}\nset\t${set}\t`,
+      ...this.entriesOf(props).flatMap(claimsIn),
+    ]);
+    return `${sets.join("\n")}\n`;
+  }
+
+  private entriesOf({ files = {}, directories = {}, links = {}, edits = {}, absent = [] }) {
+    const others = { directories, links, edits };
     const inLab = (map: object, change = (value) => value) =>
       Object.fromEntries(Object.entries(map).map(([name, value]) => [this.lab.path(name), change(value)]));
     const set = new FileSet("the set", () => undefined);
@@ -106,9 +149,32 @@ export class Installer {
 
   private run(script: string, set: string) {
     const env = { PATH: `${this.job}:${this.programs}:/usr/bin:/bin` };
-    return attempt(`${this.programs}/sh`, [`${this.job}/${script}`, this.job, set], { cwd: this.lab.folder, env });
+    const installer = [`${this.programs}/sh`, `${this.job}/${script}`, this.job, set];
+    // As root it takes a lock in /run, which must be its own.
+    const prepare = ["mount -t tmpfs run /run", ...this.mounts, 'exec "$@"'].join(" && ");
+    const [command, ...args] = isRoot ? ["unshare", "-m", "sh", "-c", prepare, "sh", ...installer] : installer;
+    return attempt(command, args, { cwd: this.lab.folder, env });
   }
 }
+
+/** The id of the installer, for a hook that it runs. */
+export const INSTALLER = '"$(basename .cdktf-provision/locks/files.* | sed "s/files.//; s/-.*//")"';
+
+export const KILL = `kill -9 ${INSTALLER}`;
+export const UNHEALTHY = { inline: ["false"], timeout: "1ms" };
+
+export const block = (name: string, text: string, options?) => Edit.block(name, Content.text(text), options);
+export const marked = (name: string, text: string, end = "\n") =>
+  [`# BEGIN cdktf-provision ${name}`, text, `# END cdktf-provision ${name}`, ""].join(end);
+export const treeOf = (folder: string) => readdirSync(folder, { recursive: true }).sort();
+
+/** A test of the installer under each shell. */
+export const installerTest = (title: string, body: (host: Installer, lab: Lab) => Promise<void>, test = labTest) =>
+  test.across("shell")(title, (lab) => body(new Installer(lab), lab));
+
+/** The same where it must run as root. */
+export const rootInstallerTest: typeof installerTest = (title, body) =>
+  installerTest(title, body, testWith("root").quick);
 
 function inline(operation) {
   const base64 = operation.payload?.read().toString("base64");

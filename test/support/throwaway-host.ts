@@ -22,13 +22,23 @@ mount -t proc proc root/proc
 mount -t tmpfs -o noexec,mode=1777 tmp root/tmp
 mount -t tmpfs run root/run
 mkdir -p "root$3" && mount --bind -o ro "$3" "root$3"
-exec chroot root sh -c 'echo booted; sleep 900; exit'`;
+exec chroot root sh -c "echo booted; sleep $4; exit"`;
 
 /** A machine with its own /etc, /dev, processes, users and sudo, and a noexec /tmp. It lives in memory, and needs root. */
 export class ThrowawayHost {
-  static async start(lab: Lab, { network = true } = {}) {
+  static async start(lab: Lab, { network = true, seconds = 900 } = {}) {
     const namespaces = network ? "-mupf" : "-mupfn";
-    const holder = lab.start("unshare", [namespaces, "sh", "-c", BOOT, "sh", lab.newFolder("layers"), DEBIAN!, TOOLS]);
+    const holder = lab.start("unshare", [
+      namespaces,
+      "sh",
+      "-c",
+      BOOT,
+      "sh",
+      lab.newFolder("layers"),
+      DEBIAN!,
+      TOOLS,
+      `${seconds}`,
+    ]);
     await holder.printed(/booted/);
     const host = new ThrowawayHost(lab, (await run("pgrep", ["-P", `${holder.child.pid}`])).trim());
     const { sh, awk } = SHELLS[lab.shell];

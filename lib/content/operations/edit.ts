@@ -1,15 +1,17 @@
 import { isUtf8 } from "node:buffer";
 import { refuse, show } from "../../errors";
 import { encoded, shellText } from "../../shell/quote";
-import { literal, type Text, text } from "../../terraform/text";
+import { sha256 } from "../../terraform/ids";
+import { type Piece, Text, text } from "../../terraform/text";
 import { Content } from "../content";
-import type { Operation } from "../entry";
+import { differ, type Operation } from "../entry";
+import { checkPattern, matches } from "../pattern";
 import { checkSize, MAX_TEXT_BYTES, type Payload, payloadOfText } from "../payload";
 
 /** Where a line goes. */
 export interface EditLineOptions {
   /**
-   * A POSIX extended expression. The first line that matches it is replaced.
+   * A POSIX extended expression. The first line that matches it, outside any block, is replaced.
    *
    * @default - the line is appended, unless the file has it
    */
@@ -35,7 +37,7 @@ type Check = (shape: "EditLineOptions" | "EditBlockOptions", options: unknown) =
  *
  * @example
  * ```ts
- * site.addEdits("/etc/ssh/sshd_config", [Edit.line("PermitRootLogin no", { replacing: "^#?PermitRootLogin" })]);
+ * site.addEdits("/etc/login.defs", [Edit.line("UMASK 027", { replacing: "^#?UMASK[[:space:]]" })]);
  * site.addEdits("/etc/hosts", [Edit.block("peers", Content.text(`${database.address} db\n`))]);
  * ```
  */
@@ -44,21 +46,9 @@ export class Edit {
   public static line(line: string, options: EditLineOptions = {}): Edit {
     return new Edit((check) => {
       check("EditLineOptions", options);
-      const [content, pattern] = [oneLine(line, "the line"), options.replacing];
-      if (/\\[dD]|\(\?|[*+]\?/.test(literal(pattern)?.replace(/\\[^dD]/g, "") ?? "")) {
-        refuse(
-          `replacing ${show(pattern)} is not a POSIX extended expression. Write [0-9] for \\d, and use no (?: or *?.`,
-        );
-      }
-      const replacing = pattern == null ? text`` : oneLine(pattern, "replacing");
-      return {
-        ...COMMON,
-        claim: ["edit", ""],
-        preview: payloadOfText(content),
-        fields: () => ["line", content.base64, replacing.base64],
-        fingerprint: () => ["line", content.base64.digest, replacing.base64.digest],
-        summary: () => text`line ${content.base64.digest}`,
-      };
+      const pattern = options.replacing == null ? text`` : oneLine(options.replacing, "replacing");
+      checkPattern(pattern, "replacing");
+      return new LineOperation(oneLine(line, "the line"), pattern);
     });
   }
 
@@ -78,7 +68,11 @@ export class Edit {
       const lines = textOf(payload, `block ${show(name)}`);
       return {
         ...COMMON,
-        claim: mark.known === undefined ? ["edit", ""] : ["block", mark.known],
+        claim: mark.known === undefined ? ["edited", ""] : ["block", mark.known],
+        contradicts(other) {
+          const [ours, theirs] = [this, other].map((each) => Text.join(each.fingerprint("")).known);
+          return String(this.claim) === String(other.claim) && differ(ours, theirs);
+        },
         preview: payloadOfText(lines, payload),
         fields: () => ["block", lines.base64, mark, comment],
         fingerprint: () => ["block", lines.base64.digest, mark, comment],
@@ -100,6 +94,41 @@ export class Edit {
 }
 
 const COMMON = { kind: "edit", relative: "" };
+
+class LineOperation implements Operation {
+  public readonly kind = COMMON.kind;
+  public readonly relative = COMMON.relative;
+  public readonly claim: readonly [string, string];
+  public readonly preview: Payload;
+
+  public constructor(
+    private readonly line: Text,
+    private readonly replacing: Text,
+  ) {
+    this.claim = ["line", line.known === undefined ? "" : sha256(`${line.known}\n`)];
+    this.preview = payloadOfText(line);
+  }
+
+  public contradicts(other: Operation): boolean {
+    return other instanceof LineOperation && this.replaces(other) && other.replaces(this);
+  }
+
+  public fields(): Piece[] {
+    return ["line", this.line.base64, this.replacing.base64];
+  }
+
+  public fingerprint(): Piece[] {
+    return ["line", this.line.base64.digest, this.replacing.base64.digest];
+  }
+
+  public summary(): Text {
+    return text`line ${this.line.base64.digest}`;
+  }
+
+  private replaces({ line: { known } }: LineOperation): boolean {
+    return differ(this.line.known, known) && matches(this.replacing, known!);
+  }
+}
 
 function oneLine(value: string, name: string): Text {
   const result = shellText(value, name);

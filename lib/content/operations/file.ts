@@ -5,7 +5,7 @@ import { Items } from "../../terraform/items";
 import { type Piece, type Text, text } from "../../terraform/text";
 import { Content } from "../content";
 import { destination } from "../destination";
-import { attributesOf, type Entry, modeOf, type Operation } from "../entry";
+import { attributesOf, differ, type Entry, modeOf, type Operation } from "../entry";
 import type { EachFileOptions, FileOptions } from "../file-options";
 import type { Payload } from "../payload";
 
@@ -34,6 +34,10 @@ export class FileOperation implements Operation {
   /** Whether a file that is private here would be readable by all there. */
   public get isExposed(): boolean {
     return !this.givenMode && Boolean(this.payload.isPrivate);
+  }
+
+  public contradicts(other: this): boolean {
+    return differ(this.mode.known, other.mode.known) || differ(this.claim[1], other.claim[1]);
   }
 
   public fields(digest: Piece, member: string): Piece[] {

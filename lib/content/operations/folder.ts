@@ -2,7 +2,7 @@ import { refuse, show } from "../../errors";
 import { encoded, word } from "../../shell/quote";
 import { type Piece, type Text, text } from "../../terraform/text";
 import { destination } from "../destination";
-import { attributesOf, type Entry, modeOf, type Operation } from "../entry";
+import { attributesOf, differ, type Entry, modeOf, type Operation } from "../entry";
 import type { DirectoryOptions } from "../file-options";
 import { readFolder } from "../folder";
 import { exposureWarnings, FileOperation } from "./file";
@@ -18,8 +18,12 @@ export class FolderOperation implements Operation {
   public constructor(
     public readonly relative: string,
     private readonly mode: Text | undefined,
-    private readonly isForced: boolean,
+    public readonly isForced: boolean,
   ) {}
+
+  public contradicts(other: this): boolean {
+    return differ(this.mode?.known, other.mode?.known);
+  }
 
   public fields(): Piece[] {
     return [encoded(this.mode), String(this.isForced)];

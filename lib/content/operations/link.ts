@@ -2,7 +2,7 @@ import { refuse, show } from "../../errors";
 import { encoded, shellText, word } from "../../shell/quote";
 import { text } from "../../terraform/text";
 import { destination } from "../destination";
-import { attributesOf, type Entry, type Operation } from "../entry";
+import { attributesOf, differ, type Entry, type Operation } from "../entry";
 import type { LinkOptions } from "../file-options";
 
 export function linkEntry(path: string, link: string | LinkOptions): Entry {
@@ -16,6 +16,7 @@ export function linkEntry(path: string, link: string | LinkOptions): Entry {
     occupies: "file",
     packedLink: target.known,
     claim: ["link", encoded(target).known ?? ""],
+    contradicts: (other) => differ(target.known, other.packedLink),
     fields: (_, member) => [encoded(target), encoded(member)],
     fingerprint: () => ["link", encoded(target)],
     summary: () => text`link to ${target}`,

@@ -20,17 +20,18 @@ export function purgeOperation(folder: Text, exclude: readonly string[]): Operat
   };
 }
 
-const PARTS = /\\(.)|(?<=^|\/)\*\*(\/|$)|\*+|\[[!^]?\]?(?:\[:\w+:\]|[^\]])*\]|./gsu;
+/** awk sees bytes, so one character is a first byte and any that continue it. This stands for their range. */
+const CONTINUATION = "\0";
+
+const PARTS = /\\(.)|(?<=^|\/)\*{2,}(\/|$)|\*+|\[[!^]?\]?(?:\[:\w+:\]|[^\]])*\]|./gsu;
 
 /** A pattern of a `.gitignore` as a rule for awk, which has no library for them. It is percent-encoded. */
 function ruleOf(pattern: string): string[] {
   const [, not, glob, slash] = /^(!?)(.*?)(\/?)(?<!\\) *$/s.exec(pattern) ?? [];
   if (!glob || pattern.startsWith("#")) return [];
-  const parts = [...glob.replace(/^\//, "").matchAll(PARTS)].map(([part, escaped, afterStars]) => {
-    // awk sees bytes, so one character is a first byte and any that continue it.
-    if (part === "?") return `${encoded("[^/][").known}%80-%BF${encoded("]*").known}`;
-    return encoded(expressionFor(part, escaped, afterStars)).known;
-  });
+  const parts = [...glob.replace(/^\//, "").matchAll(PARTS)].map(([part, escaped, afterStars]) =>
+    encoded(expressionFor(part, escaped, afterStars)).known!.replaceAll("%00", "%80-%BF"),
+  );
   const start = `${not ? "-" : "+"}${slash ? "d" : "a"}${glob.includes("/") ? "^" : "(^|/)"}`;
   return [`${encoded(start).known}${parts.join("")}%24`];
 }
@@ -38,6 +39,11 @@ function ruleOf(pattern: string): string[] {
 function expressionFor(part: string, escaped: string | undefined, afterStars: string | undefined): string {
   if (afterStars !== undefined) return afterStars ? "(.*/)?" : ".+";
   if (part.startsWith("*")) return "[^/]*";
-  if (part.startsWith("[") && part.length > 1) return part.replace(/^\[!/, "[^");
+  if (part === "?") return `[^/${CONTINUATION}][${CONTINUATION}]*`;
+  if (part.startsWith("[") && part.length > 1) {
+    if (/[^\0-\x7f]/.test(part))
+      refuse(`exclude has ${show(part)}, but purge takes only ASCII in brackets. Give each name.`);
+    return /^.[!^]/.test(part) ? `${part.replace(/^..(\]?-?)/, `[^$1/${CONTINUATION}`)}[${CONTINUATION}]*` : part;
+  }
   return (escaped ?? part).replace(/[\\^[]/, "\\$&").replace(/^[.*+?$(){}|]$/, "[$&]");
 }

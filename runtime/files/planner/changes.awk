@@ -5,7 +5,9 @@
 #   content   as in the survey                source    the file to copy; a link without one is made from its content
 #   mode, owner                               verb      what the report calls it, if it is reported
 
-function change(action, path, at) {
+function change(action, path, at,    reason) {
+  reason = doubts ? doubt_about(path in place && at != place[path] ? path : parent_of(path)) : ""
+  if (reason != "") wrong(reason)
   change_action[++changes] = action
   change_path[changes] = path
   change_place[changes] = at
@@ -64,12 +66,6 @@ function check_restorable(path, at) {
   }
 }
 
-function was_edited(c,    at) {
-  at = change_place[c]
-  return change_verb[c] == "updated" && kind[at] == "file" && content[at] != "" && at in old_content &&
-    content[at] != old_content[at] && content[at] != change_content[c]
-}
-
 # What differs, beyond the content.
 function differences(c,    at, notes) {
   at = change_place[c]
@@ -86,16 +82,14 @@ function listing(first, second) {
   return first (first != "" && second != "" ? ", " : "") second
 }
 
-function report_changes(    c, notes, count, i, reported_change) {
+function report_changes(    c, count, i, reported_change) {
   for (c = 1; c <= changes; c++) {
     if (change_verb[c] == "removed") reported_change[++count["lines"]] = c
     count[change_verb[c]]++
     if (change_verb[c] == "" || change_verb[c] == "removed") continue
-    notes = listing(differences(c), change_note[c])
-    if (was_edited(c)) notes = listing(notes, "it was edited on the host; that version is in " copy_of(c))
-    report(change_verb[c] " " change_path[c] (notes == "" ? "" : " (" notes ")"))
+    report_change(c)
   }
-  for (i = 1; i <= count["lines"]; i++) report("removed " change_path[reported_change[i]])
+  for (i = 1; i <= count["lines"]; i++) report_change(reported_change[i])
   for (i = 1; i <= keeps; i++) if (!(kept_order[i] in is_vacated)) report(kept[kept_order[i]])
   if (manifest_unreadable) {
     report("warning: the set's manifest is damaged or from a newer release. Nothing is removed, and every command runs.")
@@ -103,8 +97,9 @@ function report_changes(    c, notes, count, i, reported_change) {
   report(sprintf("%d created, %d updated, %d removed, %d unchanged", count["created"], count["updated"], count["removed"], unchanged))
 }
 
-function copy_of(c) {
-  return encoded(ENVIRON["WORK"]) "/" HOME "/edited/" started change_place[c]
+function report_change(c,    notes) {
+  notes = listing(differences(c), change_note[c])
+  report(change_verb[c] " " change_path[c] (notes == "" ? "" : " (" notes ")"))
 }
 
 # A line for each path that differs, with the path still encoded.

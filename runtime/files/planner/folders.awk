@@ -1,5 +1,9 @@
 # Folders: those that the set needs, makes, takes over from another set, and leaves.
 
+function spell_folder(path) {
+  for (; !(path in is_folder_as_spelled); path = parent_of(path)) is_folder_as_spelled[path] = 1
+}
+
 function need_folder(path,    at) {
   for (; !(path in is_needed_as_spelled); path = parent_of(path)) {
     is_needed_as_spelled[path] = 1
@@ -25,12 +29,18 @@ function make_folder(path, entry, owner,    at, parent, c) {
 
 function folder_recall(r) {
   probe(record_path[r])
+  is_own_folder_as_spelled[record_path[r]] = 1
   # A file or a link is to take its place.
   if (record_path[r] in is_wanted_as_spelled) probe_contents(record_path[r], "unless a link")
 }
 
 function folder_drop(r) {
-  own_folder[own_folder_order[++own_folders] = place[record_path[r]]] = record_kind[r]
+  if (doubt_about(parent_of(record_path[r])) != "") return
+  own(place[record_path[r]], record_kind[r])
+}
+
+function own(at, how) {
+  if (!(at in own_folder)) own_folder[own_folder_order[++own_folders] = at] = how
 }
 
 function adopted_recall(r) {
@@ -75,6 +85,6 @@ function remove_deepest_first(folders, count,    i, depth, deepest, parts, at_de
     if (depth > deepest) deepest = depth
   }
   for (depth = deepest; depth > 0; depth--) {
-    for (i = 1; i <= size[depth]; i++) add("tidy", "remove_if_empty", word(at_depth[depth, i]))
+    for (i = 1; i <= size[depth]; i++) remove_if_empty("tidy", at_depth[depth, i])
   }
 }

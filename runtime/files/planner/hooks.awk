@@ -19,33 +19,72 @@ function is_owed(id,    is_check, is_whole_set) {
   return old_hook[id] != hook_digest[id]
 }
 
-function plan_hooks(    i, id, digest, owed, queued, runs_any) {
-  # An onChange with the same commands as afterFiles runs once, last.
-  if (("after" in hook_digest) && is_owed("after")) queued[hook_digest["after"]] = 1
+function plan_hooks(    i, id, digest, owed, runs_any) {
   for (i = 1; i <= hooks; i++) {
     id = hook_id[i]
     digest = hook_digest[id]
     owed = is_owed(id)
     record("hook\t" id "\t" digest "\t" (owed && id != "validate" && id != "health" ? "owed" : "done"))
-    if (!owed || id == "health") continue
-    if (id == "validate") {
-      line("validate", "validate " digest)
-      continue
-    }
+    if (id == "validate" && owed) line("validate", "validate " digest)
+    if (id == "validate" || id == "health") continue
+    if ("health" in hook_digest && operations) remembered_hooks = remembered_hooks " " digest
+    if (!owed) continue
     runs_any = 1
-    line("debts", "owe '" id "' " digest)
-    if (id == "after") line("after", "settle afterFiles " digest " || return")
-    else if (!(digest in queued)) {
-      queued[digest] = 1
-      line("onchange", "settle " word("onChange of " id) " " digest " || return")
-    }
+    owe(id, digest)
+    queue_hook("commands", id, "settle", digest)
+    if (id in old_hook && old_hook[id] != digest) plan_former_hook(id, digest)
+    else if (changes) queue_hook("commands_again", id, "settle", digest)
   }
-  if ("health" in hook_digest && operations && (runs_any || is_owed("health"))) line("health", "check_health || return")
+  for (i = 1; i <= old_hooks; i++) {
+    id = old_hook_id[i]
+    if (id == "validate" || id == "health" || id in hook_digest) continue
+    if (id == "after" ? changes : id in changed) plan_former_hook(id, "")
+  }
+  if (!("health" in hook_digest && operations && (runs_any || must_check || is_owed("health")))) return
+  owe("health", hook_digest["health"])
+  line("health", "check_health || return")
+  # A new check may ask for what only the new files give.
+  if ((changes || has_former_hooks) && "health" in old_hook && old_hook["health"] == hook_digest["health"]) {
+    line("health_again", "check_health || return")
+  }
+}
+
+# The change that may be rolled back has edited or dropped this hook. It stays owed, so that a revert runs it.
+function plan_former_hook(id, digest) {
+  has_former_hooks = 1
+  owe(id, old_hook[id])
+  queue_hook("commands_again", id, "run_former", old_hook[id] " " digest)
+}
+
+function owe(id, digest) {
+  line("debts", "owe '" id "' " digest)
+}
+
+# Equal commands run once. If they are those of afterFiles, that is last.
+function queue_hook(script, id, command, digests) {
+  if (id == "after") after_line[script] = command " afterFiles " digests " || return"
+  if (id == "after") after_digests[script] = digests
+  else if (!((script, digests) in queued_line)) {
+    queued_digests[script, ++queued[script]] = digests
+    queued_line[script, digests] = command " " word("onChange of " id) " " digests " || return"
+  }
+}
+
+function write_queue(script,    i, digests) {
+  for (i = 1; i <= queued[script]; i++) {
+    digests = queued_digests[script, i]
+    if (digests != after_digests[script]) line(script, queued_line[script, digests])
+  }
+  if (script in after_line) line(script, after_line[script])
+  write(script, script)
 }
 
 function write_hooks() {
+  line("tidy", "remember_hooks" remembered_hooks)
   write("validate", "validate")
   write("debts", "debts")
-  write("commands", "onchange after")
+  write_queue("commands")
+  write_queue("commands_again")
   write("health", "health")
+  write("health_again", "health_again")
 }

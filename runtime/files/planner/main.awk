@@ -3,7 +3,7 @@
 #
 # The files of this folder are one program. All paths stay percent-encoded until they are written out.
 #
-# A file in operations/ teaches it one kind of operation, through functions named KIND_STAGE. Each stage is optional:
+# A file in operations/ teaches it one kind of operation, through functions named KIND_STAGE. Only probe is required:
 #
 #   probe(o)     an operation of the spec says what to survey      recall(r)   and so does a record of the manifest
 #   want(o)      it takes its place, now that links are resolved   release(r)  the same, once claims are known
@@ -17,6 +17,10 @@ BEGIN {
   HOME = "sets/" set_id
   SCRATCH = ENVIRON["SCRATCH"]
   make_byte_tables()
+  if (phase == "descend") {
+    descend()
+    exit
+  }
 
   read_spec()
   read_manifest()
@@ -41,6 +45,7 @@ BEGIN {
   for_operations("plan")
   for_operations("finish")
   record_folders()
+  plan_copies()
   plan_hooks()
   stop_if_wrong()
   if (is_dry) write_drift()

@@ -29,13 +29,25 @@ function read_manifest(    lines, count, i, field) {
     split(lines[i], field, "\t")
     if (field[1] == "machine") old_machine = field[2] ""
     else if (field[1] == "changed") last_change = field[2] ""
-    else if (field[1] == "hook") old_hook[field[2]] = field[3] ""
-    else {
-      record_kind[++records] = field[1]
-      record_path[records] = field[2]
-      record_text[records] = lines[i]
-    }
+    else if (field[1] == "hook") old_hook[old_hook_id[++old_hooks] = field[2]] = field[3] ""
+    else if (field[1] == "state") add_state(field[2])
+    else add_record(lines[i])
   }
+}
+
+function add_record(text,    field) {
+  split(text, field, "\t")
+  record_kind[++records] = field[1]
+  record_path[records] = field[2]
+  record_text[records] = text
+  if (field[1] == "file" || field[1] == "link") is_recorded[field[2]] = 1
+  return records
+}
+
+# A state gets a new id with each new machine or work folder, and the manifests of its other sets may have any of them.
+function add_state(id) {
+  if (id != "" && !(id in is_own_state)) record("state\t" id)
+  if (id != "") is_own_state[id] = 1
 }
 
 # Puts a record's own fields in F, from F[3] on.
@@ -61,6 +73,7 @@ function record(text) {
 function write_manifest() {
   record("machine\t" machine)
   record("plan\t" plan_name)
+  record("tag\t" set_tag)
   if (changes || last_change != "") record("changed\t" (changes ? started : last_change))
   line("header", manifest_header())
   line("count", "count\t" section_size["manifest"])

@@ -22,6 +22,7 @@ function want_node(o,    path) {
 function probe_node(o) {
   probe(op_path[o])
   is_wanted_as_spelled[op_path[o]] = 1
+  spell_folder(parent_of(op_path[o]))
 }
 
 # Returns "created" or "found". A node that another set created, or gave up, counts as created.
@@ -47,11 +48,13 @@ function drop_node(r, installed, origin,    path, at, reason) {
   at = place[path]
   old_content[at] = installed
   old_origin[at] = origin
-  if (at in wanted_at || kind[at] == "absent" || at in is_vacated) return
+  if (at in wanted_at || kind[at] == "absent" || at in is_vacated || is_taken_over(path, at)) return
   if (at in is_claimed) {
     reason = "another set has it"
     give_up(path, at, installed, origin)
-  } else if (inode_of[at] in is_wanted_inode) reason = "the set has it under another name"
+  } else if (at in is_edited_by_a_set) reason = "a set edits it"
+  else if (doubt_about(parent_of(path)) != "") reason = "another user could have changed a link on the way there"
+  else if (inode_of[at] in is_wanted_inode) reason = "the set has it under another name"
   else if (origin != "created") reason = "it was there before this set"
   else if (content[at] != installed) reason = "it was edited on the host"
   else if (unreadable_claims != "") {
@@ -63,6 +66,20 @@ function drop_node(r, installed, origin,    path, at, reason) {
   if (reason != "") kept_order[++keeps] = at
 }
 
+# Another set has made it a folder, or has made a link of the folder that held it.
+function is_taken_over(path, at) {
+  if (kind[at] == "folder" && at in is_claimed_folder) return 1
+  for (path = parent_of(path); path != "/"; path = parent_of(path)) {
+    if (path in is_own_folder_as_spelled && ("link", path, "") in is_claimed_as_spelled && kind[place[path]] == "link") return 1
+  }
+  return 0
+}
+
+# What the set gave the node last time.
+function had_at(at) {
+  return at in old_content ? old_content[at] : ""
+}
+
 # Leaves word for the set that takes a node over: whether it may remove it, and whether its onChange is owed.
 function give_up(path, at, installed, origin,    owed) {
   owed = is_owed_for(path, was_owed)
@@ -70,12 +87,15 @@ function give_up(path, at, installed, origin,    owed) {
 }
 
 function gave_recall(r) {
-  probe(record_path[r])
+  fields_of_record(r)
+  if (F[3] == "folder") folder_recall(r)
+  else probe(record_path[r])
 }
 
 function gave_drop(r,    at) {
   at = place[record_path[r]]
   fields_of_record(r)
-  if (F[3] == "folder") own_folder[own_folder_order[++own_folders] = at] = "adopted"
+  if (F[3] == "folder" && doubt_about(parent_of(record_path[r])) == "") own(at, "adopted")
+  else if (F[3] == "folder") return
   else if (at in is_claimed && !(at in is_in_a_manifest) && !(at in wanted_at)) record(record_text[r])
 }

@@ -18,6 +18,31 @@ function line(section, text) {
   command_text[commands] = text
 }
 
+# Adds a command for one path. Where other users could change the way there, it runs from inside the path's folder.
+function act(section, head, path, tail) {
+  add(section, within(parent_of(path)) head, here(parent_of(path), name_of(path)), tail)
+}
+
+# The same, where no command may overtake an earlier one.
+function act_in_order(section, head, path, tail) {
+  if (!is_guarded(parent_of(path))) return add(section, head, word(path))
+  line(section, within(parent_of(path)) head " " word("./" name_of(path)) tail)
+  delete open_command[section, head, ""]
+}
+
+function within(folder) {
+  return is_guarded(folder) ? "inside " word(folder) " " : ""
+}
+
+function here(folder, name) {
+  return word(is_guarded(folder) ? "./" name : joined(folder, name))
+}
+
+# A path of the work folder, for a command that may run elsewhere.
+function in_work(path) {
+  return "\"$work\"/" word(path)
+}
+
 function report(message) {
   add("report", "printf '%s\\n'", word(message))
 }

@@ -2,6 +2,8 @@
 # "base64" or "tar". Everything is checked against its digest before it is used.
 
 function read_upload(format, digest, address,    path) {
+  # An empty file and an empty archive share this name in the inbox, and neither needs it.
+  if (digest == "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855") return read_inline("bytes", digest, "")
   path = "inbox/" set_id "-" digest
   if (!(path in in_use)) in_use[upload_path[++uploads] = path] = 1
   add_source(format, path, digest, address)

@@ -1,7 +1,8 @@
 # Reading the spec, which says what the host should have. It comes with each run. Fields are separated by tabs:
 #
 #   machine DIGEST RETURNING          RETURNING is "true" if the set is older than the work folder
-#   set TAG PLAN KEY                  the set's name among the claims, that of Terraform's plan, and the machine's key
+#   set TAG PLAN KEY STATE            the set's name among the claims, that of Terraform's plan, the machine's key, and an id
+#                                     that the sets of one state share
 #   validate|after DIGEST BASE64      commands, as shell words
 #   health DIGEST
 #   entry PATH OWNER GROUP            a path that the user named; the lines below belong to it
@@ -21,6 +22,7 @@ function read_spec(    text, field, type) {
       set_tag = field[2] ""
       plan_name = field[3] ""
       machine_key = field[4] ""
+      add_state(field[5])
     } else if (type == "entry") {
       entry_path[++entries] = field[2]
       entry_owner[entries] = field[3]

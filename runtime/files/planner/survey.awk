@@ -4,15 +4,13 @@
 
 function probe(path) {
   if (path in is_probed) return
-  if (path != "/") probe(parent_of(path))
+  if (path != "/") probe_folder(parent_of(path))
   is_probed[probe_path[++probes] = path] = 1
 }
 
-# Asks for everything below a folder.
-function probe_contents(path, unless_a_link) {
+function probe_folder(path) {
   probe(path)
-  if (!(path in listing_of)) listed_path[listing_of[path] = ++listings] = path
-  if (!unless_a_link) follows_link[path] = 1
+  if (uid == 0) probe_route(path)
 }
 
 function probe_accounts(entry) {
@@ -29,7 +27,8 @@ function probe_account(type, name) {
 
 function write_survey(    i) {
   for (i = 1; i <= probes; i++) add("survey", "survey", word(probe_path[i]))
-  for (i = 1; i <= listings; i++) line("survey", "list " word(listed_path[i] (listed_path[i] in follows_link ? "/" : "")))
+  for (i = 1; i <= routes; i++) add("survey", "follow", word(routed_path[i]))
+  write_listings()
   for (i = 1; i <= accounts; i++) line("survey", "look_up_" account_type[i] " " word(account_name[i]))
   # Archives are unpacked, and sources weighed, while the host is surveyed.
   line("beside", "{ :")
@@ -53,6 +52,7 @@ function long_answer(file,    text) {
 
 function read_survey(    i) {
   for (i = 1; i <= probes; i++) read_path(probe_path[i])
+  read_routes()
   for (i = 1; i <= listings; i++) read_listing(i)
   for (i = 1; i <= accounts; i++) read_account(account_type[i], account_name[i])
   read_weights()
@@ -96,25 +96,18 @@ function read_facts(at, found,    size, text) {
 # Returns the size.
 function read_attributes(at, text,    field) {
   split(text, field, ":")
-  mode_of[at] = octal(field[1])
-  owner_of[at] = field[2] ":" field[3]
+  note_attributes(at, field[1], field[2] ":" field[3], field[5])
   inode_of[at] = "inode " field[4]
   if (field[6] != "UNKNOWN") name_for["user", field[2]] = field[6]
   if (field[7] != "UNKNOWN") name_for["group", field[3]] = field[7]
   return field[5] + 0
 }
 
-function read_listing(n,    text, field, at) {
-  while ((text = long_answer("listings")) != "") {
-    if (listed_path[n] in is_cut_off) continue
-    split(text, field, ":")
-    at = leads_to[listed_path[n]] encoded(substr(text, index(text, ":./") + 2))
-    listed[n, ++listing_size[n]] = at
-    if (at in kind) continue
-    kind[at] = field[1] ~ /^4...$/ ? "folder" : field[1] ~ /^a...$/ ? "link" : field[1] ~ /^8...$/ ? "file" : "special"
-    mode_of[at] = octal(field[2])
-    owner_of[at] = field[3] ":" field[4]
-  }
+function note_attributes(at, mode, owner, size) {
+  mode_of[at] = octal(mode)
+  owner_of[at] = owner
+  size_of[at] = size + 0
+  if (uid == 0 && kind[at] != "file") note_access(at, mode, owner)
 }
 
 function read_account(type, name,    field) {

@@ -11,7 +11,7 @@ function absent_want(o) {
 function absent_finish(o,    path, at, n, i) {
   path = op_path[o]
   at = place[path]
-  check_not_wanted_by_sibling(path, at, "remove")
+  check_not_wanted_by_sibling(path, at, "remove", exists(at))
   if (!exists(at)) return unchanged++
   if (kind[at] == "special") return wrong(path " is a device, pipe or socket on the host, which absent does not remove.")
   n = listing_of[path]

@@ -25,7 +25,7 @@ function file_plan(o,    path, at, digest, origin, mode, owner, is_private, c) {
   mode = is_private && F[6] == "true" ? private_mode[at] : octal(F[3])
   owner = owner_for(op_entry[o], is_private ? private_owner[at] : "")
   if (uid != 0 && user_in(owner) != uid) wrong(path " is private to another user. Set sudo: true.")
-  check_agreement(path, at, digest)
+  check_agreement(at, path " other content", digest, content[at], had_at(at))
   record("file\t" path "\t" digest "\t" origin)
   c = put(path, at, op_entry[o], digest, op_content[o], mode, owner)
   if (c && mode != octal(F[3])) change_note[c] = "it stays private, with mode " mode

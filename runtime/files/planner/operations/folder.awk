@@ -4,7 +4,8 @@
 function folder_probe(o) {
   fields_of(o)
   if (F[3] != "") check_mode(F[3], op_path[o])
-  probe(op_path[o])
+  probe_folder(op_path[o])
+  spell_folder(op_path[o])
   probe_accounts(op_entry[o])
 }
 

@@ -5,6 +5,7 @@ function link_probe(o) {
   fields_of(o)
   if (F[3] == "" || F[3] ~ /%00/) wrong("the target of the link " op_path[o] " is empty.")
   probe_node(o)
+  is_link_as_spelled[op_path[o]] = 1
 }
 
 function link_want(o) {
@@ -19,7 +20,7 @@ function link_plan(o,    path, at, owner) {
     return wrong("the link " path " would replace a file that this set did not create. Remove the file first.")
   }
   fields_of(o)
-  check_agreement(path, at, "link:" F[3])
+  check_agreement(at, path " other content", "link:" F[3], content[at], had_at(at))
   record("link\t" path "\t" F[3] "\t" origin_of(o, at))
   # A link's owner means nothing, so one that is there keeps it.
   owner = exists(at) && content[at] == "link:" F[3] ? owner_of[at] : uid ":" gid

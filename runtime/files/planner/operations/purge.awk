@@ -1,10 +1,14 @@
-# Spec:  purge RELATIVE RULE...      removes from a folder what no set wants
-#
-# A rule is "+" to spare or "-" to take back, "d" for folders only or "a" for all, and an expression for the relative path.
+# Spec:  purge RELATIVE RULE...      removes from a folder what no set wants; listing.awk reads the rules
 
 function purge_probe(o) {
-  probe_contents(op_path[o])
+  probe_contents(op_path[o], "", rules_of(o))
   needs_all_claims = 1
+}
+
+function rules_of(o,    count, i, rules) {
+  count = fields_of(o)
+  for (i = 3; i <= count; i++) rules = rules " " F[i]
+  return rules
 }
 
 function purge_want(o,    at) {
@@ -21,11 +25,10 @@ function purge_finish(o,    path, root, n, i, at, rules, is_spared, stays) {
   n = listing_of[path]
   if (unreadable_claims != "") return report("did not purge " path ": another set's " unreadable_claims " cannot be read")
   read_mounts()
-  rules = fields_of(o)
+  read_rules(rules_of(o), rules)
   for (i = 1; i <= listing_size[n]; i++) {
     at = listed[n, i]
-    if (parent_of(at) in is_spared || at in is_mount || name_of(at) ~ /^\.cdktf-provision/) is_spared[at] = 1
-    else if (is_excluded(decoded(substr(at, length(root) + 2)), kind[at], rules)) is_spared[at] = 1
+    if (is_off_limits(at, substr(at, length(root) + 2), kind[at], rules)) is_spared[at] = 1
   }
   for (i = listing_size[n]; i >= 1; i--) {
     at = listed[n, i]
@@ -37,26 +40,4 @@ function purge_finish(o,    path, root, n, i, at, rules, is_spared, stays) {
 
 function is_wanted_by_a_set(at) {
   return at in wanted_at || at in is_needed || at in is_claimed || at in is_claimed_folder || at in is_edited_by_a_set
-}
-
-# The last rule that matches decides.
-function is_excluded(relative, type, rules,    i, rule) {
-  for (i = rules; i >= 3; i--) {
-    rule = decoded(F[i])
-    if ((substr(rule, 2, 1) == "a" || type == "folder") && relative ~ substr(rule, 3)) return substr(rule, 1, 1) == "+"
-  }
-  return 0
-}
-
-# find stops at another file system, but not at a bind mount of the same one.
-function read_mounts(    text, field) {
-  while ((getline text < "/proc/self/mountinfo") > 0) {
-    split(text, field, " ")
-    text = encoded(field[5])
-    gsub(/%5C040/, "%20", text)
-    gsub(/%5C011/, "%09", text)
-    gsub(/%5C012/, "%0A", text)
-    gsub(/%5C134/, "%5C", text)
-    is_mount[text] = 1
-  }
 }

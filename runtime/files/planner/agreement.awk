@@ -1,0 +1,46 @@
+# Two sets may share a file, a link, a block or a line only if they agree about it. Each has a key, which starts with its place.
+
+# "content" is empty if it is not known. "from" is as in claims.awk.
+function add_rival(key, content, from, manifest,    n) {
+  n = ++rivals[key]
+  rival_content[key, n] = content ""
+  rival_from[key, n] = from
+  rival_manifest[key, n] = manifest
+  if (from == "stack") stack_content[key] = content ""
+}
+
+# "present" is what the host has, and "had" what this set gave it last time. Where a path or a content is known only at
+# apply, a disagreement within the stack may show only when both sets have run in one plan. It is remembered for the next.
+function check_agreement(key, subject, wanted, present, had,    n, theirs, from) {
+  for (n = 1; !is_dry && key in rivals && n <= rivals[key]; n++) {
+    theirs = rival_content[key, n]
+    from = rival_from[key, n]
+    if (theirs == "" || theirs == wanted) continue
+    if (from == "this plan") print key "\t" wanted "\t" theirs >> (HOME "/conflicts")
+    if (from == "stack" || from == "this plan") return disagree(subject)
+    if (key in stack_content && stack_content[key] == wanted) continue
+    if (is_known_conflict(key "\t" wanted "\t" theirs)) return disagree(subject)
+    if (from == "left" || (from == "sibling" && !(key in stack_content))) continue
+    # A set that is gone leaves its manifest behind, so one counts only while the host is as it says.
+    if (theirs == "edited" ? present == "" || present == had || present == wanted : theirs != present) continue
+    if (had == theirs || (had == "" && from == "namesake")) {
+      report("warning: another set has given " subject ". If it is still in use, it must change too.")
+    } else return disagree(subject, from == "sibling" ? "" : rival_manifest[key, n])
+  }
+}
+
+function is_known_conflict(conflict,    text) {
+  while ((getline text < (HOME "/conflicts")) > 0) is_conflict[text] = 1
+  return conflict in is_conflict
+}
+
+function disagree(subject, manifest) {
+  wrong("another set on this host gives " subject ". Keep it in one set." \
+    (manifest == "" ? "" : " That set is in another state. If it is gone, remove " manifest))
+}
+
+# For what removes or edits a path.
+function check_not_wanted_by_sibling(path, at, verb, would_change) {
+  if (wanted_by_sibling[at] ~ /^(file|link|listed)$/) wrong("another set on this host installs " path ", so this one cannot " verb " it.")
+  else if (would_change) check_agreement(at, path " other content", verb == "edit" ? "edited" : "absent", content[at], had_at(at))
+}

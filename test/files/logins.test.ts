@@ -1,0 +1,44 @@
+import { Content, Edit, RemoteFiles, SshHost } from "cdktf-provision";
+import { rootTest } from "../support/needs";
+import { Project } from "../support/project";
+import { ThrowawayHost } from "../support/throwaway-host";
+
+async function setUp(lab) {
+  const machine = await ThrowawayHost.start(lab);
+  const as = await machine.startSshd();
+  await machine.sh("usermod -s /bin/sh -p '*' root");
+  const stateOf = (user: string, props) =>
+    new Project(lab).synth(
+      (stack) => new RemoteFiles(stack, user, { host: new SshHost(stack, "box", as(user)), ...props }),
+    );
+  return { machine, stateOf };
+}
+
+rootTest("two logins that edit one file at once both keep their block", async (lab) => {
+  const { machine, stateOf } = await setUp(lab);
+  machine.write("/etc/shared", "");
+  // Whoever has read the file waits before the swap, for as long as it takes the other to read it too.
+  machine.write("/usr/local/bin/sync", '#!/bin/sh\ncase "$*" in *journal*) sleep 3; esac\n', 0o755);
+  await machine.sh("ln -sf /usr/local/bin/sync /usr/bin/sync");
+  const states = ["root", "deploy"].map((user) =>
+    stateOf(user, { sudo: true, edits: { "/etc/shared": [Edit.block(user, Content.text(user))] } }),
+  );
+  await Promise.all(states.map((state) => state.init()));
+  await Promise.all(states.map((state) => state.apply()));
+  expect(machine.read("/etc/shared").match(/^\w+$/gm)!.sort()).toEqual(["deploy", "root"]);
+});
+
+rootTest(
+  "purge spares what other logins' sets have, and takes a user's word only for that user's files",
+  async (lab) => {
+    const { machine, stateOf } = await setUp(lab);
+    await machine.sh("install -d -o guest /opt/d; touch /opt/d/stray");
+    await stateOf("root", { files: { "/opt/d/roots": Content.text("x") } }).apply();
+    await stateOf("guest", {
+      files: { "/opt/d/guests": Content.text("x"), "/opt/d/forged": Content.text("x") },
+    }).apply();
+    await machine.sh("chown app /opt/d/forged");
+    await stateOf("deploy", { sudo: true, directories: { "/opt/d": { purge: true } } }).apply();
+    expect(await machine.sh("ls /opt/d | xargs")).toBe("guests roots\n");
+  },
+);

@@ -1,0 +1,101 @@
+import { rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { Edit } from "cdktf-provision";
+import { block, Installer, installerTest, marked } from "../../../support/installer";
+import { labTest } from "../../../support/needs";
+
+for (const [name, before, edits, after] of [
+  [
+    "the first match",
+    "#Port 1\nPort 2\n",
+    [Edit.line("Port 3", { replacing: "^#?Port [0-9]{1,2}$" })],
+    "Port 3\nPort 2\n",
+  ],
+  ["a line that its pattern does not match", "#a\n#a\n", [Edit.line("a", { replacing: "^#a" })], "a\n#a\n"],
+  ["no match and no last newline", "x", [Edit.line("& \\1 $y", { replacing: "^y" })], "x\n& \\1 $y\n"],
+  ["a last line without a newline", "x\ny=1", [Edit.line("y=2", { replacing: "^y=" })], "x\ny=2"],
+  [
+    "CRLF and a BOM",
+    "\xef\xbb\xbfa=1\r\n",
+    [Edit.line("a=2", { replacing: "^a=1$" }), Edit.line("b")],
+    "\xef\xbb\xbfa=2\r\nb\r\n",
+  ],
+  ["numbers", "1.0\n", [Edit.line("1")], "1.0\n1\n"],
+  ["an empty file", "", [block("b", "text")], marked("b", "text")],
+  ["a block in CRLF and Latin-1", "\xe9\r\n", [block("b", "1\n2\n")], `\xe9\r\n${marked("b", "1\r\n2", "\r\n")}`],
+  ["a block in the middle", `a\n${marked("b", "old")}z`, [block("b", "\ufeffnew\r\n")], `a\n${marked("b", "new")}z`],
+  ["another comment", "", [block("b", "x", { comment: ";" })], marked("b", "x").replaceAll("#", ";")],
+] as [string, string, Edit[], string][]) {
+  installerTest(`edits ${name}, once`, async (host, lab) => {
+    lab.write("real/conf", Buffer.from(before, "latin1"), 0o440);
+    symlinkSync("real/conf", lab.path("conf"));
+    await host.apply({ edits: { conf: edits } });
+    expect([host.read("real/conf"), statSync(lab.path("conf")).mode & 0o777]).toEqual([after, 0o440]);
+    expect(await host.apply({ edits: { conf: edits } })).toContain("0 updated, 0 removed, 1 unchanged");
+  });
+}
+
+installerTest("sets share a file; a dropped block goes, and a dropped line stays", async (host, lab) => {
+  lab.write("hosts", "theirs\n");
+  await host.apply({ edits: { hosts: [block("a", "1"), Edit.line("line"), block("moved", "3")] } });
+  await host.apply({ set: "two", edits: { hosts: [block("b", "2"), block("moved", "3")] } });
+  const before = host.read("hosts");
+  await host.fail({ edits: { hosts: [block("a", "bad")] }, validate: ["false"] });
+  expect(host.read("hosts")).toBe(before);
+  await host.apply({});
+  expect(host.read("hosts")).toBe(`theirs\nline\n${marked("moved", "3")}${marked("b", "2")}`);
+  rmSync(lab.path("hosts"));
+  await host.apply({ set: "two" });
+});
+
+installerTest(
+  "an edit names a file that is missing, is not text, or has a mark without its pair",
+  async (host, lab) => {
+    lab.write("utf16", Buffer.from("a\n", "utf16le"));
+    lab.write("cr", "a\rprecious\r");
+    lab.write("half", "# BEGIN cdktf-provision b\nprecious\n");
+    const refusal = (name: string, edit = block("b", "x")) => host.fail({ edits: { [name]: [edit] } });
+    expect(await refusal("missing")).toContain("missing is to be edited, but there is no such file");
+    expect(await refusal("utf16")).toContain("UTF-16");
+    expect(await refusal("cr", Edit.line("b", { replacing: "^a" }))).toContain("has CR alone for its line ends");
+    expect(await refusal("half")).toContain("are not one pair");
+    expect(await refusal("half", Edit.line("x", { replacing: "[" }))).toContain("is not a POSIX extended expression");
+  },
+);
+
+installerTest("a line matches nothing inside a block", async (host, lab) => {
+  lab.write("conf", "");
+  await host.apply({ set: "two", edits: { conf: [block("b", "Port 1")] } });
+  await host.apply({ edits: { conf: [Edit.line("Port 2", { replacing: "^Port" })] } });
+  expect(host.read("conf")).toBe(`${marked("b", "Port 1")}Port 2\n`);
+});
+
+installerTest("a name that ends in a newline is that file's, also behind a link", async (host, lab) => {
+  ["conf", "conf\n", "other", "other\n"].forEach((name) => lab.write(name, ""));
+  symlinkSync("other\n", lab.path("link"));
+  await host.apply({ edits: { "conf\n": [Edit.line("a")], link: [Edit.line("b")] } });
+  expect(["conf", "conf\n", "other", "other\n"].map((name) => host.read(name))).toEqual(["", "a\n", "", "b\n"]);
+});
+
+installerTest("a line that a section or a later line may keep from counting gets a warning", async (host, lab) => {
+  lab.write("sshd_config", "Port 22\nMatch User backup\n  ForceCommand true\n");
+  lab.write("twice", "a=1\n#a=0\na=2\n");
+  const port = Edit.line("Port 2", { replacing: "^Port" });
+  expect(await host.apply({ edits: { sshd_config: [port] } })).not.toContain("warning");
+  expect(
+    await host.apply({
+      edits: { sshd_config: [port, Edit.line("MaxAuthTries 2")], twice: [Edit.line("a=3", { replacing: "^#?a=" })] },
+    }),
+  ).toMatch(/warning: .*sshd_config is inside the section that begins at line 2.*\nwarning: line 3 of twice matches/);
+});
+
+labTest("a file that changes between its reading and the swap is left as it is", async (lab) => {
+  const host = new Installer(lab);
+  lab.write("conf", "a\n");
+  // The installer flushes its journal just before the swap.
+  const meddle = `case "$*" in *journal*) ! rm ${lab.write("armed", "")} 2>/dev/null || echo theirs >>${lab.path("conf")}; esac`;
+  writeFileSync(`${host.job}/sync`, `#!/bin/sh\n${meddle}\n`, { mode: 0o755 });
+  const set = { edits: { conf: [Edit.line("ours")] } };
+  expect(await host.fail(set)).toContain("conf was changed by something else");
+  await host.apply(set);
+  expect(host.read("conf")).toBe("a\ntheirs\nours\n");
+});
