@@ -4,6 +4,7 @@ import { refuse, show, within } from "../errors";
 import type { StepOptions } from "../hosts/step-options";
 import { beginConstruct } from "../props/construct";
 import type { Resource } from "../terraform/resource";
+import { type Claim, knownOf } from "./claims";
 import { checkNames } from "./names";
 import { addSystemStep } from "./system-step";
 
@@ -45,7 +46,12 @@ export class RemotePackages extends Construct implements ITerraformDependable {
       checkNames("remove", remove, /^[a-z\d][\w+.:-]*(?<!-)$/i, '"apache2"');
       const both = [install ?? []].flat().find((name) => [remove].flat().includes(String(name).split("=")[0]));
       if (both) refuse(`${show(both)} is in both install and remove. Keep one.`);
-      return addSystemStep(this, props, { script: "packages.sh", lock: "packages", settings: { install, remove } });
+      return addSystemStep(this, props, {
+        script: "packages.sh",
+        lock: "packages",
+        settings: { install, remove },
+        claims: claimsOf(props),
+      });
     });
   }
 
@@ -53,4 +59,12 @@ export class RemotePackages extends Construct implements ITerraformDependable {
   public get fqn(): string {
     return this.last.fqn;
   }
+}
+
+function claimsOf({ install, remove }: RemotePackagesProps): Claim[] {
+  const installed = knownOf(install).flatMap((spec): Claim[] => {
+    const [name, version] = spec?.split("=") ?? [];
+    return [["package", name, "installed"], ...(version ? [["version", name, version] as const] : [])];
+  });
+  return [...installed, ...knownOf(remove).map((name): Claim => ["package", name, "removed"])];
 }

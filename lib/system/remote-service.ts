@@ -1,14 +1,14 @@
 import type { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
 import { Content } from "../content/content";
-import { base64Of } from "../content/payload";
-import { refuse, show, within } from "../errors";
+import { base64Of, type Payload } from "../content/payload";
+import { refuse, show, warn, within } from "../errors";
 import type { RemoteFiles } from "../files/remote-files";
 import type { RollingOptions, StepOptions } from "../hosts/step-options";
 import { beginConstruct } from "../props/construct";
 import { call } from "../terraform/functions";
 import type { Resource } from "../terraform/resource";
-import { Text } from "../terraform/text";
+import { literal, Text } from "../terraform/text";
 import { checkName } from "./names";
 import { addSystemStep } from "./system-step";
 
@@ -32,6 +32,8 @@ export interface RemoteServiceProps extends StepOptions, RollingOptions {
   readonly restartOn?: readonly RemoteFiles[];
 }
 
+const UNIT_SUFFIX = /\.(service|socket|timer|path|mount|automount|swap|slice|target)$/;
+
 /**
  * A systemd unit that is enabled and running. If it does not stay up for three seconds, the apply fails with its log.
  *
@@ -45,11 +47,18 @@ export class RemoteService extends Construct implements ITerraformDependable {
 
   public constructor(scope: Construct, id: string, props: RemoteServiceProps) {
     super(scope, id);
+    within(this, () => refuseOtherStates(props));
     beginConstruct(this, "RemoteServiceProps", props);
-    const { name, unit, host } = props;
+    const { name, host } = props;
     const restartOn = props.restartOn ?? [];
     this.last = within(this, () => {
       checkName("name", name, /^\w[\w:.@\\-]*$/, '"app" or "backup.timer"');
+      const fullName = literal(name)?.replace(/$/, UNIT_SUFFIX.test(name) ? "" : ".service");
+      if (fullName && /@\.\w+$/.test(fullName)) {
+        refuse(`name ${show(name)} is a template, which cannot run. Name an instance, like "app@main".`);
+      }
+      const unit = props.unit && Content.load(props.unit, "unit", "script");
+      if (unit) checkUnit(this, unit);
       const sets = restartOn.map((set, i) => {
         if (set?.installation?.target.host === host) return set.installation;
         return refuse(`restartOn[${i}] is ${show(set)} that is not a set on this host. Give a RemoteFiles.`);
@@ -57,7 +66,8 @@ export class RemoteService extends Construct implements ITerraformDependable {
       return addSystemStep(this, props, {
         script: "service.sh",
         settings: { name },
-        files: { unit: unit && base64Of(Content.load(unit, "unit", "script")) },
+        files: { unit: unit && base64Of(unit) },
+        claims: unit ? [["unit", fullName, unit.kind === "bytes" ? unit.digest : undefined]] : [],
         arguments: Text.join(
           sets.map((set) => set.id),
           " ",
@@ -81,4 +91,22 @@ export class RemoteService extends Construct implements ITerraformDependable {
   public get fqn(): string {
     return this.last.fqn;
   }
+}
+
+/** To ignore these props of other tools would do the opposite of what they ask, unless they ask for what happens anyway. */
+function refuseOtherStates(props: unknown): void {
+  const given = (props ?? {}) as Record<string, unknown>;
+  const harmless: Record<string, unknown[]> = { state: ["running", "started"], enabled: [true] };
+  const key = Object.keys(harmless).find((each) => given[each] != null && !harmless[each].includes(given[each]));
+  if (key)
+    {refuse(`${key} is not a prop: the unit is always enabled and running. For anything else, use a RemoteCommand.`);}
+}
+
+/** The host looks again, at text with tokens and at what else wants the unit. */
+function checkUnit(scope: Construct, unit: Payload): void {
+  if (unit.kind !== "bytes") return;
+  const source = unit.read().toString();
+  if (!source.trim()) refuse("the text of unit is empty, which systemd takes for a mask. Give the unit's text.");
+  if (/^\s*(WantedBy|RequiredBy|UpheldBy|Also)\s*=/m.test(source)) return;
+  warn(scope, "unit has no [Install] with WantedBy=, so it starts at boot only if another unit pulls it in.");
 }

@@ -9,6 +9,7 @@ import { wholeToken } from "../terraform/expression";
 import { after, call } from "../terraform/functions";
 import type { Resource } from "../terraform/resource";
 import { literal, Text, text } from "../terraform/text";
+import { type Claim, knownOf } from "./claims";
 import { checkName, checkNames } from "./names";
 import { addSystemStep } from "./system-step";
 
@@ -85,11 +86,12 @@ export class RemoteUser extends Construct implements ITerraformDependable {
       }
       return addSystemStep(this, props, {
         script: "user.sh",
-        helpers: ["files/edit.awk"],
+        helpers: ["files/edit.awk", "system/keys.awk"],
         // Packages make users too, and useradd does not wait long for its lock.
         lock: "packages",
         settings: { name, groups, system: Boolean(system), home, shell },
         files: { keys: keysOf(authorizedKeys ?? []).base64 },
+        claims: claimsOf(props),
       });
     });
   }
@@ -103,6 +105,26 @@ export class RemoteUser extends Construct implements ITerraformDependable {
   public get fqn(): string {
     return this.last.fqn;
   }
+}
+
+function claimsOf({ name, groups, home, shell, authorizedKeys }: RemoteUserProps): Claim[] {
+  const claim = (kind: Claim[0], value: string | undefined): Claim => [kind, literal(name), value];
+  const keys = knownOf(authorizedKeys).flatMap((key) => key?.split("\n").map((line) => line.trim()) ?? [undefined]);
+  return [
+    ...(shell == null ? [] : [claim("shell", literal(shell))]),
+    ...(home == null
+      ? []
+      : [
+          claim(
+            "home",
+            literal(home)
+              ?.replace(/\/+/g, "/")
+              .replace(/(.)\/$/, "$1"),
+          ),
+        ]),
+    ...knownOf(groups).map((group) => claim("group", group)),
+    ...keys.filter((key) => key !== "").map((key) => claim("key", key)),
+  ];
 }
 
 function keysOf(keys: readonly string[]): Text {

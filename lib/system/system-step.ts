@@ -10,6 +10,7 @@ import { checkDependencies, type Dependency } from "../terraform/dependencies";
 import { call } from "../terraform/functions";
 import type { Body, Resource } from "../terraform/resource";
 import { type Piece, Text, text } from "../terraform/text";
+import { addClaims, type Claim } from "./claims";
 
 /** A script of `runtime/system`, and what it is given. Its settings and files are a trigger in users' state. */
 export interface SystemWork {
@@ -20,6 +21,8 @@ export interface SystemWork {
   readonly settings: Readonly<Record<string, string | boolean | readonly string[] | undefined>>;
   /** Files for its job folder, in base64. */
   readonly files?: Readonly<Record<string, Piece | undefined>>;
+  /** What it wants, as far as synth knows. Its script records the same on the host. */
+  readonly claims: readonly Claim[];
   readonly arguments?: Text;
   readonly lock?: string;
   readonly triggers?: Body;
@@ -38,6 +41,7 @@ export function addSystemStep(scope: Construct, props: StepOptions & RollingOpti
   const files = Object.entries({ settings: Text.join(settings).base64, ...work.files }).flatMap(([name, base64]) =>
     base64 === undefined ? [] : [{ name, base64 }],
   );
+  const steps = addClaims({ scope, host: props.host, onlyOn: props.onlyOn, sort: work.script, claims: work.claims });
   const launch = launcher(props.sudo);
   return addStep(target, scope, "run", {
     type: "terraform_data",
@@ -54,6 +58,7 @@ export function addSystemStep(scope: Construct, props: StepOptions & RollingOpti
       files: [
         writeScripts(`system/${work.script}`, ...(work.helpers ?? [])),
         ...files.map(({ name, base64 }) => writeDecoded(`"$job/${name}"`, base64)),
+        writeDecoded('"$job/steps"', text`${steps()}`.base64),
         ...(health ? [writeScripts("run.sh"), health.write("health")] : []),
       ],
       commands: text`${launch} ${work.script} ${work.arguments ?? ""}\n${health ? `${launch} run.sh health\n` : ""}`,

@@ -34,8 +34,18 @@ reboot_once() {
 
 go_down() {
   reconnect "$patience"
-  [ "$(system_state)" = stopping ] || "$1" run.sh job
+  [ "$(system_state)" = stopping ] || "$1" run.sh job || explain_refused_reboot $?
   exit 0
+}
+
+# explain_refused_reboot STATUS
+# From systemd 257 on, an inhibitor stops root too, and systemd's refusal does not say whose it is.
+explain_refused_reboot() {
+  # A status of 128 or more is the shutdown's own signal.
+  [ "$1" -lt 128 ] || exit "$1"
+  inhibitors=$(systemd-inhibit --list --no-pager --no-legend 2>/dev/null | grep 'shutdown.* block *$') || exit "$1"
+  fail "the reboot was refused while these hold an inhibitor lock. Apply again when they have finished:
+$inhibitors"
 }
 
 system_state() { [ ! -d /run/systemd/system ] || systemctl is-system-running 2>/dev/null || :; }

@@ -1,0 +1,79 @@
+import { TerraformStack, Token } from "cdktf";
+import type { Construct } from "constructs";
+import { refuse, show } from "../errors";
+import type { StepOptions } from "../hosts/step-options";
+import { StackFact } from "../terraform/facts";
+import { literal, text } from "../terraform/text";
+
+/** One thing that a step wants of a package, a user or a unit. A part that only Terraform knows is undefined. */
+export type Claim = readonly [kind: keyof typeof DISPUTES, name: string | undefined, value: string | undefined];
+
+/** What two steps would disagree about. A user has the groups and the keys of all its steps. */
+const DISPUTES = {
+  package: "whether to have the package",
+  version: "the version of",
+  shell: "the shell of",
+  home: "the home of",
+  unit: "the text of the unit",
+  group: undefined,
+  key: undefined,
+};
+
+interface Claimant extends Pick<StepOptions, "host" | "onlyOn"> {
+  readonly scope: Construct;
+  /** Only steps of one sort can disagree. */
+  readonly sort: string;
+  readonly claims: readonly Claim[];
+}
+
+const claimants = new StackFact((): Claimant[] => []);
+
+/** The elements of a list, with undefined for each that only Terraform knows. */
+export function knownOf(list: readonly string[] | undefined): (string | undefined)[] {
+  return Token.isUnresolved(list) ? [undefined] : (list ?? []).map(literal);
+}
+
+/** Refuses a step that contradicts another. Returns the file `steps` of `runtime/system/claims.sh`, for when all are known. */
+export function addClaims(step: Claimant): () => string {
+  const all = claimants.of(step.scope);
+  const peers = (): Claimant[] => all.filter(({ sort }) => sort === step.sort);
+  for (const other of peers().filter((each) => shareAMachine(step, each))) {
+    const disputed = step.claims.find((claim) => other.claims.some((each) => contradict(claim, each)));
+    if (!disputed) continue;
+    const [kind, name] = disputed;
+    refuse(`${other.scope.node.path} disagrees on ${DISPUTES[kind]} ${show(name)}, on the same host. Keep it in one.`);
+  }
+  all.push(step);
+  return () => {
+    const heading = `${nameOf(step.scope)} ${nameOf(TerraformStack.of(step.scope))}`;
+    return [heading, ...peers().flatMap((other) => linesOf(other, shareAMachine(step, other))), ""].join("\n");
+  };
+}
+
+function linesOf({ scope, claims }: Claimant, isHere: boolean): string[] {
+  const known = claims.filter(isKnown);
+  return [
+    `${isHere ? "here" : "maybe"} ${known.length === claims.length ? "whole" : "partial"}`,
+    ...known.map((claim) => claim.join(" ")),
+  ].map((line) => `${nameOf(scope)} ${line}`);
+}
+
+function nameOf(scope: Construct): string {
+  return text`${scope.node.path}`.percentEncoded.known!;
+}
+
+function isKnown(claim: Claim): boolean {
+  return !claim.includes(undefined);
+}
+
+/** Where only Terraform or the machine can tell, the host compares. */
+function shareAMachine(a: Claimant, b: Claimant): boolean {
+  return a.host === b.host && (a.onlyOn == null || b.onlyOn == null || a.onlyOn === b.onlyOn);
+}
+
+function contradict(a: Claim, b: Claim): boolean {
+  if (!DISPUTES[a[0]] || a[0] !== b[0] || a[1] !== b[1] || !isKnown(a) || !isKnown(b)) return false;
+  // To rpm, the version 1 is any release of it.
+  const [short, long] = [a[2]!, b[2]!].sort();
+  return short !== long && !(a[0] === "version" && long.startsWith(`${short}-`));
+}

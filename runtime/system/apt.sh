@@ -1,0 +1,115 @@
+# shellcheck shell=sh
+# shellcheck disable=SC2154,SC2016,SC2086 # packages.sh assigns them; dpkg and apt have their own variables; lists are to be split.
+# apt and dpkg, for packages.sh.
+
+. ./system/patiently.sh
+
+APT_OPTIONS="-y -q --allow-downgrades -o APT::Cmd::Pattern-Only=true -o Dpkg::Use-Pty=0
+  -o Dpkg::Options::=--force-confdef -o Dpkg::Options::=--force-confold -o Dpkg::Options::=--force-remove-reinstreq"
+
+apt_survey() {
+  native=$(/usr/bin/dpkg --print-architecture)
+  dpkg-query -W -f '${Package}|${Architecture}|${Multi-Arch}|${db:Status-Status}|${db:Status-Eflag}|${Version}|, ${Provides},\n' \
+    >"$job/packages" || fail "dpkg cannot read its database."
+}
+
+# Between installed and absent are: torn, which must be unpacked again; unfinished, which must be configured; and other.
+apt_state() {
+  awk -F '|' -v spec="$1" -v native="$native" -v leaving=" $remove " '
+    BEGIN { is_pinned = split(spec, pin, "=") > 1; split(pin[1], part, ":"); name = part[1] ""; arch = part[2] }
+    $4 == "not-installed" || $4 == "config-files" { next }
+    # A library of another architecture is another package.
+    { own = $2 == "all" ? native : $2 }
+    arch == "" || arch == "any" || arch == "native" ? own != native && $3 == "same" : own != arch && $2 != arch { next }
+    $1 == name {
+      if ($4 == "half-installed" || $5 != "ok") state = "torn"
+      else if ($4 != "installed") state = "unfinished"
+      else state = !is_pinned || $6 "" == pin[2] ? "installed" : "other"
+    }
+    $4 == "installed" && !is_pinned && !index(leaving, " " $1 " ") && (index($7, ", " name ",") || index($7, ", " name " (")) {
+      is_provided = 1
+    }
+    END { print state != "" ? state : is_provided ? "provided" : "absent" }' "$job/packages"
+}
+
+# is_any_missing STATE
+is_any_missing() {
+  for package in $missing; do [ "$(apt_state "$package")" != "$1" ] || return 0; done
+  return 1
+}
+
+# Prints the sources of which apt has no index.
+unread_sources() {
+  set -- --format '$(REPO_URI) $(RELEASE) $(COMPONENT)' 'Created-By: Packages'
+  apt-get indextargets "$@" >"$job/indexed" 2>/dev/null || :
+  apt-get indextargets --no-release-info "$@" 2>/dev/null |
+    awk 'FILENAME != "-" { seen[$0]; next } !($0 in seen) { seen[$0]; print $1, $2 }' "$job/indexed" -
+}
+
+simulate() { LC_ALL=C apt-get --simulate $APT_OPTIONS install $request >"$job/simulation" 2>&1; }
+
+# planned Inst|Remv
+planned() { awk -v act="$1" '$1 == act { printf " %s", $2 }' "$job/simulation"; }
+
+# Sets $request to apt's arguments. Returns 1 if apt cannot do that, and fails if it would undo what a step wants.
+plan_request() {
+  request=$missing
+  for package in $unwanted; do request="$request $package-"; done
+  ! is_any_missing torn || request="--reinstall $request"
+  simulate || return
+  arriving=$(planned Inst)
+  # apt may find another way, as when the package is only recommended.
+  for package in $banned; do ! is_in "$package" "$arriving" || insist "$package" "$package-"; done
+  for package in $needed; do
+    case $package in *=*) ! is_in "${package%%=*}" "$arriving" || insist "${package%%=*}" "$package" ;; esac
+  done
+  leaving=$(planned Remv)
+  for package in $needed; do
+    package=${package%%=*}
+    ! is_in "${package%:"$native"}" "$leaving" || refuse_for "$(claimant_of "$package")" "apt would also remove $package"
+  done
+}
+
+# insist NAME ARGUMENT
+insist() {
+  request="$request $2"
+  simulate || refuse_for "$(claimant_of "$1")" "to install$missing, apt would also install or change $1"
+}
+
+apt_change() {
+  export DEBIAN_FRONTEND=noninteractive APT_LISTCHANGES_FRONTEND=none NEEDRESTART_MODE=l UCF_FORCE_CONFFOLD=1
+  finish_dpkg
+  find_differences
+  [ -n "$missing$unwanted" ] || return 0
+  # An index is refreshed only if it lacks a source or a package, or names one that the mirror no longer has.
+  if { [ -z "$missing" ] || [ -z "$(unread_sources)" ]; } && plan_request; then
+    run_request && return
+    has_said 'Failed to fetch|Unable to fetch' || return
+  fi
+  say "refreshing the index"
+  patiently apt-get -q update || :
+  ! has_said '^Err:' || warn "apt could not read every source, and chooses among the versions that it knows."
+  plan_request || { cat "$job/simulation" && return 1; }
+  run_request
+}
+
+# Waits for any other run, and configures what one has left. A package that fails in that may be the one that is to go.
+finish_dpkg() {
+  patiently apt-get -qq check || :
+  has_said 'dpkg was interrupted' || is_any_missing unfinished || return 0
+  patiently /usr/bin/dpkg --force-confdef --force-confold --configure -a || :
+}
+
+run_request() {
+  for package in $leaving; do is_in "$package" "$unwanted" || say "also removing $package, which cannot stay"; done
+  [ -n "$leaving" ] || request="--no-remove $request"
+  patiently apt-get $APT_OPTIONS install $request
+}
+
+# What came as a dependency would go with the next autoremove.
+apt_keep() {
+  set --
+  for package in $install; do set -- "$@" "${package%%=*}"; done
+  automatic=$([ $# = 0 ] || apt-mark showauto "$@" 2>/dev/null) || :
+  [ -z "$automatic" ] || patiently apt-mark manual $automatic
+}

@@ -1,0 +1,73 @@
+# shellcheck shell=sh
+# What other steps want of this machine, whatever their login or stack. A claim is a line: STEP KIND NAME VALUE.
+#
+# The job folder's file "steps" comes from lib/system/claims.ts. Its first line is this step and its stack. Then each
+# step of this sort in the stack has a line STEP here|maybe whole|partial, and the claims of it that synth knows.
+
+. ./system/system.sh
+. ./lock.sh
+
+shared=/var/lib/cdktf-provision
+read -r this_step this_stack <"$job/steps"
+
+# lock_machine NAME
+# The step's own lock is in its work folder, which other logins do not see. This one is held until the script ends.
+lock_machine() {
+  mkdir -p "$shared"
+  (umask 077 && mkdir -p "$shared/locks" "$shared/claims")
+  set +f
+  lock "$shared/locks/$1"
+  set -f
+}
+
+# record_of STEP
+record_of() { echo "$shared/claims/${claims_sort:?}-$(echo "$1" | sha256sum | cut -c -16)"; }
+
+records() { find "$shared/claims" -name "$claims_sort-*" ! -name '*.*' 2>/dev/null || :; }
+
+# Leaves the others' claims in $job/claims. The code of this stack is newer than what its steps have recorded.
+read_claims() {
+  # shellcheck disable=SC2046 # The list is to be split.
+  { cat $(records) 2>/dev/null || :; } | STEP=$this_step STACK=$this_stack/ awk '
+    $1 == ENVIRON["STEP"] { next }
+    NR == FNR && NF == 3 { is_here[$1] = $2 == "here"; is_partial[$1] = $3 == "partial"; next }
+    NR == FNR { stated[$1] = stated[$1] $0 "\n"; next }
+    { is_here[$1] = 1 }
+    NF > 1 && (index($1, ENVIRON["STACK"]) != 1 || is_partial[$1])
+    END { for (step in stated) if (is_here[step]) printf "%s", stated[step] }' "$job/steps" - >"$job/claims"
+}
+
+# Takes lines of KIND NAME VALUE. A step that is refused has recorded its own too, or two could never change together.
+record_claims() {
+  { echo "$this_step" && sed "s|^|$this_step |"; } | write_whole "$(record_of "$this_step")"
+  for record in $(records); do
+    read -r recorded_step 2>/dev/null <"$record" || continue
+    case $recorded_step in "$this_stack"/*) cut -d ' ' -f 1 "$job/steps" | grep -qxF -e "$recorded_step" || rm -f "$record" ;; esac
+  done
+}
+
+# has_recorded STEP CLAIM
+has_recorded() { grep -qsxF -e "$1 $2" "$(record_of "$1")"; }
+
+# claims KIND [NAME]
+# Prints the others' claims as STEP NAME VALUE.
+claims() {
+  NAME=${2:-} awk -v kind="$1" '$2 == kind && (ENVIRON["NAME"] == "" || $3 "" == ENVIRON["NAME"]) {
+    print $1, substr($0, length($1 $2) + 3) }' "$job/claims"
+}
+
+# require_agreement KIND NAME VALUE WHAT_WOULD_HAPPEN
+require_agreement() {
+  claims "$1" "$2" | while read -r claimant _ claimed; do
+    # To rpm, the version 1 is any release of it.
+    [ "$1" != version ] || case $3 in "$claimed"-* | "${claimed%-*}") continue ;; esac
+    [ "$claimed" = "$3" ] || refuse_for "$claimant" "$4"
+  done || exit
+}
+
+# refuse_for STEP WHAT_WOULD_HAPPEN
+refuse_for() {
+  [ "$1" != "$this_step" ] || fail "$2, against this step's own lists. Make them agree."
+  [ ! -e "$(record_of "$1")" ] || way_out=" If it no longer wants that, run on the host: sudo rm $(record_of "$1")"
+  fail "$2, against what $1 wants. Make the two agree.${way_out:-}"
+}

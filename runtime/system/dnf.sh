@@ -1,0 +1,68 @@
+# shellcheck shell=sh
+# shellcheck disable=SC2154,SC2086 # packages.sh assigns them, and lists are to be split.
+# dnf and rpm, for packages.sh.
+
+. ./system/patiently.sh
+
+rpm_name() { case $1 in *=*) echo "${1%%=*}-${1#*=}" ;; *) echo "$1" ;; esac }
+
+# rpm's status is the same for a package that is absent and for a database that it cannot open.
+dnf_survey() {
+  ! LC_ALL=C rpm -q rpm 2>&1 | grep '^error:' || fail "rpm cannot read its database."
+}
+
+dnf_state() {
+  if rpm -q --quiet "$(rpm_name "$1")"; then echo installed && return; fi
+  providers=$(rpm -q --qf '%{NAME}\n' --whatprovides "$1") || providers=
+  for provider in $providers; do is_in "$provider" "$remove" || { echo provided && return; }; done
+  echo absent
+}
+
+# The option replaces the host's own list, so that is named again.
+protected_packages() {
+  {
+    echo dnf
+    sed -n 's/^protected_packages *= *//p' /etc/dnf/dnf.conf || :
+    find /etc/dnf/protected.d /etc/yum/protected.d -name '*.conf' -exec awk '!/^#/' {} + || :
+    for package in $needed; do echo "${package%%=*}"; done
+  } 2>/dev/null | tr -s ' \n' ',,' | sed 's/,$//'
+}
+
+# As with apt, a removal takes along only what cannot stay.
+run_dnf() {
+  for package in $banned; do set -- "--exclude=$package" "$@"; done
+  patiently dnf -y --setopt=exit_on_lock=1 --setopt=clean_requirements_on_remove=0 \
+    "--setopt=protected_packages=$(protected_packages)" "$@" && return
+  for package in $needed; do
+    package=${package%%=*}
+    ! sed -n 's/.*removing the following protected packages://p' "$job/output" | tr ' ' '\n' | tr -d , | grep -qxF "$package" ||
+      refuse_for "$(claimant_of "$package")" "dnf would also remove $package"
+  done
+  return 1
+}
+
+# What replaces a package arrives in the transaction that removes it, so that what depends on either can stay.
+dnf_change() {
+  [ -z "$missing" ] || dnf_install || return
+  find_differences
+  [ -z "$unwanted" ] || run_dnf remove $unwanted
+}
+
+dnf_install() {
+  set --
+  for package in $missing; do set -- "$@" "$(rpm_name "$package")"; done
+  for package in $needed; do case $package in *=*) set -- "$@" "$(rpm_name "$package")" ;; esac done
+  if [ $# = 1 ] && [ "$(echo "$unwanted" | wc -w)" = 1 ]; then
+    set -- swap --allowerasing $unwanted "$1"
+  else
+    set -- install ${unwanted:+--allowerasing} "$@"
+  fi
+  run_dnf "$@" && return
+  if [ -n "$unwanted" ] && has_said 'conflicts with file from package'; then
+    # Nothing tells dnf that these exclude each other.
+    run_dnf remove $unwanted && run_dnf "$@"
+  else
+    say "refreshing the index"
+    run_dnf --refresh "$@"
+  fi
+}

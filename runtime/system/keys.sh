@@ -1,0 +1,125 @@
+# shellcheck shell=sh
+# shellcheck disable=SC2154,SC2016 # The settings assign them, and what is in single quotes is for another shell.
+# The keys of the user $name. They are a marked block, so that others stay. Only the user's own processes touch the
+# user's folder. The job folder must hold keys.awk and edit.awk.
+
+. ./system/claims.sh
+. ./system/home.sh
+. ./supervise.sh
+. ./files/edit.sh
+
+read_wanted_keys() {
+  LC_ALL=C awk -f "$job/keys.awk" <"$job/keys" >"$job/wanted-keys" ||
+    fail "line $(cat "$job/wanted-keys") of the authorizedKeys of $name is not a whole public key. Is it cut short, or wrapped?"
+}
+
+set_keys() {
+  run_as=$name
+  key_file=$(field 6)/.ssh/authorized_keys
+  if [ -s "$job/keys" ]; then
+    check_account
+    make_home
+    check_key_path
+    open_account
+  elif [ ! -f "$key_file" ]; then
+    return 0
+  fi
+  draft_keys
+  is_same_file "$job/old" "$job/new" || write_keys
+  [ ! -s "$job/keys" ] || close_key_path
+}
+
+# sshd_setting NAME
+# Prints nothing where sshd cannot say.
+sshd_setting() { sshd -T -C "user=$name,host=localhost,addr=127.0.0.1" 2>/dev/null | sed -n "s/^$1 //p"; }
+
+shadow_field() { getent shadow "$name" 2>/dev/null | cut -d : -f "$1"; }
+
+# Finds what would make sshd turn the user away. An account that someone has shut stays shut.
+check_account() {
+  expiry=$(shadow_field 8)
+  [ "${expiry:-0}" -le 0 ] || [ "$expiry" -gt $(($(date +%s) / 86400)) ] ||
+    fail "the account $name has expired, so no key can log in. To open it, run on the host: sudo chage -E -1 $name"
+  case $(shadow_field 2) in
+  '!' | '!!') ;;
+  '!'*)
+    locked="the account $name is locked, and sshd without PAM turns its keys away. To drop its password, run: sudo usermod -p '*' $name"
+    case $(sshd_setting usepam) in yes) ;; no) fail "$locked" ;; *) warn "$locked" ;; esac
+    ;;
+  esac
+  [ -z "$(field 7)" ] || [ -x "$(field 7)" ] || warn "$name cannot log in until the host has the shell $(field 7)."
+  case $(sshd_setting authorizedkeysfile) in
+  '' | *.ssh/authorized_keys | *".ssh/authorized_keys "*) ;;
+  *) warn "sshd does not read $key_file. See AuthorizedKeysFile in its configuration." ;;
+  esac
+}
+
+# A bare "!" is what useradd leaves where there never was a password.
+open_account() {
+  case $(shadow_field 2) in '!' | '!!') ;; *) return 0 ;; esac
+  usermod -p '*' "$name"
+  say "$name still has no password, but no longer counts as locked"
+}
+
+check_key_path() {
+  [ ! -e "$key_file" ] || [ -f "$key_file" ] || fail "$key_file is not a regular file. Move it away."
+  for path in "$(field 6)" "${key_file%/*}" "$key_file"; do
+    [ -e "$path" ] || continue
+    is_in "$(stat -L -c %u "$path")" "0 $(field 3)" || refuse_if_strict "$path belongs to another user"
+  done
+  case $(stat -L -c %A "$(field 6)") in
+  ????????w?) refuse_if_strict "anyone can write to $(field 6)" ;;
+  # Debian's sshd allows it if the user is alone in the group.
+  ?????w????) warn "sshd may ignore the keys of $name, since a group can write to $(field 6)." ;;
+  esac
+}
+
+refuse_if_strict() { [ "$(sshd_setting strictmodes)" = no ] || fail "sshd would ignore the keys of $name, since $1."; }
+
+# sshd ignores a key file that others can write to, or whose folder they can.
+close_key_path() {
+  for path in "${key_file%/*}" "$key_file"; do
+    case $(stat -L -c %A "$path") in ?????-??-?) continue ;; esac
+    as_user chmod go-w "$path" || fail "sshd would ignore the keys of $name, since others can write to $path."
+    say "closed $path to other writers"
+  done
+}
+
+# Leaves the file's text in $job/old, and what it should be in $job/new.
+draft_keys() {
+  # The user may put a FIFO there at any moment.
+  ! has timeout || set -- timeout 20
+  as_user "$@" sh -c '[ ! -e "$1" ] || exec cat "$1"' sh "$key_file" >"$job/old" || fail "$name cannot read $key_file."
+  claims key "$name" >"$job/claimed-keys"
+  # Another step's key is never added here, and never removed. Two steps then settle on the order that they find.
+  LC_ALL=C awk '
+    FILENAME == ARGV[1] { is_own[$0]; own[++count] = $0; next }
+    FILENAME == ARGV[2] { claimant[substr($0, length($1 $2) + 3)] = $1; next }
+    { sub(/\r$/, "") }
+    /# END cdktf-provision keys$/ { is_inside = 0 }
+    is_inside && ($0 in is_own || $0 in claimant) { found = found $0 "\n"; is_found[$0] }
+    is_inside && !($0 in is_own) && $0 in claimant && !is_named[claimant[$0]]++ {
+      print "the keys that " claimant[$0] " wants stay" >"/dev/stderr"
+      is_shared = 1
+    }
+    /# BEGIN cdktf-provision keys$/ { is_inside = 1 }
+    END {
+      if (is_shared) printf "%s", found
+      for (i = 1; i <= count; i++) if (!is_shared || !(own[i] in is_found)) print own[i]
+    }' "$job/wanted-keys" "$job/claimed-keys" "$job/old" >"$job/block"
+  if [ -s "$job/block" ]; then block=$job/block; else block=/dev/null; fi
+  edited "$job/old" "$key_file" block "$block" keys '#' >"$job/new"
+}
+
+# Where the file is a link, the link stays and what it leads to is replaced.
+write_keys() {
+  as_user sh -ec 'umask 077
+    mkdir -p "${1%/*}"
+    real=$(readlink -f "$1" && echo .)
+    real=${real%??}
+    draft=$(mktemp "$real.XXXXXX")
+    cat >"$draft" && sync "$draft" && mv -f "$draft" "$real" || { rm -f "$draft"; exit 1; }
+    ! command -v restorecon >/dev/null || restorecon -R "${1%/*}" || :' sh "$key_file" <"$job/new" ||
+    fail "$name cannot write $key_file."
+  say "updated the keys of $name"
+}

@@ -1,0 +1,101 @@
+# shellcheck shell=sh
+# shellcheck disable=SC2154 # The settings assign it.
+# Asking systemd about the unit $name, and restarting it.
+
+. ./system/system.sh
+
+# The built-in client gives the step a terminal.
+export SYSTEMD_COLORS=0 SYSTEMD_LOG_COLOR=0 SYSTEMD_URLIFY=0 SYSTEMD_PAGER=cat
+
+PULLERS=WantedBy,RequiredBy,UpheldBy,BoundBy,TriggeredBy
+
+survey_unit() {
+  properties=$(systemctl show "$name" --property \
+    "Id,LoadState,FragmentPath,NeedDaemonReload,ActiveState,Type,Result,InvocationID,Triggers,$PULLERS")
+}
+
+# property NAME[,NAME...]
+# Prints what the last survey found.
+property() {
+  while IFS='=' read -r key value; do
+    case ,$1, in *",$key,"*) [ -z "$value" ] || printf '%s\n' "$value" ;; esac
+  done <<END
+$properties
+END
+}
+
+is_up() { is_in "$(property ActiveState)" "active reloading refreshing"; }
+
+check_loaded() {
+  case $(property LoadState) in
+  loaded) ;;
+  not-found) fail "the host has no unit $name. Give unit, or install its package first." ;;
+  masked) fail "$name is masked by $(property FragmentPath). If it is meant to run, remove that file." ;;
+  *) give_up "has a unit file that systemd cannot use" ;;
+  esac
+}
+
+# Its status is 0 for many states in which nothing starts the unit.
+survey_enablement() { enablement=$(systemctl is-enabled "$name" 2>/dev/null | tail -n 1); }
+
+is_pulled_in() { [ -n "$(property "$PULLERS")" ]; }
+
+# A unit also counts as enabled by an alias alone, or by the links of an earlier [Install].
+needs_enabling() {
+  case $enablement in
+  static | generated | transient) return 1 ;;
+  enabled) is_stale || ! is_pulled_in ;;
+  esac
+}
+
+enable_unit() {
+  systemctl enable --quiet "$name" || [ "$enablement" = enabled ] || fail "$name cannot be enabled."
+  survey_unit
+  survey_enablement
+}
+
+warn_unless_started_at_boot() {
+  case $enablement:$(property FragmentPath) in
+  generated:*) is_pulled_in || warn "$name will not start at boot: it is generated, and nothing wants it." ;;
+  *:/run/* | *-runtime:*) warn "$name will not start at boot: it is set up in /run, which a reboot empties." ;;
+  *) is_pulled_in || warn "$name will not start at boot: nothing wants it. Give it [Install] with WantedBy=multi-user.target." ;;
+  esac
+}
+
+restart_unit() {
+  served=
+  case $name in *.socket) served=$(property Triggers) ;; esac
+  running=
+  for unit in $served; do is_in "$(systemctl show --property ActiveState --value -- "$unit")" "inactive failed" || running="$running $unit"; done
+  # shellcheck disable=SC2086 # The lists are to be split.
+  {
+    systemctl reset-failed "$name" $served 2>/dev/null || :
+    # A socket refuses to listen while its service runs. The service comes back even if the socket does not: it may be sshd.
+    [ -z "$running" ] || systemctl stop "$name" $running
+    systemctl restart "$name" || { [ -z "$running" ] || systemctl start $running || :; give_up "did not start"; }
+    [ -z "$running" ] || systemctl start $running || give_up "listens, but$running did not start again" $running
+  }
+}
+
+check_it_stays_up() {
+  survey_unit
+  first=$(property InvocationID)
+  sleep 3
+  survey_unit
+  if is_up; then
+    [ "$(property InvocationID)" = "$first" ] || give_up "did not stay up"
+  elif [ "$(property ActiveState):$(property Type):$(property Result)" != inactive:oneshot:success ]; then
+    give_up "did not stay up"
+  fi
+}
+
+# give_up WHAT_HAPPENED [UNIT]
+give_up() {
+  journalctl --sync 2>/dev/null || :
+  origin=$(property FragmentPath)
+  if [ ! -e "$job/unit" ] && [ "$origin" = "/etc/systemd/system/$name" ]; then
+    origin="$origin, which stays there when unit is taken out of the code"
+  fi
+  fail "$name $1. Its unit file is $origin. Its last log lines:
+$(journalctl --no-pager --quiet --lines 15 --output cat --unit "${2:-$name}" 2>&1 | sed "s/$(printf '\033')\[[0-9;]*m//g")"
+}
