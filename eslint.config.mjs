@@ -6,6 +6,7 @@ const LAYERS = [
   ["aws", "grid"],
   ["system"],
   ["files", "commands", "cloud-init"],
+  ["steps"],
   ["hosts"],
   ["clients"],
   ["provisioners"],

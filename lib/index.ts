@@ -2,6 +2,7 @@ export { CloudInit, type CloudInitProps } from "./cloud-init/cloud-init";
 export type { CommandOptions, RunOptions } from "./commands/command-options";
 export { LocalCommand, type LocalCommandOptions, type LocalCommandProps } from "./commands/local-command";
 export { RemoteCommand, type RemoteCommandOptions, type RemoteCommandProps } from "./commands/remote-command";
+export { RemoteResource, type RemoteResourceProps } from "./commands/remote-resource";
 export { RemoteValue, type RemoteValueOptions, type RemoteValueProps, type ValueFile } from "./commands/remote-value";
 export { Content } from "./content/content";
 export type {
@@ -23,7 +24,6 @@ export { BaseHost } from "./hosts/base-host";
 export type { Host } from "./hosts/host";
 export { sshConfig } from "./hosts/ssh-config";
 export { SshHost, type SshHostProps } from "./hosts/ssh-host";
-export type { HealthCheck, HealthCheckOptions, RollingOptions, StepOptions } from "./hosts/step-options";
 export type { Commands, InlineCommands, OneScript, OnFailure, SeveralScripts } from "./provisioners/commands";
 export { Connection, type SshConnectionOptions, type WinrmConnectionOptions } from "./provisioners/connection";
 export {
@@ -41,6 +41,16 @@ export {
   type SshCredentials,
   type SshOptions,
 } from "./provisioners/ssh-options";
+export { RemoteStep } from "./steps/remote-step";
+export {
+  type ActionOptions,
+  type HealthCheck,
+  type HealthCheckOptions,
+  type MoveOptions,
+  RemovalPolicy,
+  type RollingOptions,
+  type StepOptions,
+} from "./steps/step-options";
 export { RemotePackages, type RemotePackagesProps } from "./system/remote-packages";
 export { RemoteReboot, type RemoteRebootProps } from "./system/remote-reboot";
 export { RemoteService, type RemoteServiceProps } from "./system/remote-service";

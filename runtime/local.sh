@@ -5,7 +5,7 @@
 # environment.
 
 . ./sudo.sh
-. ./command.sh
+. ./commands/unless.sh
 . ./temporary.sh
 
 set -eu
@@ -29,4 +29,4 @@ launch_here() {
   ${elevate:+"$elevate"} sh "$runner" "$job" "$@"
 }
 
-run_command launch_here
+is_needless launch_here || launch_here run.sh job

@@ -14,7 +14,7 @@ store_on_destroy() {
 # require_stored NAME
 require_stored() {
   [ ! -f "$work/on-destroy/$1" ] || return 0
-  say "onDestroy did not run: this machine is new, or its work folder was wiped"
+  say "onDestroy did not run: this machine is new, its work folder was wiped, or onlyIf said no"
   exit 0
 }
 

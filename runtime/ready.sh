@@ -4,7 +4,7 @@
 . ./lock.sh
 . ./sudo.sh
 
-# note_if_new DOOR_FOLDER IDENTITY NAME...
+# note_if_new LINK_FOLDER IDENTITY NAME...
 # A machine without a work folder, or with that of its image, is new to each step that takes turns: see turn.sh.
 note_if_new() (
   umask 077
@@ -25,8 +25,8 @@ note_if_new() (
   true >"$record"
 )
 
-# make_work_folder DOOR_FOLDER DOOR...
-# Terraform reaches the inbox through the doors, which are named so that a failed upload says how to repair it.
+# make_work_folder LINK_FOLDER LINK...
+# Terraform reaches the inbox through links, which are named so that a failed upload says how to repair it.
 make_work_folder() (
   work=$PWD/.cdktf-provision
   umask 077
@@ -34,18 +34,18 @@ make_work_folder() (
   chmod 700 "$work"
   # Several hosts, of any stack, may be this one login.
   lock "$work/locks/ready"
-  # An upload through a door to a missing inbox leaves a file in its place.
+  # An upload through a link to a missing inbox leaves a file in its place.
   [ ! -f "$work/inbox" ] || rm -f "$work/inbox"
   mkdir -p "$work/inbox" "$work/sets" "$work/$1"
-  doors=$work/$1
+  links=$work/$1
   shift
-  for door do
-    [ -L "$doors/$door" ] && continue
-    [ ! -e "$doors/$door" ] || rm -f "$doors/$door"
-    ln -s ../inbox "$doors/$door" || fail "cannot write to $doors."
+  for link do
+    [ -L "$links/$link" ] && continue
+    [ ! -e "$links/$link" ] || rm -f "$links/$link"
+    ln -s ../inbox "$links/$link" || fail "cannot write to $links."
   done
   unlock
-  flush "$doors" "$work" .
+  flush "$links" "$work" .
 )
 
 wait_for_cloud_init() {

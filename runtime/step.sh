@@ -30,10 +30,10 @@ begin() {
 # launch NAME ARGUMENT...
 # Runs a script from the job folder. launch_as_root does so through sudo.
 launch() {
-  program=$1
+  launched=$1
   shift
-  trace "running $program"
-  ${elevate:+"$elevate"} sh "$job/$program" "$job" "$@"
+  trace "running $launched ${1:-}"
+  ${elevate:+"$elevate"} sh "$job/$launched" "$job" "$@"
 }
 
 launch_as_root() (

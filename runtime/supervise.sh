@@ -1,4 +1,5 @@
 # shellcheck shell=sh
+# shellcheck disable=SC2030,SC2031 # signal_group sets $detach for itself alone.
 # Running a command so that it cannot wait for a person, and can be stopped as a whole.
 
 . ./common.sh

@@ -53,7 +53,7 @@ take_turn() {
   [ -d "$waiting" ] || fail_as_lost "$4"
   read -r turn_lock <"$waiting/lock"
   begin "$2" "$turn_lock"
-  cp "$waiting"/* "$job"
+  cp -R "$waiting"/* "$job"
   [ ! -e "$turn/broken" ] || true >"$job/recheck"
   true >"$turn/broken"
   flush "$turn"

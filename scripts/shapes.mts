@@ -11,7 +11,7 @@ const CHECKED = [
   "ITerraformIterator",
   "ITerraformDependable",
   "IConstruct",
-  "RemoteFiles",
+  "RemoteStep",
   "CloudInit",
   "GridNetwork",
 ];

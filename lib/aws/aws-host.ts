@@ -58,11 +58,19 @@ export interface AwsHostOptions {
   readonly waitForCloudInit?: boolean;
 
   /**
-   * Whether a set of files that leaves the code, or is destroyed, takes its files along.
+   * Whether a step that leaves the code, or is destroyed, is removed from the machine, as its `removalPolicy` says.
    *
    * @default false
    */
   readonly removeOrphans?: boolean;
+
+  /**
+   * Whether a plan logs in, and says what the apply will do on each machine. It needs `SshClient.OPENSSH`, and the provider
+   * `hashicorp/external`.
+   *
+   * @default false
+   */
+  readonly preview?: boolean;
 }
 
 /** Every prop of an `Instance`, in which text is literal, and the host's own options. */
@@ -108,6 +116,7 @@ export class AwsHost extends BaseHost implements ITerraformDependable {
       cloudInit,
       waitForCloudInit = true,
       removeOrphans,
+      preview,
       instance,
       ...config
     } = props;
@@ -132,7 +141,7 @@ export class AwsHost extends BaseHost implements ITerraformDependable {
     this.address = this.addressOf(kind);
     this.waitForCloudInit = waitForCloudInit;
     this.emptyAddressHint = WHY_EMPTY[kind];
-    this.sweepOrphans(removeOrphans);
+    this.finish({ removeOrphans, preview });
   }
 
   /** This machine's instance id. */

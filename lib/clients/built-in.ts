@@ -3,17 +3,17 @@ import { script as runtime } from "../shell/scripts";
 import { call, self } from "../terraform/functions";
 import type { Body } from "../terraform/resource";
 import { type Text, text } from "../terraform/text";
-import type { Cargo, Client, Destination, DestroyOptions, Script } from "./client";
-import { WORK_FOLDER } from "./door";
+import type { Cargo, Client, Route, DestroyOptions, Script } from "./client";
+import { WORK_FOLDER } from "./inbox-link";
 import { witness } from "./openssh";
 
 const PUBLIC_PATH = text`./${WORK_FOLDER}-${self("id")}.sh`;
-// Not through the door: Terraform quotes a script's path whenever the script fails, for whatever reason.
+// Not through the link: Terraform quotes a script's path whenever the script fails, for whatever reason.
 const PRIVATE_PATH = text`${WORK_FOLDER}/inbox/${self("id")}.sh`;
 
 /** Terraform's own SSH, through `remote-exec` and `file`. */
 export class BuiltInClient implements Client {
-  public constructor(private readonly to: Destination) {}
+  public constructor(private readonly to: Route) {}
 
   public run(script: Script): Body[] {
     return [remoteExec(script, sshBlock(this.to.addressToDial, this.to.ssh))];
@@ -21,7 +21,7 @@ export class BuiltInClient implements Client {
 
   public upload(name: Text, cargo: Cargo): Body[] {
     const data = "file" in cargo ? { source: cargo.file } : { content: cargo.text };
-    const destination = text`${this.to.door().inbox}/${name}`;
+    const destination = text`${this.to.inboxLink().inbox}/${name}`;
     return [{ file: { ...data, destination, connection: sshBlock(this.to.addressToDial, this.to.ssh) } }];
   }
 

@@ -4,16 +4,16 @@ import type { ScriptName } from "../shell/scripts";
 import type { Expression } from "../terraform/expression";
 import type { Body } from "../terraform/resource";
 import type { Text } from "../terraform/text";
-import type { Door } from "./door";
+import type { InboxLink } from "./inbox-link";
 
 /** Where a client connects. */
-export interface Destination {
+export interface Route {
   readonly address: string;
   /** The same, as an error where it is empty. For provisioners, which are evaluated only when they run. */
   readonly addressToDial: string;
   readonly identity: Text;
   readonly ssh: SshOptions;
-  readonly door: () => Door;
+  readonly inboxLink: () => InboxLink;
   /** Has Terraform compute a value once for each machine, however many steps use it. */
   readonly share: (value: Expression) => Expression;
 }
@@ -27,6 +27,8 @@ export interface Script {
   /** Whether it may run before there is a work folder. It must then be short, and hold nothing private. */
   readonly isPublic?: boolean;
   readonly onFailure?: OnFailure;
+  /** The fleet in which it may ask for a turn: see `runtime/client/slots.sh`. */
+  readonly fleet?: string;
 }
 
 /** A local file, or text that Terraform builds. */

@@ -6,9 +6,9 @@ import { after, call, conditional, mapFrom, element, self } from "../terraform/f
 import type { Repetition } from "../terraform/repetition";
 import type { Body } from "../terraform/resource";
 import { type Piece, Text, text } from "../terraform/text";
-import type { Cargo, Client, Destination, DestroyOptions, Script } from "./client";
+import type { Cargo, Client, Route, DestroyOptions, Script } from "./client";
 import { assignmentsOf, machineOf, mapOf, openSettings, secretSettings } from "./openssh-settings";
-import { parcelLimit, parcelOf, parcelVariables } from "./parcel";
+import { carryingLimit, printingCommands, carryingVariables } from "./carried-text";
 
 /** A fleet's machines, to be given their turns by `runtime/client/turns.sh`. */
 export interface Turns {
@@ -27,7 +27,7 @@ export class OpenSshClient implements Client {
   private readonly shared: Expression;
   private readonly secrets?: Text;
 
-  public constructor(private readonly to: Destination) {
+  public constructor(private readonly to: Route) {
     this.settings = openSettings(to.address, to.identity, to.ssh);
     this.shared = to.share(machineOf(mapOf(this.settings)));
     const secrets = secretSettings(to.ssh);
@@ -36,10 +36,12 @@ export class OpenSshClient implements Client {
 
   /** @param replies - A local file that takes the script's replies, if it succeeds. */
   public run(script: Script, replies?: Text): Body[] {
-    const variables = { CDKTF_SSH: this.machine, ...(replies && { CDKTF_SSH_REPLIES: replies.expression }) };
-    const step = script.isPublic
-      ? localExec("public", { ...variables, CDKTF_SSH_PUBLIC: framed(script).base64.expression })
-      : localExec("step", call("merge", variables, parcelVariables(framed(script))));
+    const variables = {
+      CDKTF_SSH: this.machine,
+      ...(replies && { CDKTF_SSH_REPLIES: replies.expression }),
+      ...fleetVariable(script),
+    };
+    const step = localExec(script.fleet ? "turn" : "step", call("merge", variables, carryingVariables(framed(script))));
     return [...this.login(), step].map((each) => provisioner({ ...each, on_failure: script.onFailure }));
   }
 
@@ -47,17 +49,17 @@ export class OpenSshClient implements Client {
     const variables = {
       CDKTF_SSH: this.machine,
       CDKTF_SSH_NAME: name.expression,
-      CDKTF_SSH_READY: this.to.door().cure,
+      CDKTF_SSH_READY: this.to.inboxLink().repairAddress,
     };
     const environment =
       "file" in cargo
         ? { ...variables, CDKTF_SSH_FILE: cargo.file }
-        : call("merge", variables, parcelVariables(text`${cargo.text}`));
+        : call("merge", variables, carryingVariables(text`${cargo.text}`));
     return [...this.login(), localExec("upload", environment)].map(provisioner);
   }
 
   public limits(subject: string, carried: () => readonly Text[]): Body[] {
-    return parcelLimit(subject, carried());
+    return carryingLimit(subject, carried());
   }
 
   public onDestroy(script: Script, { turns, ifAnswering }: DestroyOptions): { stored: Body; provisioners: Body[] } {
@@ -83,7 +85,7 @@ export class OpenSshClient implements Client {
     const program = "client/returning.sh";
     const note = { CDKTF_SSH_NOTE: call("nonsensitive", call("sha256", machine)) };
     const known = { ...note, CDKTF_SSH_GENERATION: generation };
-    const greeting = call("merge", { ...known, CDKTF_SSH: this.machine }, parcelVariables(framed(script)));
+    const greeting = call("merge", { ...known, CDKTF_SSH: this.machine }, carryingVariables(framed(script)));
     return [
       { ...localExec("leave", note, program), when: "destroy", on_failure: "continue" },
       localExec("arrive", known, program),
@@ -104,16 +106,23 @@ export class OpenSshClient implements Client {
     };
     const open = variables(text`ssh_prelude=${call("nonsensitive", word(prelude).expression)}`);
     const fixed = { CDKTF_SSH_BATCH_SIZE: batchSize.expression, CDKTF_SSH_FLEET: fleet };
-    const turns = localExec("turns", call("merge", fixed, open, parcelVariables(framed(script))), "client/turns.sh");
+    const turns = localExec("turns", call("merge", fixed, open, carryingVariables(framed(script))), "client/turns.sh");
     return [...(this.secrets ? [localExec("login", variables(this.secrets), "client/turns.sh")] : []), turns].map(
       provisioner,
     );
   }
 
-  /** The `program` of an external data source, which answers with the script's reply. It is kept in the state. */
-  public question(name: Text, script: Script): unknown[] {
-    const parcel = call("nonsensitive", parcelOf(framed(script)).expression);
-    return ["sh", runtime("client/ask.sh").path, "ask", this.shared, parcel, name];
+  /**
+   * The `program` of an external data source, which answers with a script's replies. It is kept in the state.
+   *
+   * @param name - Under which the last answer is remembered, or "-".
+   * @param parts - Commands that print the middle of the script, each at most 100 kB. With none, nothing logs in.
+   */
+  public question(name: Piece, opening: Script, parts: readonly Expression[], closing: Text): Expression {
+    const printing = (piece: Text): Expression => call("nonsensitive", printingCommands(piece).expression);
+    const [before, behind] = [text`${frameOpening(opening)}${opening.commands}`, text`${closing}${FRAME_CLOSING}`];
+    const fixed = ["sh", runtime("client/ask.sh").path, "ask", this.shared, text`${name}`.expression];
+    return call("concat", [...fixed, printing(before), printing(behind)], call("compact", parts));
   }
 
   private get machine(): Expression {
@@ -137,13 +146,27 @@ export function witness(proof: Script, resource: Text): Body {
 /** See `runtime/client/on-destroy.sh`. */
 function onDestroy(command: string, script: Script, variables: Body, timeout?: string): Body {
   const machine = text`${machineOf(self("input.ssh"))}${timeout ? ` ssh_timeout=${timeout}` : ""}`;
-  const environment = call("merge", { ...variables, CDKTF_SSH: machine.expression }, parcelVariables(framed(script)));
+  const environment = call(
+    "merge",
+    { ...variables, ...fleetVariable(script), CDKTF_SSH: machine.expression },
+    carryingVariables(framed(script)),
+  );
   return { ...localExec(command, environment, "client/on-destroy.sh"), when: "destroy" };
 }
 
-function framed({ uses, commands }: Script): Text {
-  // In braces, so that no part of a script that was cut short can run.
-  return text`{\n${runtime("client/session.sh", ...uses)}\nset +e\n(\nset -e\n${commands})\nclose_session $?\n}\n`;
+function fleetVariable({ fleet }: Script): Body {
+  return fleet ? { CDKTF_SSH_FLEET: fleet } : {};
+}
+
+// In braces, so that no part of a script that was cut short can run.
+const FRAME_CLOSING = ")\nclose_session $?\n}\n";
+
+function frameOpening({ uses }: Script): Text {
+  return text`{\n${runtime("client/session.sh", ...uses)}\nset +e\n(\nset -e\n`;
+}
+
+function framed(script: Script): Text {
+  return text`${frameOpening(script)}${script.commands}${FRAME_CLOSING}`;
 }
 
 function localExec(command: string, environment: unknown, program: `${string}.sh` = "client/openssh.sh"): Body {

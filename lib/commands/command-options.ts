@@ -1,8 +1,9 @@
 import type { OnFailure } from "../provisioners/commands";
+import type { MoveOptions } from "../steps/step-options";
 import type { Dependency } from "../terraform/dependencies";
 
 /** How commands run. */
-export interface RunOptions {
+export interface RunOptions extends MoveOptions {
   /**
    * Arguments for each script, or `$1` and on for `inline`. Other users of the machine can see arguments: pass secrets
    * in `environment`.

@@ -1,10 +1,8 @@
 import type { Construct } from "constructs";
-import { addDiff, shownAs } from "../hosts/diff";
-import type { Host } from "../hosts/host";
-import { companionJob, Job, type JobRole } from "../hosts/job";
-import { machinesFor } from "../hosts/machines";
+import { addDiff, shownAs } from "../steps/diff";
+import { companionJob, Job, type JobRole } from "../steps/job";
 import type { Commands, OnFailure } from "../provisioners/commands";
-import { checkDependencies, type Dependency } from "../terraform/dependencies";
+import type { Dependency } from "../terraform/dependencies";
 import { valueOf } from "../terraform/expression";
 import { call } from "../terraform/functions";
 import type { Repetition } from "../terraform/repetition";
@@ -18,17 +16,11 @@ export interface CommandPlan {
   readonly unless?: Job;
   readonly destroyJob?: Job;
   readonly onDestroyFailure?: OnFailure;
-  readonly repetition: Repetition;
-  readonly dependsOn: readonly Dependency[];
   /** All but the machine. */
   readonly triggers: Body;
 }
 
-export function planCommand(
-  props: CommandOptions & Commands & { host?: Host },
-  fleet: Repetition,
-  role: JobRole = {},
-): CommandPlan {
+export function planCommand(props: CommandOptions & Commands, role: JobRole = {}): CommandPlan {
   const job = new Job(props, role);
   const unless = companionJob(props.unless, props, { ...role, name: "unless" });
   return {
@@ -36,8 +28,6 @@ export function planCommand(
     unless,
     destroyJob: companionJob(props.onDestroy, props, { ...role, name: "onDestroy" }),
     onDestroyFailure: props.onDestroyFailure ?? props.onFailure,
-    repetition: machinesFor(props, fleet),
-    dependsOn: checkDependencies(props.dependsOn),
     triggers: {
       command: job.digest,
       sudo: String(Boolean(props.sudo)),
@@ -53,10 +43,10 @@ export function triggersDigest(triggers: RunOptions["triggers"] = {}): Text {
   return text`${call("jsonencode", valueOf(triggers, "triggers"))}`.digest;
 }
 
-export function needsRoot({ sudo, user }: RunOptions): boolean {
+export function needsRoot({ sudo, user }: Pick<RunOptions, "sudo" | "user">): boolean {
   return Boolean(sudo) || user != null;
 }
 
-export function addCommandDiff(scope: Construct, { job, repetition }: CommandPlan, step: Dependency): void {
+export function addCommandDiff(scope: Construct, { job }: CommandPlan, repetition: Repetition, step: Dependency): void {
   addDiff(scope, repetition, step, () => job.texts.map(shownAs));
 }

@@ -2,13 +2,15 @@ import { type ITerraformDependable, TerraformStack } from "cdktf";
 import { Construct } from "constructs";
 import { refuse, within } from "../errors";
 import type { Host } from "../hosts/host";
-import type { Job } from "../hosts/job";
-import { repetitionOf } from "../hosts/machines";
+import type { Job } from "../steps/job";
+import { machinesFor, repetitionOf } from "../hosts/machines";
 import { beginConstruct } from "../props/construct";
 import type { Commands, OnFailure } from "../provisioners/commands";
 import { applyTimePath } from "../provisioners/ssh-block";
 import { word } from "../shell/quote";
 import { script as runtime } from "../shell/scripts";
+import { moveFrom } from "../steps/moves";
+import { checkDependencies } from "../terraform/dependencies";
 import { assetOf } from "../terraform/assets";
 import type { Expression } from "../terraform/expression";
 import { call, element, operator, self } from "../terraform/functions";
@@ -56,17 +58,20 @@ export class LocalCommand extends Construct implements ITerraformDependable {
     const stack = TerraformStack.of(this);
     this.last = within(this, () => {
       const { host } = props;
-      const plan = planCommand(props, host ? repetitionOf(stack, host) : Repetition.ONCE, { is_local: "yes" });
-      const { repetition, destroyJob } = plan;
+      const plan = planCommand(props, { is_local: "yes" });
+      const { destroyJob } = plan;
+      const repetition = machinesFor(props, host ? repetitionOf(stack, host) : Repetition.ONCE);
+      const dependsOn = checkDependencies(props.dependsOn);
+      moveFrom(this, props.movedFrom);
       const machine = Text.of(host?.identity ?? "", "identity");
       const provisioner = this.localExec(this.partsOf(plan.job), props.onFailure, plan.unless);
       const command = new Resource(this, "run", {
         type: "null_resource",
         repetition,
-        dependsOn: () => plan.dependsOn,
+        dependsOn: () => dependsOn,
         body: () => ({ triggers: { ...plan.triggers, machine }, provisioner: [provisioner] }),
       });
-      if (props.showDiff) addCommandDiff(this, plan, command);
+      if (props.showDiff) addCommandDiff(this, plan, repetition, command);
       if (!destroyJob) return command;
       const body = { triggers_replace: { machine }, ...this.onDestroy(destroyJob, plan.onDestroyFailure) };
       const onDestroy = new Resource(this, "on_destroy", {

@@ -1,49 +1,59 @@
 import { TerraformResource } from "cdktf";
 import type { Construct } from "constructs";
 import { warn } from "../errors";
-import { addStep, launcher } from "../hosts/step";
-import type { Target } from "../hosts/target";
+import { addTask, launcher } from "../hosts/task";
 import { turnsOnDestroy } from "../hosts/turns";
-import type { OnFailure } from "../provisioners/commands";
+import type { Member } from "../steps/member";
+import type { RollingOptions } from "../steps/step-options";
 import { literal, Text, text } from "../terraform/text";
 import { writeScripts } from "../shell/scripts";
-import type { Dependency } from "../terraform/dependencies";
 import { self } from "../terraform/functions";
 import { dependenciesIn } from "../terraform/references";
 import { Resource } from "../terraform/resource";
-import type { CommandPlan } from "./command-plan";
-
-interface OnDestroyProps {
-  readonly asRoot: boolean;
-  readonly onFailure?: OnFailure;
-  readonly batchSize?: number;
-  readonly after: Dependency;
-}
+import type { CommandOptions } from "./command-options";
+import { type CommandPlan, needsRoot } from "./command-plan";
 
 /** Stores a command's `onDestroy` on the host, and returns the resource that runs it when it is destroyed. */
-export function addOnDestroy(scope: Construct, target: Target, plan: CommandPlan, props: OnDestroyProps): Resource {
-  const { repetition, destroyJob: job, onDestroyFailure } = plan;
+export function addOnDestroy(
+  scope: Construct,
+  member: Member,
+  plan: CommandPlan,
+  props: CommandOptions & RollingOptions,
+): Resource {
+  const { destroyJob: job, onDestroyFailure } = plan;
+  const { target, machines: repetition, step, record, onlyIf } = member;
+  const asRoot = needsRoot(props);
   const isPasswordLiteral = literal(target.ssh.sudoPassword) !== undefined;
-  if (props.asRoot && !isPasswordLiteral) target.refuseSudoPassword("onDestroy");
+  if (asRoot && !isPasswordLiteral) target.refuseSudoPassword("onDestroy");
   const anchor = new Resource(scope, "owner", { type: "terraform_data", repetition });
   const name = anchor.get("id");
 
-  const store = addStep(target, scope, "store_on_destroy", {
+  const store = addTask(target, scope, "store_on_destroy", {
     type: "terraform_data",
     repetition,
     onFailure: props.onFailure,
-    triggers: () => ({ machine: target.ready.id, owner: name, command: job!.digest, user: plan.triggers.user }),
-    dependsOn: () => [],
-    task: () => ({ uses: ["on-destroy.sh"], files: [job!.write("job")], commands: text`store_on_destroy ${name}\n` }),
+    triggers: () => ({
+      machine: target.ready.id,
+      owner: name,
+      command: job!.digest,
+      user: plan.triggers.user,
+      run: onlyIf && step.step.get("id"),
+    }),
+    dependsOn: () => (onlyIf ? [step.last] : []),
+    task: () => ({
+      uses: ["on-destroy.sh"],
+      files: [job!.write("job")],
+      commands: text`${onlyIf ? text`[ -d "$work/${record.path}/skipped" ] || ` : ""}store_on_destroy ${name}\n`,
+    }),
   });
 
   const commands = Text.join([
-    props.asRoot ? target.sudoPassword : "",
+    asRoot ? target.sudoPassword : "",
     text`require_stored ${self("input.owner")}\nbegin ${self("id")} ${self("id")}\n`,
     writeScripts("run.sh"),
-    text`run_on_destroy ${self("input.owner")} ${launcher(props.asRoot)}\n`,
+    text`run_on_destroy ${self("input.owner")} ${launcher(asRoot)}\n`,
   ]);
-  const script = { uses: ["on-destroy.sh"], commands, isPublic: !(props.asRoot && isPasswordLiteral) } as const;
+  const script = { uses: ["on-destroy.sh"], commands, isPublic: !(asRoot && isPasswordLiteral) } as const;
   const { stored, provisioners } = target.client.onDestroy(
     { ...script, onFailure: onDestroyFailure },
     { turns: turnsOnDestroy(target, scope, props.batchSize) },
@@ -51,7 +61,7 @@ export function addOnDestroy(scope: Construct, target: Target, plan: CommandPlan
   const resource = new Resource(scope, "on_destroy", {
     type: "terraform_data",
     repetition,
-    dependsOn: () => [store.last, props.after],
+    dependsOn: () => [store.last, step.last],
     body: () => ({
       triggers_replace: { machine: target.identity },
       // An input changes in place, so a new key or address runs nothing.

@@ -1,26 +1,39 @@
-import type { ITerraformDependable } from "cdktf";
-import { Construct } from "constructs";
-import { within } from "../errors";
+import type { Construct } from "constructs";
+import { refuse, within } from "../errors";
 import type { Host } from "../hosts/host";
-import { healthJob } from "../hosts/job";
-import { addStep, launcher } from "../hosts/step";
-import type { RollingOptions } from "../hosts/step-options";
-import { Target } from "../hosts/target";
-import { beginConstruct } from "../props/construct";
 import type { Commands } from "../provisioners/commands";
 import { warnOfBackgroundJobs } from "../shell/commands";
-import { writeScripts } from "../shell/scripts";
-import { sha256 } from "../terraform/ids";
+import { companionJob } from "../steps/job";
+import type { Kind, Work } from "../steps/kind";
+import { Member } from "../steps/member";
+import { membersOf, RemoteStep } from "../steps/remote-step";
+import type { ActionOptions } from "../steps/step-options";
 import type { Resource } from "../terraform/resource";
 import { text } from "../terraform/text";
 import type { CommandOptions } from "./command-options";
-import { addCommandDiff, needsRoot, planCommand } from "./command-plan";
+import { addCommandDiff, type CommandPlan, needsRoot, planCommand } from "./command-plan";
 import { addOnDestroy } from "./on-destroy";
 
 /** Where and how a remote command runs. */
-export interface RemoteCommandOptions extends CommandOptions, RollingOptions {
+export interface RemoteCommandOptions extends CommandOptions, ActionOptions {
   /** Where to run. On a fleet, the command runs on every machine. */
   readonly host: Host;
+
+  /**
+   * Commands that take it back, if it or its health check fails or it is interrupted. They run in `sh`, with the user,
+   * environment and folder of the run that they undo.
+   *
+   * @default - what it has done stays
+   */
+  readonly undo?: readonly string[];
+
+  /**
+   * Steps on the same host. The command waits for them, and runs only on a machine where one has really changed something
+   * since the command last succeeded there.
+   *
+   * @default - it runs whenever its triggers change
+   */
+  readonly runOn?: readonly RemoteStep[];
 }
 
 /** A remote command: its options, and exactly one of `inline`, `script` and `scripts`. */
@@ -37,48 +50,57 @@ export type RemoteCommandProps = RemoteCommandOptions & Commands;
  *   inline: ["./migrate"],
  *   unless: ["./migrate --check"],
  *   timeout: "10m",
- *   triggers: { site: site.digest },
+ *   runOn: [site],
  * });
  * ```
  */
-export class RemoteCommand extends Construct implements ITerraformDependable {
-  private readonly last: Resource;
+export class RemoteCommand extends RemoteStep {
+  /** @internal */
+  public readonly member: Member;
+  private readonly onDestroy?: Resource;
 
   public constructor(scope: Construct, id: string, props: RemoteCommandProps) {
-    super(scope, id);
-    beginConstruct(this, "RemoteCommandProps", props);
+    super(scope, id, "RemoteCommandProps", props);
     warnOfBackgroundJobs(this, props.inline);
-    this.last = within(this, () => this.addResources(props));
+    const plan = within(this, () => planCommand(props));
+    const kind: Kind = {
+      scripts: ["commands/command.sh", "run.sh"],
+      records: "steps by path",
+      asRoot: needsRoot(props),
+      jobSettings: props,
+      resource: { id: "run", type: "null_resource" },
+    };
+    const member = (this.member = within(this, () => new Member(this, props, kind, (it) => workOf(it, props, plan))));
+    if (props.showDiff) addCommandDiff(this, plan, member.machines, member.step.last);
+    if (plan.destroyJob) this.onDestroy = within(this, () => addOnDestroy(this, member, plan, props));
   }
 
   /** Lets any resource name the command in `dependsOn`. */
-  public get fqn(): string {
-    return this.last.fqn;
+  public override get fqn(): string {
+    return this.onDestroy?.fqn ?? super.fqn;
   }
+}
 
-  private addResources(props: RemoteCommandProps): Resource {
-    const { onFailure, batchSize } = props;
-    const target = Target.of(this, props.host);
-    const plan = planCommand(props, target.repetition);
-    const jobs = Object.entries({ job: plan.job, unless: plan.unless, health: healthJob(props.healthCheck, props) });
-    // A failure that the user accepts counts as done. Being cut off does not: the signal ends the script first.
-    const tolerance = onFailure === "continue" ? " || :" : "";
-    const { last } = addStep(target, this, "run", {
-      type: "null_resource",
-      repetition: plan.repetition,
-      onFailure,
-      batchSize,
-      triggers: () => ({ ...plan.triggers, machine: target.identity }),
-      dependsOn: () => plan.dependsOn,
-      task: () => ({
-        uses: ["command.sh"],
-        files: [writeScripts("run.sh"), ...jobs.flatMap(([name, job]) => job?.write(name) ?? [])],
-        commands: text`run_command ${launcher(needsRoot(props))} ${sha256(this.node.path).slice(0, 16)}${tolerance}\n`,
-      }),
-    });
-    if (props.showDiff) addCommandDiff(this, plan, last);
-    return plan.destroyJob
-      ? addOnDestroy(this, target, plan, { asRoot: needsRoot(props), onFailure, batchSize, after: last })
-      : last;
+function workOf(
+  { target, onlyIf }: Member,
+  props: RemoteCommandProps,
+  { job, unless, triggers }: CommandPlan,
+): Work<Member> {
+  if (onlyIf && unless) refuse("onlyIf and unless are both given. Keep one.");
+  if (props.runOn?.length === 0) {
+    refuse("runOn is empty, so the command would never run. Give a step, or leave it out.");
   }
+  const follows = membersOf(props.runOn, "runOn", props.host);
+  const jobs = Object.entries({ job, unless, undo: companionJob(props.undo, props, { name: "undo" }) });
+  return {
+    triggers: () => ({
+      ...triggers,
+      machine: target.identity,
+      run_on: props.runOn ? Member.runsOf(follows) : undefined,
+    }),
+    files: () => jobs.flatMap(([name, each]) => each?.write(name) ?? []),
+    preview: () => (unless ? [text`true >"$job/unless"\n`] : []),
+    follows,
+    onFailure: props.onFailure,
+  };
 }

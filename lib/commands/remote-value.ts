@@ -3,12 +3,16 @@ import { Construct } from "constructs";
 import { destination } from "../content/destination";
 import { exactlyOne, refuse, within } from "../errors";
 import type { Host } from "../hosts/host";
-import { launcher, stepScript } from "../hosts/step";
+import { launcher, taskScript } from "../hosts/task";
+import { machinesFor } from "../hosts/machines";
+import { Orphans } from "../hosts/orphans";
 import { Target } from "../hosts/target";
 import { beginConstruct } from "../props/construct";
 import type { Commands } from "../provisioners/commands";
 import { word } from "../shell/quote";
 import { writeScripts } from "../shell/scripts";
+import { moveFrom } from "../steps/moves";
+import { checkDependencies } from "../terraform/dependencies";
 import type { Expression } from "../terraform/expression";
 import { call, operator, self } from "../terraform/functions";
 import { ofMachine } from "../terraform/items";
@@ -104,9 +108,13 @@ export class RemoteValue extends Construct implements ITerraformDependable {
     const reading = isFile && { inline: [text`cat -- ${word(destination(props.path!, "file"))}`.withTokens] };
     const target = Target.of(this, props.host);
     const client = target.openSshFor("RemoteValue");
-    const plan = planCommand({ ...props, ...reading } as RemoteValueOptions & Commands, target.repetition, {
+    const plan = planCommand({ ...props, ...reading } as RemoteValueOptions & Commands, {
       output: "value",
     });
+    Orphans.on(target);
+    moveFrom(this, props.movedFrom);
+    const machines = machinesFor(props, target.repetition);
+    const dependsOn = checkDependencies(props.dependsOn);
     const task = {
       uses: ["value.sh"] as const,
       files: [writeScripts("run.sh"), plan.job.write("job")],
@@ -114,15 +122,15 @@ export class RemoteValue extends Construct implements ITerraformDependable {
     };
     const fetch = new Resource(this, "fetch", {
       type: "terraform_data",
-      repetition: plan.repetition,
-      dependsOn: () => [target.ready.done, ...plan.dependsOn],
+      repetition: machines,
+      dependsOn: () => [target.ready.done, ...dependsOn],
       body: () => ({
         triggers_replace: { ...plan.triggers, machine: target.identity, form: isFile ? "file" : "output" },
         lifecycle: { precondition: nonEmpty(client.limits(this.node.path, () => task.files)) },
-        provisioner: client.run(stepScript(target, self("id"), undefined, task), localFile(self("id"))),
+        provisioner: client.run(taskScript(target, self("id"), undefined, task), localFile(self("id"))),
       }),
     });
-    return { fetch, machines: plan.repetition };
+    return { fetch, machines };
   }
 
   /** The resource that takes the file into the state, and removes it. */

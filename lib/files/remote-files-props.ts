@@ -1,9 +1,9 @@
 import type { FileSetOptions } from "../content/file-options";
-import type { RollingOptions, StepOptions } from "../hosts/step-options";
+import type { StepOptions } from "../steps/step-options";
 import type { Delivery } from "./delivery";
 
 /** A set of files on a host. */
-export interface RemoteFilesProps extends StepOptions, FileSetOptions, RollingOptions {
+export interface RemoteFilesProps extends StepOptions, FileSetOptions {
   /**
    * How the files travel.
    *
@@ -31,14 +31,6 @@ export interface RemoteFilesProps extends StepOptions, FileSetOptions, RollingOp
    * @default false
    */
   readonly enforce?: boolean;
-
-  /**
-   * Whether a plan looks at the host, and names what was changed there. The apply then repairs it. It needs
-   * `SshClient.OPENSSH`, and the provider `hashicorp/external`.
-   *
-   * @default false
-   */
-  readonly detectDrift?: boolean;
 
   /**
    * Whether a plan shows changed text line by line. The text is then kept in the state.

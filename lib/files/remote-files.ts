@@ -1,5 +1,5 @@
-import { type ITerraformDependable, type ITerraformIterator, Token } from "cdktf";
-import { Construct } from "constructs";
+import { type ITerraformIterator, Token } from "cdktf";
+import type { Construct } from "constructs";
 import type { Content } from "../content/content";
 import type {
   ChangeOptions,
@@ -12,8 +12,10 @@ import type {
 import { FileSet } from "../content/file-set";
 import type { Edit } from "../content/operations/edit";
 import { within } from "../errors";
-import { beginConstruct } from "../props/construct";
 import { warnOfBackgroundJobs } from "../shell/commands";
+import { addDiff } from "../steps/diff";
+import { Member } from "../steps/member";
+import { RemoteStep } from "../steps/remote-step";
 import type { Expression } from "../terraform/expression";
 import { after, lazily } from "../terraform/functions";
 import { Installation } from "./installation";
@@ -35,16 +37,18 @@ import type { RemoteFilesProps } from "./remote-files-props";
  * });
  * ```
  */
-export class RemoteFiles extends Construct implements ITerraformDependable {
+export class RemoteFiles extends RemoteStep {
   /** @internal */
-  public readonly installation: Installation;
+  public readonly member: Member;
+  private installation!: Installation;
   private readonly set: FileSet;
 
   public constructor(scope: Construct, id: string, props: RemoteFilesProps) {
-    super(scope, id);
-    beginConstruct(this, "RemoteFilesProps", props);
+    super(scope, id, "RemoteFilesProps", props);
     warnOfBackgroundJobs(this, props.afterFiles);
-    this.installation = within(this, () => new Installation(this, props));
+    const define = (member: Member): Installation => (this.installation = new Installation(this, props, member));
+    this.member = within(this, () => new Member(this, props, Installation.kindOf(props), define));
+    if (props.showDiff) addDiff(this, this.member.machines, this.member.step.last, () => this.installation.texts());
     this.set = new FileSet(this, (entry, onChange) => {
       this.installation.add(entry);
       warnOfBackgroundJobs(this, onChange);
@@ -62,12 +66,7 @@ export class RemoteFiles extends Construct implements ITerraformDependable {
 
   /** The digests of all the machines of a fleet, by index, for a step that is not on that fleet. */
   public get digests(): string[] {
-    return Token.asList(this.installation.machines.list(this.digestExpression()));
-  }
-
-  /** Lets any resource name the set in `dependsOn`. */
-  public get fqn(): string {
-    return this.installation.step.last.fqn;
+    return Token.asList(this.member.machines.list(this.digestExpression()));
   }
 
   /** Adds a file at an absolute path. */

@@ -278,6 +278,6 @@ class DeployedVm extends GridHost {
       hasWireGuard,
       position,
     );
-    this.sweepOrphans(vm.removeOrphans);
+    this.finish(vm);
   }
 }

@@ -63,6 +63,6 @@ export class GridVm extends GridHost {
       vms: [{ ...vm, mounts: disks.map(({ name, mountPoint }) => ({ name, mountPoint })) }],
       disks: disks.map(({ name, size, description }) => ({ name, size, description })),
     });
-    this.sweepOrphans(props.removeOrphans);
+    this.finish(props);
   }
 }

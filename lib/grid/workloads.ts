@@ -158,11 +158,19 @@ export interface GridMachineOptions {
   readonly waitForCloudInit?: boolean;
 
   /**
-   * Whether a set of files that leaves the code, or is destroyed, takes its files along.
+   * Whether a step that leaves the code, or is destroyed, is removed from the machine, as its `removalPolicy` says.
    *
    * @default false
    */
   readonly removeOrphans?: boolean;
+
+  /**
+   * Whether a plan logs in, and says what the apply will do on each machine. It needs `SshClient.OPENSSH`, and the provider
+   * `hashicorp/external`.
+   *
+   * @default false
+   */
+  readonly preview?: boolean;
 }
 
 /** A VM of a deployment. */

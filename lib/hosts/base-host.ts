@@ -9,6 +9,7 @@ import { ofMachine } from "../terraform/items";
 import { type Repeatable, Repetition } from "../terraform/repetition";
 import { joinStack } from "../terraform/stack";
 import type { Host } from "./host";
+import { Orphans } from "./orphans";
 import { sshCommandOf } from "./ssh-config";
 import { Target } from "./target";
 
@@ -24,8 +25,10 @@ export abstract class BaseHost extends Construct implements Host {
   public readonly count?: Repeatable["count"];
   /** The iterator of the fleet, if it has one. */
   public readonly forEach?: Repeatable["forEach"];
-  /** Whether a set that leaves the code takes its files along. */
+  /** Whether a step that leaves the code is removed from the machines, as its `removalPolicy` says. */
   public removeOrphans?: boolean;
+  /** Whether a plan says what the apply will do on each machine. */
+  public preview?: boolean;
 
   /** @internal */
   protected readonly repetition: Repetition;
@@ -44,10 +47,11 @@ export abstract class BaseHost extends Construct implements Host {
    *
    * @internal
    */
-  protected sweepOrphans(isWanted: boolean | undefined): void {
-    if (!isWanted) return;
+  protected finish({ removeOrphans, preview }: Pick<Host, "removeOrphans" | "preview">): void {
+    if (preview) this.preview = true;
+    if (!removeOrphans) return;
     this.removeOrphans = true;
-    within(this, () => Target.of(this, this));
+    within(this, () => Orphans.on(Target.of(this, this)));
   }
 
   /** This machine's position, from 0. Under `forEach`, keys count in sorted order. For arithmetic, use CDKTF's `Op`. */

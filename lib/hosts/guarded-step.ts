@@ -50,6 +50,8 @@ export class GuardedStep {
   public readonly last: Resource;
   /** Whether this machine's step was made by the plan that is being applied. */
   public readonly isFresh: Expression;
+  /** Whether that plan runs it on this machine, anew or as a repair. */
+  public readonly willRun: Expression;
 
   public constructor(scope: Construct, name: string, props: GuardedStepProps) {
     const { type, repetition, preconditions } = props;
@@ -83,9 +85,9 @@ export class GuardedStep {
     const planned = this.step.get(isNull ? "triggers.planned" : "input");
     this.isFresh = call("nonsensitive", operator(planned, "==", now));
     const differ = call("nonsensitive", operator(planned, "!=", follower.get("input")));
-    const doubtful = repetition.where(
-      conditional(isImporting.of(scope), false, conditional(follower.exists, differ, false)),
-    );
+    const isDoubtful = conditional(isImporting.of(scope), false, conditional(follower.exists, differ, false));
+    this.willRun = conditional(this.isFresh, true, isDoubtful);
+    const doubtful = repetition.where(isDoubtful);
     const repair = new Resource(scope, `${name}_repair`, {
       type: "terraform_data",
       repetition: doubtful,

@@ -37,11 +37,19 @@ export interface Host extends IConstruct, Repeatable {
   readonly waitForCloudInit?: boolean;
 
   /**
-   * Whether a set of files that leaves the code, or is destroyed, takes its files along.
+   * Whether a step that leaves the code, or is destroyed, is removed from the machine, as its `removalPolicy` says.
    *
    * @default false
    */
   readonly removeOrphans?: boolean;
+
+  /**
+   * Whether a plan logs in, and says what the apply will do on each machine. It needs `SshClient.OPENSSH`, and the provider
+   * `hashicorp/external`.
+   *
+   * @default false
+   */
+  readonly preview?: boolean;
 
   /**
    * Why the address might be empty, and what to do. Shown if it is.

@@ -1,96 +1,147 @@
 import { writeLines } from "../shell/quote";
-import { writeInstaller } from "../shell/scripts";
+import { INSTALLER, writeScripts } from "../shell/scripts";
 import type { Dependency } from "../terraform/dependencies";
-import type { Expression } from "../terraform/expression";
+import { StackFact } from "../terraform/facts";
 import { call, self } from "../terraform/functions";
 import { idFor } from "../terraform/ids";
 import { Resource } from "../terraform/resource";
-import { Text, text } from "../terraform/text";
-import { addStep } from "./step";
+import { type Piece, Text, text } from "../terraform/text";
+import { Owner } from "./owner";
+import { Preview } from "./preview";
 import type { Target } from "./target";
+import { addTask } from "./task";
+import { knownBatchSize } from "./turns";
 
-/** A set of files that is in the code. */
-export interface Resident {
-  /** Its id on this machine, or "" if it is not there. */
-  readonly id: Expression;
-  /** Its path in the code. */
-  readonly name: string;
-  /** The address whose replacement installs it again. */
-  readonly cure: Text;
-  readonly sudo: boolean;
-  /** The spec that empties it. */
-  readonly farewell: Text;
+/** A step in the code, of a kind that can be removed. */
+export interface Removable {
+  /** Its folder in the work folder, which ends in a slash on a machine where it is not. */
+  readonly record: Text;
+  /** The same before `movedFrom`. */
+  readonly formerRecord: Text;
+  /** Both, as a plan knows them. */
+  readonly recordsAtPlan: Text;
   readonly done: Dependency;
+  /** Whether to apply it again after another's removal, which cannot know what this one wants. */
+  readonly needsMending: boolean;
+  /** Nothing, if it is to stay when it leaves the code. */
+  readonly removal?: Removal;
 }
 
+export interface Removal {
+  /** The name of its record. */
+  readonly id: Piece;
+  /** Its path in the code. */
+  readonly name: string;
+  /** The address whose replacement makes it again. */
+  readonly repairAddress: Text;
+  readonly sudo: boolean;
+  readonly batchSize?: number;
+  /** For a set, the spec that empties it. */
+  readonly spec: Text;
+}
+
+const sweeps = new StackFact(() => new Map<Target, Orphans>());
+const uses = ["steps/orphans.sh"] as const;
+
 /**
- * Terraform runs no provisioner for a resource that has left the code. So each set leaves a farewell on the host, and one
- * step for the whole host carries out the farewells of the sets that are gone.
+ * Terraform runs no provisioner for a resource that has left the code. So each step leaves on the host what its removal
+ * needs, and one step for the whole host removes those that are gone.
  */
 export class Orphans {
-  private readonly residents: Resident[] = [];
-  /** Its id tells this state's sets from those of others. */
-  private readonly keeper: Resource;
+  /** Nothing, unless the host asks for it. */
+  public static on(target: Target): Orphans | undefined {
+    const all = sweeps.of(target.stack);
+    if (target.host.removeOrphans && !all.has(target)) all.set(target, new Orphans(target));
+    return all.get(target);
+  }
 
-  public constructor(private readonly target: Target) {
-    const { stack, host, repetition, client } = target;
-    // Not below the host: what depends on the host would then wait for every set.
-    const name = idFor("orphans", host.node.path);
-    this.keeper = new Resource(stack, `${name}_keeper`, { type: "terraform_data", repetition });
-    const keeper = this.keeper.get("id");
-    const farewells = (): Text => Text.join(this.residents.map((resident) => this.enrol(resident)));
-    const checks = (): Text =>
-      Text.join(this.residents.map(({ id, cure }) => text`require_resident ${cure.base64} ${id}\n`));
-    const ids = (): Expression =>
-      call(
-        "join",
+  private readonly steps: Removable[] = [];
+  /** Its id tells this state's steps from those of others. */
+  private readonly keeper: Owner;
+
+  private constructor(private readonly target: Target) {
+    // Not below the host: what depends on the host would then wait for every step.
+    const name = idFor("orphans", target.host.node.path);
+    this.keeper = new Owner(target.stack, `${name}_keeper`, target.repetition);
+    this.addSweep(name);
+    this.addOnDestroy(`${name}_on_destroy`);
+  }
+
+  public add(step: Removable): void {
+    if (step.removal?.sudo) this.target.refuseSudoPassword("removeOrphans, on destroy,");
+    this.steps.push(step);
+  }
+
+  /** Commands that tell the host whether a step is to be removed, and how. They use `runtime/steps/orphans.sh`. */
+  public enrol({ record, formerRecord, removal }: Removable): Text {
+    const keeper = this.keeper.name;
+    if (!removal) return text`release ${keeper} ${formerRecord} ${record}\nrelease ${keeper} ${record}\n`;
+    const { sudo, name, batchSize, spec } = removal;
+    const settings = [sudo, Buffer.from(name).toString("base64"), batchSize == null ? "-" : knownBatchSize(batchSize)];
+    return text`${writeLines('"$job/removal"', spec)}enrol ${keeper} ${settings.join(" ")} ${record} ${formerRecord}\n`;
+  }
+
+  private addSweep(name: string): void {
+    const { target, steps, keeper } = this;
+    const recordsOf = (some: Removable[]): Text =>
+      Text.join(
+        some.map(({ record }) => record),
         " ",
-        this.residents.map(({ id }) => id),
       );
-    addStep(target, stack, name, {
+    const commands = (): Text =>
+      Text.join([
+        ...steps.map((step) => this.enrol(step)),
+        ...steps.map(({ record, removal }) =>
+          removal ? text`require_record ${removal.repairAddress.base64} ${record}\n` : "",
+        ),
+        text`fail_if_emptied\nremove_orphans ${keeper.name} ${recordsOf(steps)}\n`,
+        text`mend ${recordsOf(steps.filter(({ needsMending }) => needsMending))}\n`,
+      ]);
+    const { willRun } = addTask(target, target.stack, name, {
       type: "terraform_data",
       lock: "files",
+      mayTakeTurns: true,
       triggers: () => {
-        const each = this.residents.map(
-          ({ id, sudo, farewell }) => text`${id} ${`${sudo}`} ${farewell.digest}`.expression,
+        const each = steps.flatMap(({ removal: of }) =>
+          of ? text`${of.id} ${`${of.sudo}`} ${of.spec.digest}`.expression : [],
         );
-        return { machine: target.ready.id, keeper, sets: call("sha256", call("join", " ", call("sort", each))) };
+        return {
+          machine: target.ready.id,
+          keeper: keeper.name,
+          sets: call("sha256", call("join", " ", call("sort", each))),
+        };
       },
-      dependsOn: () => this.residents.map(({ done }) => done),
-      task: () => ({
-        uses: ["files/orphans.sh"],
-        files: [writeInstaller()],
-        commands: text`${checks()}fail_if_emptied\n${farewells()}remove_orphans ${keeper} ${ids()}\n`,
-      }),
+      dependsOn: () => steps.map(({ done }) => done),
+      task: () => ({ uses, files: [writeScripts(...INSTALLER)], commands: commands() }),
     });
+    Preview.on(target)?.add({
+      willRun,
+      scripts: INSTALLER,
+      commands: () => {
+        const living = steps.map(({ recordsAtPlan }) => recordsAtPlan);
+        return text`preview_orphans "${keeper.nameAtPlan}" ${Text.join(living, " ")}\n`;
+      },
+    });
+  }
 
+  private addOnDestroy(name: string): void {
+    const { stack, repetition, client, ready, fleet } = this.target;
     const commands = Text.join([
       text`[ -d "$work/sets" ] || exit 0\nbegin ${self("id")} files\n`,
-      writeInstaller(),
+      writeScripts(...INSTALLER),
       text`remove_orphans ${self("input.keeper")}\n`,
     ]);
-    const uses = ["files/orphans.sh"] as const;
-    const onDestroy: Resource = new Resource(stack, `${name}_on_destroy`, {
+    const onDestroy: Resource = new Resource(stack, name, {
       type: "terraform_data",
       repetition,
-      // Not on the sets. This empties them all, and Terraform would destroy it with any one of them.
-      dependsOn: () => [target.ready.done],
-      body: () => ({ input: { keeper, ssh: stored }, provisioner: provisioners }),
+      // Not on the steps. This removes them all, and Terraform would destroy it with any one of them.
+      dependsOn: () => [ready.done],
+      body: () => ({ input: { keeper: this.keeper.name, ssh: stored }, provisioner: provisioners }),
     });
     const proof = { uses, commands: text`require_no_orphans ${self("input.keeper")}\n` };
     const { stored, provisioners } = client.onDestroy(
-      { uses, commands, isPublic: true },
+      { uses, commands, isPublic: true, fleet: repetition.key && fleet },
       { ifAnswering: { timeout: "20s", proof, resource: onDestroy.instanceAddress } },
     );
-  }
-
-  public add(resident: Resident): void {
-    if (resident.sudo) this.target.refuseSudoPassword("removeOrphans, on destroy,");
-    this.residents.push(resident);
-  }
-
-  /** Commands that leave a set's farewell on the host. They use `runtime/files/orphans.sh`. */
-  public enrol({ id, name, sudo, farewell }: Resident): Text {
-    return text`${writeLines('"$job/farewell"', farewell)}enrol ${this.keeper.get("id")} ${`${sudo}`} ${Buffer.from(name).toString("base64")} ${id}\n`;
   }
 }

@@ -1,7 +1,7 @@
 import { TerraformStack } from "cdktf";
 import type { Construct } from "constructs";
 import type { Client } from "../clients/client";
-import { Door } from "../clients/door";
+import { InboxLink } from "../clients/inbox-link";
 import { OpenSshClient } from "../clients/openssh";
 import type { SshOptions } from "../provisioners/ssh-options";
 import { words } from "../shell/quote";
@@ -33,13 +33,13 @@ export class Ready {
   public readonly done: Dependency;
   /** The names of the steps that take turns. A machine that gets a new work folder is new to them all. */
   public readonly turns: (() => string)[] = [];
-  private readonly cure: Resource;
+  private readonly repairAddress: Resource;
 
   public constructor(private readonly login: Login) {
     const { stack, host, repetition, ssh, identity } = login;
     const [scope, name]: [Construct, string] =
       TerraformStack.of(host) === stack ? [host, "ready"] : [stack, idFor("ready", host.node.path)];
-    // One member's address would need quotes, which a door's name cannot have.
+    // One member's address would need quotes, which the name of the inbox's link cannot have.
     const all =
       repetition.key && new Resource(scope, `${name}_all`, { type: "terraform_data", repetition: Repetition.ONCE });
     const guarded = new GuardedStep(scope, name, {
@@ -48,7 +48,7 @@ export class Ready {
       triggers: () => ({
         machine: identity,
         user: Text.of(ssh.user ?? "root", "ssh.user"),
-        door: this.door.folder,
+        door: this.inboxLink.folder,
         all: all?.get("id"),
       }),
       dependsOn: () => host.dependsOn ?? [],
@@ -56,13 +56,13 @@ export class Ready {
       repair: () => this.prepare(),
       check: () => this.prepare(),
     });
-    this.cure = all ?? guarded.step;
+    this.repairAddress = all ?? guarded.step;
     this.id = guarded.step.get("id");
     this.done = guarded.last;
   }
 
-  public get door(): Door {
-    return new Door(this.cure.address);
+  public get inboxLink(): InboxLink {
+    return new InboxLink(this.repairAddress.address);
   }
 
   /** A machine that was ready before, under the same identity, is new to no step, whatever its work folder says. */
@@ -70,18 +70,21 @@ export class Ready {
     const { client } = this.login;
     if (!this.turns.length || !(client instanceof OpenSshClient)) return [];
     const machine = call("jsonencode", [self("triggers_replace.door"), self("triggers_replace.machine")]);
-    return client.ifReturning(machine, this.cure.get("id"), { uses: ["ready.sh"], commands: this.noteIfNew([]) });
+    return client.ifReturning(machine, this.repairAddress.get("id"), {
+      uses: ["ready.sh"],
+      commands: this.noteIfNew([]),
+    });
   }
 
   private noteIfNew(turns: string[]): Text {
-    return text`note_if_new ${this.door.folder} ${this.login.identity.base64.digest} ${words(turns, "turns")}\n`;
+    return text`note_if_new ${this.inboxLink.folder} ${this.login.identity.base64.digest} ${words(turns, "turns")}\n`;
   }
 
   private prepare(): Body[] {
-    const { door, login } = this;
+    const { inboxLink: link, login } = this;
     const commands = Text.join([
       this.noteIfNew(this.turns.map((name) => name())),
-      text`make_work_folder ${words([door.folder, ...door.names], "doors")}\n`,
+      text`make_work_folder ${words([link.folder, ...link.names], "links")}\n`,
       login.host.waitForCloudInit === false ? "" : "wait_for_cloud_init\n",
       "check_tools\n",
     ]);

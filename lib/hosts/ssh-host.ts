@@ -41,11 +41,19 @@ export interface SshHostProps extends Repeatable {
   readonly waitForCloudInit?: boolean;
 
   /**
-   * Whether a set of files that leaves the code, or is destroyed, takes its files along.
+   * Whether a step that leaves the code, or is destroyed, is removed from the machine, as its `removalPolicy` says.
    *
    * @default false
    */
   readonly removeOrphans?: boolean;
+
+  /**
+   * Whether a plan logs in, and says what the apply will do on each machine. It needs `SshClient.OPENSSH`, and the provider
+   * `hashicorp/external`.
+   *
+   * @default false
+   */
+  readonly preview?: boolean;
 }
 
 /**
@@ -82,6 +90,6 @@ export class SshHost extends BaseHost {
     this.identity = machineValue(props.identity ?? props.address);
     this.dependsOn = props.dependsOn ?? [];
     this.waitForCloudInit = props.waitForCloudInit ?? true;
-    this.sweepOrphans(props.removeOrphans);
+    this.finish(props);
   }
 }

@@ -1,7 +1,7 @@
 import { TerraformStack } from "cdktf";
 import type { Construct } from "constructs";
 import { BuiltInClient } from "../clients/built-in";
-import type { Client, Destination } from "../clients/client";
+import type { Client, Route } from "../clients/client";
 import { OpenSshClient } from "../clients/openssh";
 import { refuse } from "../errors";
 import { checkProps } from "../props/check";
@@ -10,13 +10,12 @@ import { SshClient, type SshOptions } from "../provisioners/ssh-options";
 import { shellText, word } from "../shell/quote";
 import { StackFact } from "../terraform/facts";
 import { filledOrFailing } from "../terraform/functions";
-import { idFor } from "../terraform/ids";
+import { idFor, sha256 } from "../terraform/ids";
 import type { Repetition } from "../terraform/repetition";
 import { Local } from "../terraform/resource";
 import { literal, Text, text } from "../terraform/text";
 import { type Host, loginOf } from "./host";
 import { repetitionOf } from "./machines";
-import { Orphans } from "./orphans";
 import { Ready } from "./ready";
 
 const targets = new StackFact(() => new Map<Host, Target>());
@@ -35,31 +34,34 @@ export class Target {
   public readonly ssh: SshOptions;
   public readonly client: Client;
   public readonly ready: Ready;
-  public readonly orphans?: Orphans;
 
   private constructor(
     public readonly stack: TerraformStack,
     public readonly host: Host,
   ) {
     this.repetition = repetitionOf(stack, host);
-    const { address, identity, ssh, dependsOn, waitForCloudInit, removeOrphans } = host;
-    checkProps(host, "SshHostProps", { address, identity, ssh, dependsOn, waitForCloudInit, removeOrphans });
+    const { address, identity, ssh, dependsOn, waitForCloudInit, removeOrphans, preview } = host;
+    checkProps(host, "SshHostProps", { address, identity, ssh, dependsOn, waitForCloudInit, removeOrphans, preview });
     checkAddress("address", address);
     this.ssh = loginOf(host);
     checkSshOf(host, this.ssh);
     this.identity = Text.of(identity, "identity");
-    const destination: Destination = {
+    const destination: Route = {
       address,
       addressToDial: addressToDial(host),
       identity: this.identity,
       ssh: this.ssh,
-      door: () => this.ready.door,
+      inboxLink: () => this.ready.inboxLink,
       share: (value) => new Local(stack, idFor("ssh", host.node.path), this.repetition, () => value).here,
     };
     this.client =
       this.ssh.client === SshClient.OPENSSH ? new OpenSshClient(destination) : new BuiltInClient(destination);
     this.ready = new Ready(this);
-    if (removeOrphans) this.orphans = new Orphans(this);
+  }
+
+  /** Steps that name the same fleet do not take turns at the same time. */
+  public get fleet(): string {
+    return sha256(this.host.node.path).slice(0, 12);
   }
 
   /** The client, for a feature that needs something handed back. */

@@ -39,7 +39,7 @@ export class Turns {
       client.takeTurns({
         machines,
         batchSize: Text.of(batchSize, "batchSize"),
-        fleet: fleetOf(target),
+        fleet: target.fleet,
         prelude: text`${target.sudoPassword}set -- ${step.get("id")} ${call("tostring", isFresh)} "$(echo ${step.instanceAddress.base64} | base64 -d)"\n`,
         script: { uses: ["turn.sh"], commands: text`"$action" ${this.name} "$@"\n` },
       });
@@ -59,13 +59,13 @@ export class Turns {
   }
 }
 
-/** A destroy-time provisioner cannot read a token, so with one the machines go singly. */
 export function turnsOnDestroy(target: Target, scope: Construct, batchSize?: number): DestroyOptions["turns"] {
   if (batchSize == null) return undefined;
   const step = sha256(scope.node.path).slice(0, 12);
-  return { fleet: fleetOf(target), step, batchSize: Token.isUnresolved(batchSize) ? 1 : batchSize };
+  return { fleet: target.fleet, step, batchSize: knownBatchSize(batchSize) };
 }
 
-function fleetOf(target: Target): string {
-  return sha256(target.host.node.path).slice(0, 12);
+/** What runs without the code cannot read a token, so with one the machines go singly. */
+export function knownBatchSize(batchSize: number): number {
+  return Token.isUnresolved(batchSize) ? 1 : batchSize;
 }

@@ -29,6 +29,10 @@ export function checkProps(place: IConstruct | string, shape: ShapeName, props: 
   within(place, () => check(place, [{ props: shape }], props, name));
 }
 
+export function hasProp(shape: ShapeName, key: string): boolean {
+  return Object.hasOwn(SHAPES[shape], key);
+}
+
 /** Those of `props` that belong to a shape. */
 export function propsOf<Props extends object>(shape: ShapeName, props: Props): Props {
   return Object.fromEntries(Object.keys(SHAPES[shape]).map((key) => [key, props[key as keyof Props]])) as Props;

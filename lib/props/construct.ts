@@ -1,11 +1,22 @@
 import type { IConstruct } from "constructs";
+import { refuse, within } from "../errors";
 import { markAsOurs } from "../terraform/dependencies";
 import { joinStack } from "../terraform/stack";
-import { checkProps, type ShapeName } from "./check";
+import { checkProps, hasProp, type ShapeName } from "./check";
 
 /** What each construct does first: it joins its stack, and has its props checked. */
 export function beginConstruct(construct: IConstruct, shape: ShapeName, props: unknown): void {
   joinStack(construct);
   markAsOurs(construct);
+  within(construct, () => refuseMeaningless(shape, props));
   checkProps(construct, shape, props);
+}
+
+/** What most steps take. To ignore one, as any other unknown key is, would break its promise. */
+const STEP_PROPS = ["healthCheck", "batchSize", "detectDrift", "removalPolicy", "onlyIf", "movedFrom", "undo", "runOn"];
+
+function refuseMeaningless(shape: ShapeName, props: unknown): void {
+  const given = (props ?? {}) as Record<string, unknown>;
+  const key = STEP_PROPS.find((each) => (given[each] ?? false) !== false && !hasProp(shape, each));
+  if (key) refuse(`${key} has no meaning for a ${shape.replace(/Props$/, "")}. Remove it.`);
 }

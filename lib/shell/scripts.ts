@@ -10,6 +10,10 @@ const RUNTIME = join(__dirname, "..", "..", "runtime");
 export type ScriptName = `${string}.sh` | `${string}.awk`;
 
 const PLANNER = "files/planner.awk";
+
+/** All that the installer of files needs in its job folder, the program first. */
+export const INSTALLER = ["files/install.sh", "files/journal.sh", PLANNER, "files/edit.awk", "run.sh"] as const;
+
 const sources = new Map<string, string>();
 const assets = new Map<string, AssetText>();
 
@@ -41,18 +45,13 @@ export function writeAsOne(file: string, ...names: ScriptName[]): Text {
   return text`${shared(file, names, () => writeSource(file, names))}`;
 }
 
-/** The same for all that the installer of files needs. */
-export function writeInstaller(): Text {
-  return writeScripts("files/install.sh", "files/journal.sh", PLANNER, "files/edit.awk", "run.sh");
-}
-
 function writeSource(file: string, names: ScriptName[]): string {
   return `printf %s ${word(scriptSource(...names)).known} >"$job/${file}"\n`;
 }
 
 function shared(form: string, names: ScriptName[], source: () => string): AssetText {
   const key = [isTracing(), form, ...names].join();
-  if (!assets.has(key)) assets.set(key, new AssetText(assetOf(source(), `-${form}-${fileName(names.at(-1)!)}`)));
+  if (!assets.has(key)) assets.set(key, new AssetText(assetOf(source(), `-${form}-${fileName(names.at(-1) ?? "")}`)));
   return assets.get(key)!;
 }
 
@@ -60,7 +59,7 @@ function isTracing(): boolean {
   return process.env.CDKTF_PROVISION_TRACE === "1";
 }
 
-function fileName(name: string): string {
+export function fileName(name: string): string {
   return name.slice(name.lastIndexOf("/") + 1);
 }
 

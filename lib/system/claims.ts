@@ -1,7 +1,7 @@
 import { TerraformStack, Token } from "cdktf";
 import type { Construct } from "constructs";
 import { refuse, show } from "../errors";
-import type { StepOptions } from "../hosts/step-options";
+import type { StepOptions } from "../steps/step-options";
 import { StackFact } from "../terraform/facts";
 import { literal, text } from "../terraform/text";
 

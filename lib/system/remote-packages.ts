@@ -1,12 +1,11 @@
-import type { ITerraformDependable } from "cdktf";
-import { Construct } from "constructs";
+import type { Construct } from "constructs";
 import { refuse, show, within } from "../errors";
-import type { StepOptions } from "../hosts/step-options";
-import { beginConstruct } from "../props/construct";
-import type { Resource } from "../terraform/resource";
+import type { StepOptions } from "../steps/step-options";
+import type { Member } from "../steps/member";
+import { RemoteStep } from "../steps/remote-step";
 import { type Claim, knownOf } from "./claims";
 import { checkNames } from "./names";
-import { addSystemStep } from "./system-step";
+import { systemMember } from "./system-step";
 
 /** Packages that a host should have, and should not. */
 export interface RemotePackagesProps extends StepOptions {
@@ -33,31 +32,26 @@ export interface RemotePackagesProps extends StepOptions {
  * new RemotePackages(stack, "web", { host, sudo: true, install: ["nginx"], remove: ["apache2"] });
  * ```
  */
-export class RemotePackages extends Construct implements ITerraformDependable {
-  private readonly last: Resource;
+export class RemotePackages extends RemoteStep {
+  /** @internal */
+  public readonly member: Member;
 
   public constructor(scope: Construct, id: string, props: RemotePackagesProps) {
-    super(scope, id);
-    beginConstruct(this, "RemotePackagesProps", props);
+    super(scope, id, "RemotePackagesProps", props);
     const { install, remove } = props;
-    this.last = within(this, () => {
+    this.member = within(this, () => {
       if (install == null && remove == null) refuse("there are no packages. Give install or remove.");
       checkNames("install", install, /^[a-z\d][\w+.:-]*(?<!-)(=[\w+.:~^-]+)?$/i, '"nginx" or "nginx=1.22.1-9"');
       checkNames("remove", remove, /^[a-z\d][\w+.:-]*(?<!-)$/i, '"apache2"');
       const both = [install ?? []].flat().find((name) => [remove].flat().includes(String(name).split("=")[0]));
       if (both) refuse(`${show(both)} is in both install and remove. Keep one.`);
-      return addSystemStep(this, props, {
+      return systemMember(this, props, {
         script: "packages.sh",
         lock: "packages",
         settings: { install, remove },
         claims: claimsOf(props),
       });
     });
-  }
-
-  /** Lets any resource name the packages in `dependsOn`. */
-  public get fqn(): string {
-    return this.last.fqn;
   }
 }
 

@@ -1,22 +1,17 @@
-import type { ITerraformDependable } from "cdktf";
-import { Construct } from "constructs";
+import type { Construct } from "constructs";
 import { triggersDigest } from "../commands/command-plan";
-import { within } from "../errors";
-import { companionJob, healthJob, Job } from "../hosts/job";
-import { machinesFor } from "../hosts/machines";
-import { addStep, launcher } from "../hosts/step";
-import type { RollingOptions, StepOptions } from "../hosts/step-options";
-import { Target } from "../hosts/target";
-import { beginConstruct } from "../props/construct";
+import { refuse, within } from "../errors";
 import { checkDuration } from "../provisioners/ssh-checks";
-import { shellText, word } from "../shell/quote";
-import { writeScripts } from "../shell/scripts";
-import { checkDependencies } from "../terraform/dependencies";
-import { Resource } from "../terraform/resource";
+import { shellText, word, writeDecoded } from "../shell/quote";
+import { companionJob, Job } from "../steps/job";
+import type { Kind, Work } from "../steps/kind";
+import { Member } from "../steps/member";
+import { RemoteStep } from "../steps/remote-step";
+import type { StepOptions } from "../steps/step-options";
 import { text } from "../terraform/text";
 
 /** When a host reboots. Its client must be `SshClient.OPENSSH`. */
-export interface RemoteRebootProps extends StepOptions, RollingOptions {
+export interface RemoteRebootProps extends Omit<StepOptions, "detectDrift" | "removalPolicy"> {
   /**
    * Values that make the machine reboot again when they change. Only their digest is stored.
    *
@@ -47,47 +42,38 @@ export interface RemoteRebootProps extends StepOptions, RollingOptions {
  * new RemoteReboot(stack, "kernel", { host, sudo: true, triggers: { grub: site.digest } });
  * ```
  */
-export class RemoteReboot extends Construct implements ITerraformDependable {
-  private readonly last: Resource;
+export class RemoteReboot extends RemoteStep {
+  /** @internal */
+  public readonly member: Member;
 
   public constructor(scope: Construct, id: string, props: RemoteRebootProps) {
-    super(scope, id);
-    beginConstruct(this, "RemoteRebootProps", props);
-    this.last = within(this, () => this.addResources(props));
+    super(scope, id, "RemoteRebootProps", props);
+    const kind: Kind = {
+      scripts: ["system/reboot.sh", "run.sh"],
+      records: "steps by owner",
+      asRoot: Boolean(props.sudo),
+    };
+    this.member = within(this, () => new Member(this, props, kind, (member) => workOf(member, props)));
   }
+}
 
-  /** Lets any resource name the reboot in `dependsOn`. */
-  public get fqn(): string {
-    return this.last.fqn;
-  }
-
-  private addResources(props: RemoteRebootProps): Resource {
-    const target = Target.of(this, props.host);
-    target.openSshFor("RemoteReboot");
-    checkDuration("timeout", props.timeout);
-    const timeout = word(shellText(props.timeout ?? "10m", "timeout"));
-    const repetition = machinesFor(props, target.repetition);
-    const dependsOn = checkDependencies(props.dependsOn);
-    const jobs = Object.entries({
-      job: new Job({ inline: ["PATH=$PATH:/usr/sbin:/sbin reboot"] }, { name: "reboot" }),
-      unless: companionJob(props.unless, {}, { name: "unless" }),
-      health: healthJob(props.healthCheck),
-    });
-    const triggers = triggersDigest(props.triggers);
-    // A step that is tried again gets a new id, so the host knows the reboot by this one.
-    const anchor = new Resource(this, "owner", { type: "terraform_data", repetition });
-    const reason = text`${triggers} ${target.identity.base64}`.digest;
-    return addStep(target, this, "run", {
-      type: "terraform_data",
-      repetition,
-      batchSize: props.batchSize,
-      triggers: () => ({ machine: target.identity, owner: anchor.get("id"), triggers }),
-      dependsOn: () => dependsOn,
-      task: () => ({
-        uses: ["system/reboot.sh"],
-        files: [writeScripts("run.sh"), ...jobs.flatMap(([name, job]) => job?.write(name) ?? [])],
-        commands: text`reboot_once ${launcher(props.sudo)} ${anchor.get("id")} ${reason} ${timeout}\n`,
-      }),
-    }).last;
-  }
+function workOf({ target, record, onlyIf }: Member, props: RemoteRebootProps): Work<Member> {
+  target.openSshFor("RemoteReboot");
+  checkDuration("timeout", props.timeout);
+  const jobs = Object.entries({
+    job: new Job({ inline: ["PATH=$PATH:/usr/sbin:/sbin reboot"] }, { name: "reboot" }),
+    unless: companionJob(props.unless, {}, { name: "unless" }),
+  });
+  if (onlyIf && props.unless) refuse("onlyIf and unless are both given. Keep one.");
+  const triggers = triggersDigest(props.triggers);
+  // A step that is tried again gets a new id, so the host knows the reboot by its owner and this.
+  const reason = text`${triggers} ${target.identity.base64}`.digest;
+  const settings = text`reason=${reason} timeout=${word(shellText(props.timeout ?? "10m", "timeout"))}\n`;
+  return {
+    triggers: () => ({ machine: target.identity, owner: record.owner!.name, triggers }),
+    files: () => [
+      writeDecoded('"$job/settings"', settings.base64),
+      ...jobs.flatMap(([name, job]) => job?.write(name) ?? []),
+    ],
+  };
 }

@@ -1,19 +1,16 @@
-import type { ITerraformDependable } from "cdktf";
-import { Construct } from "constructs";
+import type { Construct } from "constructs";
 import { Content } from "../content/content";
 import { base64Of, type Payload } from "../content/payload";
 import { refuse, show, warn, within } from "../errors";
-import type { RemoteFiles } from "../files/remote-files";
-import type { RollingOptions, StepOptions } from "../hosts/step-options";
-import { beginConstruct } from "../props/construct";
-import { call } from "../terraform/functions";
-import type { Resource } from "../terraform/resource";
-import { literal, Text } from "../terraform/text";
+import type { StepOptions } from "../steps/step-options";
+import { Member } from "../steps/member";
+import { membersOf, RemoteStep } from "../steps/remote-step";
+import { literal } from "../terraform/text";
 import { checkName } from "./names";
-import { addSystemStep } from "./system-step";
+import { systemMember } from "./system-step";
 
 /** A service of systemd. */
-export interface RemoteServiceProps extends StepOptions, RollingOptions {
+export interface RemoteServiceProps extends StepOptions {
   /** The unit's name, such as `app` or `backup.timer`. Without a suffix it is a `.service`. */
   readonly name: string;
 
@@ -25,11 +22,11 @@ export interface RemoteServiceProps extends StepOptions, RollingOptions {
   readonly unit?: Content;
 
   /**
-   * Sets on the same host. The service waits for them, and restarts once when any has really changed on its machine.
+   * Steps on the same host. The service waits for them, and restarts once when any has really changed on its machine.
    *
    * @default - it restarts only for a new unit
    */
-  readonly restartOn?: readonly RemoteFiles[];
+  readonly restartOn?: readonly RemoteStep[];
 }
 
 const UNIT_SUFFIX = /\.(service|socket|timer|path|mount|automount|swap|slice|target)$/;
@@ -42,16 +39,15 @@ const UNIT_SUFFIX = /\.(service|socket|timer|path|mount|automount|swap|slice|tar
  * new RemoteService(stack, "app", { host, sudo: true, name: "app", unit: Content.file("app.service"), restartOn: [site] });
  * ```
  */
-export class RemoteService extends Construct implements ITerraformDependable {
-  private readonly last: Resource;
+export class RemoteService extends RemoteStep {
+  /** @internal */
+  public readonly member: Member;
 
   public constructor(scope: Construct, id: string, props: RemoteServiceProps) {
-    super(scope, id);
+    super(scope, id, "RemoteServiceProps", props);
     within(this, () => refuseOtherStates(props));
-    beginConstruct(this, "RemoteServiceProps", props);
     const { name, host } = props;
-    const restartOn = props.restartOn ?? [];
-    this.last = within(this, () => {
+    this.member = within(this, () => {
       checkName("name", name, /^\w[\w:.@\\-]*$/, '"app" or "backup.timer"');
       const fullName = literal(name)?.replace(/$/, UNIT_SUFFIX.test(name) ? "" : ".service");
       if (fullName && /@\.\w+$/.test(fullName)) {
@@ -59,37 +55,16 @@ export class RemoteService extends Construct implements ITerraformDependable {
       }
       const unit = props.unit && Content.load(props.unit, "unit", "script");
       if (unit) checkUnit(this, unit);
-      const sets = restartOn.map((set, i) => {
-        if (set?.installation?.target.host === host) return set.installation;
-        return refuse(`restartOn[${i}] is ${show(set)} that is not a set on this host. Give a RemoteFiles.`);
-      });
-      return addSystemStep(this, props, {
+      const follows = membersOf(props.restartOn, "restartOn", host);
+      return systemMember(this, props, {
         script: "service.sh",
         settings: { name },
         files: { unit: unit && base64Of(unit) },
         claims: unit ? [["unit", fullName, unit.kind === "bytes" ? unit.digest : undefined]] : [],
-        arguments: Text.join(
-          sets.map((set) => set.id),
-          " ",
-        ),
-        triggers: {
-          sets: call(
-            "join",
-            " ",
-            call(
-              "sort",
-              sets.map((set) => set.runId),
-            ),
-          ),
-        },
-        dependsOn: restartOn,
+        triggers: { sets: Member.runsOf(follows) },
+        follows,
       });
     });
-  }
-
-  /** Lets any resource name the service in `dependsOn`. */
-  public get fqn(): string {
-    return this.last.fqn;
   }
 }
 
@@ -98,8 +73,9 @@ function refuseOtherStates(props: unknown): void {
   const given = (props ?? {}) as Record<string, unknown>;
   const harmless: Record<string, unknown[]> = { state: ["running", "started"], enabled: [true] };
   const key = Object.keys(harmless).find((each) => given[each] != null && !harmless[each].includes(given[each]));
-  if (key)
-    {refuse(`${key} is not a prop: the unit is always enabled and running. For anything else, use a RemoteCommand.`);}
+  if (key) {
+    refuse(`${key} is not a prop: the unit is always enabled and running. For anything else, use a RemoteCommand.`);
+  }
 }
 
 /** The host looks again, at text with tokens and at what else wants the unit. */

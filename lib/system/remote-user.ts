@@ -1,17 +1,16 @@
-import type { ITerraformDependable } from "cdktf";
-import { Construct } from "constructs";
+import type { Construct } from "constructs";
 import { destination } from "../content/destination";
 import { refuse, within } from "../errors";
 import { warnIfRewrittenAtBoot } from "../hosts/host";
-import type { StepOptions } from "../hosts/step-options";
-import { beginConstruct } from "../props/construct";
+import type { StepOptions } from "../steps/step-options";
+import type { Member } from "../steps/member";
+import { RemoteStep } from "../steps/remote-step";
 import { wholeToken } from "../terraform/expression";
 import { after, call } from "../terraform/functions";
-import type { Resource } from "../terraform/resource";
 import { literal, Text, text } from "../terraform/text";
 import { type Claim, knownOf } from "./claims";
 import { checkName, checkNames } from "./names";
-import { addSystemStep } from "./system-step";
+import { systemMember } from "./system-step";
 
 /** A user of a host. */
 export interface RemoteUserProps extends StepOptions {
@@ -65,18 +64,18 @@ const ACCOUNT = /^\w[\w.@-]*$/;
  * site.addDirectory("/var/lib/app", { owner: app.name, folderMode: "0750" });
  * ```
  */
-export class RemoteUser extends Construct implements ITerraformDependable {
-  private readonly last: Resource;
+export class RemoteUser extends RemoteStep {
+  /** @internal */
+  public readonly member: Member;
 
   public constructor(
     scope: Construct,
     id: string,
     private readonly props: RemoteUserProps,
   ) {
-    super(scope, id);
-    beginConstruct(this, "RemoteUserProps", props);
+    super(scope, id, "RemoteUserProps", props);
     const { name, groups, system, home, shell, authorizedKeys } = props;
-    this.last = within(this, () => {
+    this.member = within(this, () => {
       checkName("name", name, ACCOUNT, '"app"');
       checkNames("groups", groups, ACCOUNT, '"www-data"');
       if (home != null) destination(home, "folder");
@@ -84,7 +83,7 @@ export class RemoteUser extends Construct implements ITerraformDependable {
       if (name === "root" && authorizedKeys?.length) {
         warnIfRewrittenAtBoot(this, props.host, "/root/.ssh/authorized_keys");
       }
-      return addSystemStep(this, props, {
+      return systemMember(this, props, {
         script: "user.sh",
         helpers: ["files/edit.awk", "system/keys.awk"],
         // Packages make users too, and useradd does not wait long for its lock.
@@ -99,11 +98,6 @@ export class RemoteUser extends Construct implements ITerraformDependable {
   /** The user's name. Whatever uses it also waits until the user exists. */
   public get name(): string {
     return after(this.fqn, this.props.name).toString();
-  }
-
-  /** Lets any resource name the user in `dependsOn`. */
-  public get fqn(): string {
-    return this.last.fqn;
   }
 }
 

@@ -73,3 +73,13 @@ export function chunks(text: unknown, size: number, prefix: string): Expression 
   const piece = hcl`format("%s%d", ${prefix}, at) => substr(given, at * ${size}, ${size})`;
   return letting(text, (whole) => hcl`{for at in range(ceil(length(${whole}) / ${size})) : ${piece}}`);
 }
+
+/** A map from each value of `map` that is not "" to the list of its keys. */
+export function groupedKeys(map: unknown): Expression {
+  return hcl`{for grouped, by in ${map} : by => tostring(grouped)... if by != ""}`;
+}
+
+/** The elements of a list that another does not have, in their order. */
+export function without(list: unknown, others: unknown): Expression {
+  return hcl`[for others in [${others}] : [for listed in ${list} : listed if !contains(others, listed)]][0]`;
+}

@@ -17,8 +17,12 @@ export function idFor(kind: string, text: string): string {
 }
 
 /** CDKTF starts a name with the first id of the path, but Terraform takes none that starts with a digit or a hyphen. */
+export function validName(name: string): string {
+  return /^[\p{L}_]/u.test(name) ? name : `_${name}`;
+}
+
 export function validlyNamed<T extends TerraformElement>(element: T): T {
   const name = element.cdktfStack.getLogicalId(element);
-  if (!/^[\p{L}_]/u.test(name)) element.overrideLogicalId(`_${name}`);
+  if (validName(name) !== name) element.overrideLogicalId(validName(name));
   return element;
 }

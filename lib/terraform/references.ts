@@ -1,4 +1,11 @@
-import { type IResolveContext, TerraformLocal, TerraformStack } from "cdktf";
+import {
+  DefaultTokenResolver,
+  type IResolveContext,
+  StringConcat,
+  TerraformLocal,
+  TerraformStack,
+  Tokenization,
+} from "cdktf";
 import { Expression, valueOf } from "./expression";
 import { StackFact } from "./facts";
 import { referencesIn, templateSource } from "./syntax";
@@ -12,6 +19,14 @@ export function ifIndependent(operands: Expression[], expression: Expression, ot
     const chosen = operands.every((operand) => isIndependent(operand, context)) ? expression : valueOf(otherwise);
     return chosen.render(context);
   });
+}
+
+/** Whether any of them refers to a resource, a module or a data source. To be asked only at synth. */
+export function refersToResources(stack: TerraformStack, operands: Expression[]): boolean {
+  if (!operands.length) return false;
+  const resolve = (context: IResolveContext): boolean => !operands.every((operand) => isIndependent(operand, context));
+  const resolver = new DefaultTokenResolver(new StringConcat());
+  return Tokenization.resolve({ resolve, creationStack: [] }, { scope: stack, resolver, preparing: true }) as boolean;
 }
 
 function isIndependent(expression: Expression, context: IResolveContext): boolean {

@@ -112,6 +112,11 @@ export class Repetition {
     return hcl`contains(keys(${repeated}), tostring(${this.instanceKey}))`;
   }
 
+  /** For a selection of a fleet: whether this machine of the whole fleet is in it. */
+  public get includesThisMachine(): Expression {
+    return hcl`contains(keys(${this.fleet!.members}), tostring(${this.key}))`;
+  }
+
   /** The machines for which `condition` holds. It must be known at plan. */
   public where(condition: Expression): Repetition {
     if (!this.fleet) return new Repetition({ count: hcl`${condition} ? 1 : 0` }, undefined, undefined, raw("0"));

@@ -21,18 +21,8 @@ run_script() {
   exchange converse "$1" "eval \"\$(head -c $((size)))\""
 }
 
-# run_public_script BASE64
-# The same for a short script that anyone may see. As part of the command, it arrives a round trip sooner than input does.
-run_public_script() {
-  decoding="eval \"\$(echo $1 | base64 -d)\""
-  # Dropbear takes no command of more than 9,000 bytes.
-  if [ ${#decoding} -le 8500 ]; then exchange converse true "$decoding"; else run_script send_decoding; fi
-}
-
-send_decoding() { printf '%s\n' "$decoding"; }
-
 # upload NAME [FILE]
-# Sends the file, or else the parcel. Returns 97 if the work folder is missing.
+# Sends the file, or else the text. Returns 97 if the work folder is missing.
 upload() {
   store="umask 077; if cd .cdktf-provision/inbox 2>/dev/null; then cat >$1; else (exit 97); fi"
   exchange send "${2:-}" "echo $MARK:started; $store; echo $MARK:ended \$?"
@@ -85,7 +75,7 @@ come_back() {
   sleep 2
 }
 
-send() { outcome=$(if [ -n "$1" ]; then session "$2" <"$1"; else send_parcel | session "$2"; fi); }
+send() { outcome=$(if [ -n "$1" ]; then session "$2" <"$1"; else send_text | session "$2"; fi); }
 
 # Standard input stays open while this shell lives, and the host takes its end for a hangup.
 converse() {
@@ -123,18 +113,18 @@ session() {
 
 # A long script comes from Terraform in numbered variables, as commands that print it. They leave the environment, which
 # would otherwise be copied to every process.
-take_parcel() {
-  parcel=
+take_text() {
+  printing=
   number=0
-  while eval "part=\${CDKTF_SSH_PARCEL_$number:-}" && [ -n "$part" ]; do
-    parcel=$parcel$part
-    unset "CDKTF_SSH_PARCEL_$number"
+  while eval "part=\${CDKTF_SSH_TEXT_$number:-}" && [ -n "$part" ]; do
+    printing=$printing$part
+    unset "CDKTF_SSH_TEXT_$number"
     number=$((number + 1))
   done
 }
 
-send_parcel() {
-  # shellcheck disable=SC2034 # The parcel names files in it. This script is one of them.
+send_text() {
+  # shellcheck disable=SC2034 # The commands name files in it. This script is one of them.
   assets=${0%/*}
-  eval "$parcel"
+  eval "$printing"
 }

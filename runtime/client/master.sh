@@ -10,11 +10,11 @@
 give_up_at=
 
 # act_as_helper ARGUMENT...
-# Takes over if the script has been run again: as a ProxyCommand, or to tend a master.
+# Takes over if the script has been run again: as a ProxyCommand, or to watch a master.
 act_as_helper() {
   case ${1:-} in
   bastion) use_machine "$CDKTF_SSH_MACHINE" && connect_to_bastion "$2" ;;
-  tend) use_machine "$CDKTF_SSH_MACHINE" && tend_master ;;
+  watch) use_machine "$CDKTF_SSH_MACHINE" && watch_master ;;
   proxy) use_machine "$CDKTF_SSH_MACHINE" && tunnel "$2" "$3" ;;
   *) return 0 ;;
   esac
@@ -40,7 +40,7 @@ log_in() {
     [ ! -S "$machine/socket" ] || return 0
   done
   result=0
-  [ -S "$machine/socket" ] || (if needs_the_tender; then ask_tender; else start_master; fi) || result=1
+  [ -S "$machine/socket" ] || (if needs_the_watcher; then ask_watcher; else start_master; fi) || result=1
   rm -f "$machine/turn"
   return "$result"
 }
@@ -55,8 +55,8 @@ try_lock() {
 
 start_master() {
   has ssh || fail "ssh is not installed on the machine that runs Terraform. Install OpenSSH, or use SshClient.BUILT_IN."
-  is_tended=
-  [ ! -e "$machine/config" ] || is_tended=yes
+  is_watched=
+  [ ! -e "$machine/config" ] || is_watched=yes
   [ -d "${known_hosts%/*}" ] || (umask 077 && mkdir -p "${known_hosts%/*}") ||
     fail "cannot keep host keys in $kept. Set XDG_STATE_HOME."
   write_config >"$machine/config"
@@ -67,7 +67,7 @@ start_master() {
   first_try=$!
   # These two run while ssh waits for the network. The new shell holds none of the descriptors that Terraform waits for.
   check_version
-  if [ -z "$is_tended" ]; then sh "$0" tend </dev/null >/dev/null 2>&1 4>&- 7>&- & fi
+  if [ -z "$is_watched" ]; then sh "$0" watch </dev/null >/dev/null 2>&1 4>&- 7>&- & fi
   wait "$first_try" || keep_trying
 }
 
@@ -126,10 +126,10 @@ If you changed the key yourself, run: rm '$known_hosts'"
     fail "cannot log in to $ssh_host: $(last_words)"
 }
 
-# A step gets no secrets. If it has to log in again, as after a reboot, the tender has them from the first login.
-needs_the_tender() { ! has_secrets && [ -e "$machine/secret" ]; }
+# A step gets no secrets. If it has to log in again, as after a reboot, the watcher has them from the first login.
+needs_the_watcher() { ! has_secrets && [ -e "$machine/secret" ]; }
 
-ask_tender() {
+ask_watcher() {
   echo "$give_up_at" >"$machine/request.new"
   mv "$machine/request.new" "$machine/request"
   while [ -e "$machine/request" ]; do sleep 1; done
@@ -138,7 +138,7 @@ ask_tender() {
 }
 
 # Ends the master when Terraform does. If this is killed too, ControlPersist ends it.
-tend_master() {
+watch_master() {
   seconds=0
   while kill -0 "$CDKTF_SSH_TERRAFORM"; do
     sleep 1

@@ -8,15 +8,14 @@
 #   orphans   the removal of a host's sets, which passes over a machine that does not answer
 #   witness   asks whether the built-in client, which cannot tell one failure from another, has removed them
 
-. ./client/exchange.sh
+. ./client/slots.sh
 
 main() {
-  take_parcel
+  take_text
   # A stopped machine may have no address.
   [ "$1" = command ] || (eval "$CDKTF_SSH" && [ -n "${ssh_host:-}" ]) || pass_over "it has no address."
   use_machine "$CDKTF_SSH"
   errors=$(mktemp "$private/errors.XXXXXX")
-  slot=
   on_exit clean_up
   "run_$1"
 }
@@ -26,12 +25,12 @@ clean_up() { rm -f "$errors" ${slot:+"$slot"}; }
 run_command() {
   try_to_log_in || refuse "onDestroy" "To go on without it, set onDestroyFailure: \"continue\"."
   [ -z "${CDKTF_SSH_BATCH_SIZE:-}" ] || wait_for_slot
-  if [ -n "${CDKTF_SSH_STOP:-}" ]; then run_or_stop_the_rest; else run_script send_parcel; fi
+  if [ -n "${CDKTF_SSH_STOP:-}" ]; then run_or_stop_the_rest send_text; else run_script send_text; fi
 }
 
 run_orphans() {
   try_to_log_in || { is_silent && pass_over "$(cat "$errors")"; } || refuse_orphans
-  run_script send_parcel
+  run_in_turn_if_asked
 }
 
 # What only OpenSSH minds must not fail the destroy. So this reads none of its configuration, and takes keys as text.
@@ -47,7 +46,7 @@ run_witness() {
   use_machine "$CDKTF_SSH ssh_private_key_path= ssh_bastion_private_key_path= ssh_id=w$ssh_id"
   known_hosts=$machine/known-hosts
   if try_to_log_in; then
-    run_script send_parcel
+    run_script send_text
   elif grep -qE "$refusals" "$errors"; then
     sed 's/privateKey is/the file at privateKeyPath is/' "$errors" >"$errors.new" && mv "$errors.new" "$errors"
     refuse_orphans
@@ -77,25 +76,6 @@ If the machine is a new one, or you changed the key yourself, run this and try a
   fi
   fail "$1 cannot log in as the last apply did: $(sed '1s/^error: //' "$errors")
 To store another login or hostKey, apply once with the host's identity unchanged. $2"
-}
-
-# The first slot is the lock that the fleet's other steps hold while they take turns.
-wait_for_slot() {
-  fleet_lock=$private/$PPID-$CDKTF_SSH_FLEET
-  number=0
-  until try_lock "$fleet_lock${suffix:-}"; do
-    number=$(((number + 1) % CDKTF_SSH_BATCH_SIZE))
-    if [ "$number" = 0 ]; then suffix= && sleep 1; else suffix=.$number; fi
-  done
-  slot=$fleet_lock${suffix:-}
-}
-
-# The mark is in the machine's folder, which goes when Terraform ends.
-run_or_stop_the_rest() {
-  for mark in "$private/$PPID"-*/"failed-$CDKTF_SSH_STOP"; do
-    [ ! -e "$mark" ] || fail "onDestroy has not run here, because it failed on another machine."
-  done
-  (run_script send_parcel) || { true >"$machine/failed-$CDKTF_SSH_STOP" && return 1; }
 }
 
 set -eu

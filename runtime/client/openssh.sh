@@ -1,25 +1,29 @@
 # shellcheck shell=sh
-# Usage: sh openssh.sh login|public|step|upload
+# Usage: sh openssh.sh login|step|turn|upload
 #
 # What local-exec runs for the OpenSSH client. All else comes in the environment, which other users cannot see.
 
-. ./client/exchange.sh
+. ./client/slots.sh
 
 set -eu
 act_as_helper "$@"
-take_parcel
+take_text
 use_machine "$CDKTF_SSH"
 
 case $1 in
 login) log_in ;;
-public) run_public_script "$CDKTF_SSH_PUBLIC" ;;
+turn)
+  release_slot() { rm -f "$slot"; }
+  on_exit release_slot
+  run_in_turn_if_asked
+  ;;
 step)
   replies=${CDKTF_SSH_REPLIES:-}
   [ -z "$replies" ] || (umask 077 && mkdir -p "${replies%/*}" && true >"$replies.part")
   replies=${replies:+$replies.part}
   forget_replies() { [ ! -e "$replies" ] || rm -f "$replies"; }
   on_exit forget_replies
-  run_script send_parcel
+  run_script send_text
   [ -z "$replies" ] || mv "$replies" "${replies%.part}"
   ;;
 upload)

@@ -9,7 +9,7 @@
 
 set -eu
 act_as_helper "$@"
-take_parcel
+take_text
 choose_private_folder
 note=$private/left-$CDKTF_SSH_NOTE
 
@@ -19,7 +19,7 @@ arrive) [ ! -e "$note-$PPID" ] || mv -f "$note-$PPID" "$note-$CDKTF_SSH_GENERATI
 greet)
   [ -e "$note-$CDKTF_SSH_GENERATION" ] || exit 0
   use_machine "$CDKTF_SSH"
-  run_script send_parcel
+  run_script send_text
   rm -f "$note-$CDKTF_SSH_GENERATION"
   ;;
 esac

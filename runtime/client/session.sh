@@ -20,10 +20,6 @@ echo "cdktf-provision-session:started"
 # Hands the lines on standard input to the machine that runs Terraform, which does not print them.
 reply() { sed 's/^/cdktf-provision-session:reply /'; }
 
-# reconnect SECONDS
-# Has this script sent again on a new connection, for which there is this much time.
-reconnect() { echo "cdktf-provision-session:reconnect $1"; }
-
 # close_session STATUS
 close_session() {
   kill "$lifeline"

@@ -8,7 +8,7 @@
 . ./client/exchange.sh
 
 main() {
-  take_parcel
+  take_text
   choose_private_folder
   export CDKTF_SSH_TERRAFORM=$PPID
   machines=
@@ -79,7 +79,7 @@ in_batches() {
   done
 }
 
-send_action() { printf '%s\naction=%s\n' "$ssh_prelude" "$action" && send_parcel; }
+send_action() { printf '%s\naction=%s\n' "$ssh_prelude" "$action" && send_text; }
 
 ask() {
   action=tell_state

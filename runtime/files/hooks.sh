@@ -30,11 +30,6 @@ run_commands() {
 # validate DIGEST
 validate() { run_commands validate "$1" || exit 1; }
 
-check_health() {
-  say "running healthCheck"
-  run_job health
-}
-
 # run_former NAME OLD_DIGEST NEW_DIGEST
 # After a rollback, the old files get the commands that they came with. Release 0.2 did not keep those.
 run_former() {

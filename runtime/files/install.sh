@@ -1,43 +1,82 @@
 # shellcheck shell=sh
-# Usage: sh install.sh JOB_FOLDER SET_ID
+# Usage: sh install.sh JOB_FOLDER VERB
 #
-# Makes the host match a set: survey, plan, stage, swap, validate, commit, then the commands that are owed. With a
-# health check, the commit comes last. The job folder holds the spec. The planner does the thinking, and writes scripts
-# that call functions with many files at a time: starting a process per file would take most of the run.
+# The program of a set: see steps/member.sh. To apply is to survey, plan, stage, swap, validate, and run the hooks that
+# are owed. The job folder holds the spec. The planner does the thinking, and writes scripts that call functions with
+# many files at a time: starting a process per file would take most of the run.
 
 . ./program.sh
 . ./lock.sh
 . ./files/plan.sh
+. ./files/look.sh
 . ./files/staging.sh
 . ./files/rollback.sh
 . ./files/hooks.sh
 
 main() {
-  enter_set "$1"
+  enter_set
+  case $1 in check | preview) "$1" && return ;; esac
   scratch=$home/scratch
+  # Every verb of one change names its copies alike.
+  if [ -s "$job/started" ]; then read -r started <"$job/started"; else echo "$started" >"$job/started"; fi
   # The login shell holds the lock, but this process can outlive it.
   hold locks/files
   login_lock=$held
+  is_open=
+  failure="the run was interrupted"
   on_exit clean_up
   lock_out_other_logins
+  "set_$1"
+}
+
+# Nothing can fail it any more, so the hooks come after the commit.
+set_finish() {
+  install
+  commit
+  ledger=$manifest
+  run_hooks commands || { report_failure "The files are installed, and the next apply runs it again." && exit 1; }
+}
+
+set_remove() { set_finish; }
+
+set_apply() {
+  install
+  ledger=$undo/manifest
+  run debts
+  run_hooks commands && hooks_status=0 || hooks_status=1
+  is_open=yes
+  [ "$hooks_status" = 0 ] || { echo "$failure" >"$job/cause" && exit 1; }
+}
+
+set_commit() { commit; }
+
+set_undo() {
+  failure="the change failed"
+  # The rollback may need the space, and the hooks only their own text.
+  rm -rf "$scratch"/sources/*.out
+  roll_back || exit 1
+  is_open=yes
+  echo "The old files are in place." >"$job/outcome"
+}
+
+# The hooks count as paid only once the machine is known to be well.
+set_heal() {
+  ledger=$job/paid
+  [ ! -e "$scratch/commands_again" ] || run_hooks commands_again ||
+    { echo "$failure. The next apply runs it again" >"$job/cause" && exit 1; }
+}
+
+set_healed() { [ ! -e "$job/paid" ] || { cat "$job/paid" >>"$manifest" && flush "$manifest"; }; }
+
+install() {
   recover
   [ ! -e "$undo" ] && [ ! -e "$scratch" ] || rm -rf "$undo" "$scratch"
   mkdir -p "$scratch/sources" "$scratch/undo"
-
   survey_for "$job/spec"
-  plan install "$job/spec" stage swap report validate debts commands health commands_again health_again tidy journal \
-    undo/manifest undo/wanted
+  plan install "$job/spec" stage swap report validate debts commands commands_again tidy journal undo/manifest undo/wanted
   swap
   run report
   run validate
-  if [ -e "$job/health" ]; then
-    try_out
-    commit
-  else
-    commit
-    ledger=$manifest
-    run_hooks commands || fail "$failure. The files are installed, and the next apply runs it again."
-  fi
 }
 
 # Each login has its own work folder, but as root they all reach the same files.
@@ -59,21 +98,6 @@ swap() {
   failure="the run was interrupted"
 }
 
-try_out() {
-  ledger=$undo/manifest
-  run debts
-  if run_hooks commands && run_hooks health; then return; fi
-  cause=$failure
-  roll_back || exit 1
-  say "the old files are back"
-  # The hooks count as paid only if the machine is well again. The check stays owed either way.
-  ledger=$scratch/paid
-  run_hooks commands_again || fail "$cause. The old files are in place, but then $failure. The next apply runs it again."
-  run_hooks health_again || fail "$cause. The old files are in place. With them too, $failure."
-  [ ! -e "$ledger" ] || { cat "$ledger" >>"$manifest" && flush "$manifest"; }
-  fail "$cause. The old files are in place."
-}
-
 commit() {
   trace "committing"
   keep_copies
@@ -83,12 +107,18 @@ commit() {
   run tidy
 }
 
+# report_failure OUTCOME
+# The disk may be too full to leave it to the runner.
+report_failure() {
+  { echo "$failure" >"$job/cause" && echo "$1" >"$job/outcome"; } 2>/dev/null || say "error: $failure. $1" >&2
+}
+
 clean_up() {
   # First, since a rollback may need the space.
-  rm -rf "$scratch"
-  if [ -e "$undo/manifest" ]; then
+  [ -n "$is_open" ] || rm -rf "$scratch"
+  if [ -z "$is_open" ] && [ -e "$undo/manifest" ]; then
     if [ -z "${stuck:-}" ] && roll_back; then
-      say "error: $failure. The old files are in place." >&2
+      report_failure "The old files are in place."
     else
       explain_being_stuck "$failure"
     fi

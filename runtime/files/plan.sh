@@ -3,16 +3,18 @@
 # Running the planner, and the scripts that it writes to $scratch.
 
 . ./program.sh
+. ./steps/member.sh
 . ./files/survey.sh
 
-# enter_set SET_ID
 enter_set() {
   login_folder=$PWD
   login_umask=$(umask)
   umask 022
   work=$PWD/.cdktf-provision
-  cd "$work" || exit
-  set_id=$1
+  read_member
+  # A preview may come before there is a work folder.
+  cd "$work" 2>/dev/null || cd "$job" || exit
+  set_id=${record##*/}
   home=sets/$set_id
   manifest=$home/manifest
   # While this folder holds a manifest, its journal says how to put the old files back.
@@ -52,10 +54,8 @@ borrow_manifests() {
 # plan PHASE SPEC OUTPUT...
 plan() {
   trace "planning: $1"
-  must_check=
-  [ ! -e "$job/recheck" ] || must_check=yes
   LC_ALL=C SPEC=$2 JOB=$job SCRATCH=$scratch WORK=$work awk -v phase="$1" -v set_id="$set_id" -v stage="$stage" \
-    -v uid="$uid" -v gid="$gid" -v started="$started" -v is_dry="${is_dry:-}" -v must_check="$must_check" \
+    -v uid="$uid" -v gid="$gid" -v started="$started" -v is_dry="${is_dry:-}" \
     -v login_uid="${SUDO_UID:-0}" -f "$job/planner.awk" || exit 1
   shift 2
   # Not every awk reports a failed write.

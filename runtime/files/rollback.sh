@@ -40,6 +40,7 @@ recover() {
 }
 
 explain_being_stuck() {
+  rm -f "$job/cause"
   say "error: $1, and some old files could not be put back. Mend the cause above, and apply again.
 To go on from the files as they are, move $work/$undo elsewhere. It holds the old ones." >&2
 }

@@ -93,4 +93,5 @@ change() {
   [ -z "$missing$unwanted" ] || fail "$manager has finished, but these are not as wanted:$missing$unwanted"
 }
 
-main
+case $1 in apply | finish) main ;; esac
+true >"$job/recheck"

@@ -1,41 +1,55 @@
 # shellcheck shell=sh
-# A reboot's step. It is sent once to ask for the reboot, and again until the machine is back. A note in the work
-# folder says for which triggers, and in which boot, it was asked.
+# shellcheck disable=SC2154 # The settings assign $reason and $timeout.
+# Usage: sh reboot.sh JOB_FOLDER VERB
+#
+# A reboot: see steps/contract.sh. It is sent once to ask for the reboot, and again until the machine is back. A note in
+# the work folder says for which triggers, and in which boot, it was asked.
 
-. ./step.sh
+. ./steps/contract.sh
 . ./duration.sh
-. ./command.sh
+. ./commands/unless.sh
 
-# reboot_once LAUNCHER NAME TRIGGERS TIMEOUT
-reboot_once() {
-  note=$work/reboot-$2
-  patience=$(seconds_in "$4")
-  read -r this_boot </proc/sys/kernel/random/boot_id
-  { read -r noted_triggers noted_boot <"$note"; } 2>/dev/null || noted_triggers=
-  if [ "$noted_triggers" != "$3" ]; then
-    if is_needless "$1"; then
-      check_if_owed "$1" "$2"
-      return
-    fi
-    [ "$1" = launch_as_root ] || [ "$(id -u)" = 0 ] || fail "only root can reboot. Set sudo: true."
-    owe_check "$2"
-    echo "$3 $this_boot" >"$note"
-    flush "$note" "$work"
-    say "rebooting"
-    go_down "$1"
+# shellcheck source=/dev/null
+. "$job/settings"
+note=$work/reboot-${record##*/}
+read -r this_boot </proc/sys/kernel/random/boot_id
+{ read -r noted_reason noted_boot <"$note"; } 2>/dev/null || noted_reason=
+
+check() {
+  if [ "$noted_reason" = "$reason" ]; then
+    # Someone may have been killed between the note and the request.
+    [ "$noted_boot" != "$this_boot" ] || differs "has not rebooted" reboot
+  elif [ "$verb" = preview ]; then
+    differs "has not rebooted" "reboot$([ ! -e "$job/unless" ] || echo ", unless its unless succeeds")"
+  elif ! is_needless run_here; then
+    differs "has not rebooted" reboot
   fi
-  # Someone may have been killed between the note and the request.
-  [ "$noted_boot" != "$this_boot" ] || go_down "$1"
-  wait_for_system
-  say "the machine is back"
-  owe_check "$2"
-  check_if_owed "$1" "$2"
 }
 
-go_down() {
-  reconnect "$patience"
-  [ "$(system_state)" = stopping ] || "$1" run.sh job || explain_refused_reboot $?
-  exit 0
+apply() {
+  [ "$(id -u)" = 0 ] || fail "only root can reboot. Set sudo: true."
+  if [ "$noted_reason" != "$reason" ]; then
+    echo "$reason $this_boot" >"$note"
+    flush "$note" "$work"
+    say "rebooting"
+  fi
+  true >"$record/suspended"
+  flush "$record"
+  # The client sends the step again on a new connection, for which there is this much time: see client/exchange.sh.
+  echo "cdktf-provision-session:reconnect $(seconds_in "$timeout")"
+  [ "$(system_state)" = stopping ] || run_here run.sh job || explain_refused_reboot $?
+}
+
+verify() { :; }
+
+make_folders() { :; }
+
+leave_as_is() {
+  rm -f "$record/suspended"
+  [ "$noted_reason" = "$reason" ] || return 0
+  wait_for_system
+  say "the machine is back"
+  true >"$job/recheck"
 }
 
 # explain_refused_reboot STATUS
@@ -51,9 +65,11 @@ $inhibitors"
 system_state() { [ ! -d /run/systemd/system ] || systemctl is-system-running 2>/dev/null || :; }
 
 wait_for_system() {
-  give_up_at=$(($(date +%s) + patience))
+  give_up_at=$(($(date +%s) + $(seconds_in "$timeout")))
   while case $(system_state) in initializing | starting) true ;; *) false ;; esac do
     [ "$(date +%s)" -lt "$give_up_at" ] || fail "the machine has booted, but is still starting. See systemctl list-jobs."
     sleep 1
   done
 }
+
+follow_contract "$1"

@@ -84,4 +84,6 @@ bring_up() {
   check_it_stays_up
 }
 
-main "$@"
+# shellcheck disable=SC2046 # These are ids.
+case $1 in apply | finish) main $(sed -n 's|^[^ ]* sets/\([^ ]*\).*|\1|p' "$job/follows" 2>/dev/null) ;; esac
+true >"$job/recheck"

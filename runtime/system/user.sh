@@ -130,4 +130,5 @@ change_groups() {
   done
 }
 
-main
+case $1 in apply | finish) main ;; esac
+true >"$job/recheck"

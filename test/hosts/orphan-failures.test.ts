@@ -63,7 +63,7 @@ applyTest.onEach("client")(
     expect(await failToDestroy(project)).toMatch(/removeOrphans cannot log in.*private key.*terraform state rm/);
     writeFileSync(box.key, key);
     chmodSync(box.path("www"), 0o500);
-    expect(await failToDestroy(project)).toContain("the set test/site was not removed");
+    expect(await failToDestroy(project)).toContain("test/site was not removed");
     chmodSync(box.path("www"), 0o755);
     expect(box.has("www/a")).toBe(true);
     await project.destroy();
@@ -88,7 +88,7 @@ applyTest("afterFiles that fail for a set that has left are tried twice, and the
   };
   await project.apply(build(true));
   box.takeLog();
-  expect(await project.failToApply(build(false))).toContain("the set test/site has been removed, but");
+  expect(await project.failToApply(build(false))).toContain("test/site has left the code, but");
   expect((await project.apply()).output).toContain("the afterFiles of test/site failed again");
   expect([box.has("x"), box.takeLog()]).toEqual([false, ["ran", "ran"]]);
   await project.destroy();

@@ -1,7 +1,7 @@
 // The scripts that run where Terraform does, on a throwaway host that stands in for that machine.
 
 import { scriptSource } from "../../lib/shell/scripts";
-import { Job } from "../../lib/hosts/job";
+import { Job } from "../../lib/steps/job";
 import type { Lab } from "../support/lab";
 import { testWith } from "../support/needs";
 import { ThrowawayHost } from "../support/throwaway-host";

@@ -3,9 +3,9 @@ import { basename, join } from "node:path";
 import { Content, Edit } from "cdktf-provision";
 import { FileSet } from "../../lib/content/file-set";
 import { commandLine, entryLines } from "../../lib/files/spec";
-import { healthJob } from "../../lib/hosts/job";
+import { healthJob } from "../../lib/steps/job";
 import { commandWords } from "../../lib/shell/commands";
-import { scriptSource } from "../../lib/shell/scripts";
+import { INSTALLER as SCRIPTS, scriptSource } from "../../lib/shell/scripts";
 import { sha256 } from "../../lib/terraform/ids";
 import type { Lab } from "./lab";
 import { labTest, testWith } from "./needs";
@@ -13,10 +13,11 @@ import { attempt, run } from "./process";
 import { shellFolder } from "./shells";
 import { isRoot, ROOT } from "./tools";
 
-const SCRIPTS = ["install.sh", "journal.sh", "drift.sh", "planner.awk", "edit.awk", "report.awk"] as const;
+const SURVEY = "begin_survey; cp $1/*.sh $1/*.awk $job; cp $1/*.sh $1/*.awk $job/scripts";
 
 /** The installer, run without Terraform or SSH. Paths are relative to the lab, which is the login folder. */
 export class Installer {
+  /** Goes first on the PATH. */
   readonly job: string;
   /** Holds the `sh` and `awk` of the lab's variant. */
   readonly programs: string;
@@ -29,9 +30,6 @@ export class Installer {
     this.programs = shellFolder(lab);
     for (const name of ["inbox", "locks", "sets"]) mkdirSync(this.inWork(name), { recursive: true });
     this.job = lab.newFolder(".job");
-    for (const name of [...SCRIPTS.map((each) => `files/${each}` as const), "run.sh" as const]) {
-      writeFileSync(`${this.job}/${basename(name)}`, scriptSource(name));
-    }
   }
 
   inWork(name: string) {
@@ -60,12 +58,14 @@ export class Installer {
       ...this.entriesOf(props).map((entry) => entryLines({ entry, parcels: entry.operations.map(inline) }).known),
       spec,
     ];
-    writeFileSync(`${this.job}/spec`, lines.join(""));
-    writeFileSync(`${this.job}/claims`, this.claimsOf(stack));
-    ["health", "recheck"].forEach((name) => rmSync(`${this.job}/${name}`, { force: true }));
-    if (health) writeFileSync(`${this.job}/health`, `${health.settings().known}${health.commands.known}`);
-    mkdirSync(this.inWork(`sets/${set}`), { recursive: true });
-    return this.isOld ? this.runOld(set) : this.run("install.sh", set);
+    const files = {
+      spec: lines.join(""),
+      claims: this.claimsOf(stack),
+      ...(health && { health: `${health.settings().known}${health.commands.known}` }),
+    };
+    if (!this.isOld) return this.run(set, files, "begin $$ files; cp $1/* $job; run_members .");
+    writeFileSync(`${this.job}/spec`, files.spec);
+    return this.runOld(set);
   }
 
   /** The same for what must succeed. Returns the output, with paths relative to the lab. */
@@ -96,9 +96,9 @@ export class Installer {
   }
 
   async drift(set = "one") {
-    const { ok, output } = await this.run("drift.sh", set);
+    const { ok, output } = await this.run(set, {}, `${SURVEY}; add_watched key "$(cat $1/member)"; report_drift`);
     if (!ok) throw new Error(output);
-    return JSON.parse(`"${output.trim()}"`).replaceAll(`${this.lab.folder}/`, "");
+    return JSON.parse(`{${output.trim().slice(0, -1)}}`).key.replaceAll(`${this.lab.folder}/`, "");
   }
 
   read(name: string) {
@@ -142,23 +142,35 @@ export class Installer {
   }
 
   private runOld(set: string) {
+    mkdirSync(this.inWork(`sets/${set}`), { recursive: true });
     const script = `mkdir -p "$2/jobs/old"; cp "$1/spec" "$2/jobs/old"; cat "$1"/host/planner/*.awk >"$2/jobs/old/plan.awk"
       cat "$1/host/common.sh" "$1/host/install.sh" >"$1/old.sh"; exec sh "$1/old.sh" "$2" old "$3"`;
     return attempt("sh", ["-c", script, "sh", this.job, this.inWork(""), set], { cwd: this.lab.folder });
   }
 
-  private run(script: string, set: string) {
-    const env = { PATH: `${this.job}:${this.programs}:/usr/bin:/bin` };
-    const installer = [`${this.programs}/sh`, `${this.job}/${script}`, this.job, set];
+  /** Runs commands as a step's session would. They find the member's files in the folder $1. */
+  private run(set: string, files: Record<string, string>, commands: string) {
+    const folder = this.lab.newFolder(".member");
+    const scripts = [...SCRIPTS, "steps/ask.sh", "steps/report.awk"] as const;
+    const member = `install.sh launch files sets/${set} sets/${set}\n`;
+    const all = {
+      ...Object.fromEntries(scripts.map((name) => [basename(name), scriptSource(name)])),
+      ...files,
+      member,
+    };
+    Object.entries(all).forEach(([name, text]) => writeFileSync(join(folder, name), text));
+    const session = `${scriptSource("steps/survey.sh", "steps/runner.sh")}\nset -eu; reply() { cat; }; ${commands}`;
+    const env = { PATH: `${this.job}:${this.programs}:/usr/bin:/bin`, TMPDIR: folder };
+    const installer = [`${this.programs}/sh`, "-c", session, "sh", folder];
     // As root it takes a lock in /run, which must be its own.
     const prepare = ["mount -t tmpfs run /run", ...this.mounts, 'exec "$@"'].join(" && ");
     const [command, ...args] = isRoot ? ["unshare", "-m", "sh", "-c", prepare, "sh", ...installer] : installer;
-    return attempt(command, args, { cwd: this.lab.folder, env });
+    return attempt(command, args, { cwd: this.lab.folder, env }).finally(() => rmSync(folder, { recursive: true }));
   }
 }
 
-/** The id of the installer, for a hook that it runs. */
-export const INSTALLER = '"$(basename .cdktf-provision/locks/files.* | sed "s/files.//; s/-.*//")"';
+/** The ids of the runner and the installer, for a hook that they run. */
+export const INSTALLER = '$(ls .cdktf-provision/locks | sed "s/files.//; s/-.*//")';
 
 export const KILL = `kill -9 ${INSTALLER}`;
 export const UNHEALTHY = { inline: ["false"], timeout: "1ms" };

@@ -1,7 +1,7 @@
 import { copyFileSync, mkdirSync, readlinkSync } from "node:fs";
 import { Content, Edit } from "cdktf-provision";
 import { fixturesOf } from "../support/fixtures";
-import { Installer } from "../support/installer";
+import { Installer, KILL } from "../support/installer";
 import { labTest, rootTest, testWith } from "../support/needs";
 import { run } from "../support/process";
 import { Project } from "../support/project";
@@ -81,7 +81,7 @@ labTest("a host that 0.2 has used, then 0.1, then 0.2 again, loses nothing", asy
   await host.apply({ set: "two", files: { other: "x" }, links: { "other-link": "x" } });
   await host.fail({
     ...set("2"),
-    validate: ['kill -9 "$(basename .cdktf-provision/locks/files.* | sed "s/files.//; s/-.*//")"'],
+    validate: [KILL],
   });
 
   await host.useOldRelease();

@@ -41,8 +41,9 @@ function expressionFor(part: string, escaped: string | undefined, afterStars: st
   if (part.startsWith("*")) return "[^/]*";
   if (part === "?") return `[^/${CONTINUATION}][${CONTINUATION}]*`;
   if (part.startsWith("[") && part.length > 1) {
-    if (/[^\0-\x7f]/.test(part))
+    if (/[^\0-\x7f]/.test(part)) {
       refuse(`exclude has ${show(part)}, but purge takes only ASCII in brackets. Give each name.`);
+    }
     return /^.[!^]/.test(part) ? `${part.replace(/^..(\]?-?)/, `[^$1/${CONTINUATION}`)}[${CONTINUATION}]*` : part;
   }
   return (escaped ?? part).replace(/[\\^[]/, "\\$&").replace(/^[.*+?$(){}|]$/, "[$&]");

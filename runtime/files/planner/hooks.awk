@@ -40,18 +40,14 @@ function plan_hooks(    i, id, digest, owed, runs_any) {
     if (id == "validate" || id == "health" || id in hook_digest) continue
     if (id == "after" ? changes : id in changed) plan_former_hook(id, "")
   }
-  if (!("health" in hook_digest && operations && (runs_any || must_check || is_owed("health")))) return
-  owe("health", hook_digest["health"])
-  line("health", "check_health || return")
-  # A new check may ask for what only the new files give.
-  if ((changes || has_former_hooks) && "health" in old_hook && old_hook["health"] == hook_digest["health"]) {
-    line("health_again", "check_health || return")
-  }
+  # The runner checks the machine's health, unless the set is being emptied.
+  if (!operations) line("debts", "rm -f \"$job/health\"")
+  else if (changes || runs_any) line("debts", "true >\"$job/changed\"")
+  else if ("health" in hook_digest && is_owed("health")) line("debts", "true >\"$job/recheck\"")
 }
 
 # The change that may be rolled back has edited or dropped this hook. It stays owed, so that a revert runs it.
 function plan_former_hook(id, digest) {
-  has_former_hooks = 1
   owe(id, old_hook[id])
   queue_hook("commands_again", id, "run_former", old_hook[id] " " digest)
 }
@@ -85,6 +81,4 @@ function write_hooks() {
   write("debts", "debts")
   write_queue("commands")
   write_queue("commands_again")
-  write("health", "health")
-  write("health_again", "health_again")
 }

@@ -74,7 +74,7 @@ installerTest("a hook that a failed change had dropped runs for the old files", 
 installerTest("a health check stays owed until it has passed", async (host, lab) => {
   const crashing = (text: string) => service(text, "cp conf live; ! grep -q bad conf || touch crashed");
   await host.apply(crashing("good"));
-  expect(await host.fail(crashing("bad"))).toContain("With them too, healthCheck failed");
+  expect(await host.fail(crashing("bad"))).toContain("Even so, healthCheck failed");
   expect(await host.fail(crashing("good"))).toContain("healthCheck failed");
   rmSync(lab.path("crashed"));
   await host.apply(crashing("good"));

@@ -26,7 +26,7 @@ export interface Task {
   readonly commands: Text;
 }
 
-export interface StepProps extends Pick<GuardedStepProps, "type" | "triggers" | "dependsOn"> {
+export interface TaskProps extends Pick<GuardedStepProps, "type" | "triggers" | "dependsOn"> {
   /** @default - every machine */
   readonly repetition?: Repetition;
   /** Steps that name the same lock never overlap on a machine. Without one, a step excludes only its own repair. */
@@ -34,16 +34,19 @@ export interface StepProps extends Pick<GuardedStepProps, "type" | "triggers" | 
   readonly onFailure?: OnFailure;
   /** Makes the machines take turns, this many at a time. */
   readonly batchSize?: number;
+  /** Whether the host may ask for a turn, where the client can give one. */
+  readonly mayTakeTurns?: boolean;
   readonly task: () => Task;
 }
 
 /** Adds a task that runs from the work folder, at least once for each set of triggers. */
-export function addStep(target: Target, scope: Construct, name: string, props: StepProps): GuardedStep {
+export function addTask(target: Target, scope: Construct, name: string, props: TaskProps): GuardedStep {
   const { client, ready } = target;
   const repetition = props.repetition ?? target.repetition;
   warnIfLarge(target, repetition);
+  const fleet = props.mayTakeTurns && repetition.key ? target.fleet : undefined;
   const run = (id: Expression, task: Task): Body[] =>
-    client.run({ ...stepScript(target, id, props.lock, task), onFailure: props.onFailure });
+    client.run({ ...taskScript(target, id, props.lock, task), onFailure: props.onFailure, fleet });
   const failUnlessDone = (id: Expression, address: Text): Body[] => {
     const message = text`this step was interrupted again. To finish it, run:\nterraform apply -replace=${word(address)}`;
     return run(id, { files: [], commands: text`fail ${word(message)}\n` });
@@ -82,8 +85,8 @@ function warnIfLarge({ host, stack }: Target, { metaArguments: { count } }: Repe
 }
 
 /** A task as a script, under the id of a step. */
-export function stepScript(target: Target, id: Piece, lock: string | undefined, task: Task): Script {
-  const opening = text`${target.sudoPassword}require_work_folder ${target.ready.door.cure}\nbegin ${id} ${lock ?? id}\n`;
+export function taskScript(target: Target, id: Piece, lock: string | undefined, task: Task): Script {
+  const opening = text`${target.sudoPassword}require_work_folder ${target.ready.inboxLink.repairAddress}\nbegin ${id} ${lock ?? id}\n`;
   return { uses: ["step.sh", ...(task.uses ?? [])], commands: Text.join([opening, ...task.files, task.commands]) };
 }
 

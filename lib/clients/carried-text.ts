@@ -5,15 +5,15 @@ import { call, chunks, operator } from "../terraform/functions";
 import { type Body, precondition } from "../terraform/resource";
 import { type Piece, Text, text } from "../terraform/text";
 
-// local-exec has no standard input, and its arguments are public. So text travels in the environment, as a parcel:
+// local-exec has no standard input, and its arguments are public. So text travels in the environment, as
 // shell commands that print it. Assets stay on the disk until then.
 
 /** Linux allows 128 KiB in one variable. */
 const LARGEST_VARIABLE = 100_000;
 /** macOS allows 1 MiB in all. */
-const LARGEST_PARCEL = 800_000;
+const LARGEST_CARRIED = 800_000;
 
-export function parcelOf(content: Text): Text {
+export function printingCommands(content: Text): Text {
   const commands: Text[] = [];
   let run: Piece[] = [];
   const print = (): void => {
@@ -30,17 +30,17 @@ export function parcelOf(content: Text): Text {
   return Text.join(commands, " &&\n");
 }
 
-/** The variables that carry a parcel to `take_parcel` in `runtime/client/exchange.sh`. */
-export function parcelVariables(content: Text): Expression {
+/** The variables that carry it to `take_text` in `runtime/client/exchange.sh`. */
+export function carryingVariables(content: Text): Expression {
   // A secret would hide all the output. It is safe to unmark: Terraform never shows the environment.
-  return chunks(call("nonsensitive", parcelOf(content).expression), LARGEST_VARIABLE, "CDKTF_SSH_PARCEL_");
+  return chunks(call("nonsensitive", printingCommands(content).expression), LARGEST_VARIABLE, "CDKTF_SSH_TEXT_");
 }
 
-export function parcelLimit(subject: string, carried: readonly Text[]): Body[] {
+export function carryingLimit(subject: string, carried: readonly Text[]): Body[] {
   const pieces = carried.flatMap((each) => each.pieces).filter((piece) => !(piece instanceof AssetText));
   const computed = pieces.filter((piece) => typeof piece !== "string");
   if (!computed.length) return [];
-  const room = LARGEST_PARCEL - pieces.reduce((sum, piece) => sum + (typeof piece === "string" ? piece.length : 0), 0);
+  const room = LARGEST_CARRIED - pieces.reduce((sum, piece) => sum + (typeof piece === "string" ? piece.length : 0), 0);
   const fits = call("nonsensitive", operator(call("length", call("join", "", computed)), "<=", room));
   const message = text`${subject}: the text with tokens is over 600 kB, which is all that SshClient.OPENSSH can carry in one step. Split it, or use SshClient.BUILT_IN, which carries 8 MiB.`;
   return [precondition(fits, message)];

@@ -1,0 +1,175 @@
+import type { Construct } from "constructs";
+import { Content } from "../content/content";
+import { base64Of, checkSize, MAX_TEXT_BYTES } from "../content/payload";
+import { refuse, show, within } from "../errors";
+import type { Commands } from "../provisioners/commands";
+import { shellText, writeDecoded } from "../shell/quote";
+import { Job, type JobRole } from "../steps/job";
+import type { Kind, Work } from "../steps/kind";
+import { Member } from "../steps/member";
+import { RemoteStep } from "../steps/remote-step";
+import { RemovalPolicy, type StepOptions } from "../steps/step-options";
+import { type Piece, Text, text } from "../terraform/text";
+import { needsRoot, triggersDigest } from "./command-plan";
+
+/** Something on a host, by the commands that look at it and change it. Each is a list of commands, or a script. */
+export interface RemoteResourceProps extends StepOptions {
+  /**
+   * Only reads. It exits 1 if the host differs, and the first line that it prints names the difference. A status of 126 or
+   * more is an error.
+   */
+  readonly check: readonly string[] | Content;
+
+  /** Makes the host as wanted. It runs only if `check` says so, and `check` must pass afterwards. */
+  readonly apply: readonly string[] | Content;
+
+  /**
+   * Takes back what `apply` did, even half way, from what that has saved in `$UNDO`.
+   *
+   * @default - a failed change stays as it is
+   */
+  readonly undo?: readonly string[] | Content;
+
+  /**
+   * Takes away what `apply` has made, under `RemovalPolicy.DESTROY`.
+   *
+   * @default - it cannot be removed
+   */
+  readonly remove?: readonly string[] | Content;
+
+  /**
+   * Variables for all its commands, beside `UNDO`, `MEMORY` and `FILES`.
+   *
+   * @default - none
+   */
+  readonly environment?: Readonly<Record<string, string>>;
+
+  /**
+   * Files of up to 8 MiB each, by name, which its commands find in the folder `$FILES`.
+   *
+   * @default - none
+   */
+  readonly files?: Readonly<Record<string, Content>>;
+
+  /**
+   * The user to run as, in that user's home. The login user gets there by way of root, through `sudo`.
+   *
+   * @default - the login user, or root with `sudo`
+   */
+  readonly user?: string;
+
+  /**
+   * How long each of the four may take, such as `10m`.
+   *
+   * @default - no limit
+   */
+  readonly timeout?: string;
+
+  /**
+   * Values that make it check the host again when they change. Only their digest is stored.
+   *
+   * @default - it checks again when its props or the machine change
+   */
+  readonly triggers?: Readonly<Record<string, unknown>>;
+
+  /**
+   * Steps that name the same lock never overlap on a machine. Sets hold `files`; packages and users hold `packages`.
+   *
+   * @default - it runs beside any other step
+   */
+  readonly lock?: string;
+}
+
+/**
+ * Something on a host that can say how the host differs, make it so, go back, and leave. Use it as it is, or extend it to
+ * make a kind of your own.
+ *
+ * @example
+ * ```ts
+ * new RemoteResource(stack, "zone", {
+ *   host,
+ *   sudo: true,
+ *   environment: { ZONE: "/usr/share/zoneinfo/Europe/Brussels" },
+ *   check: ['test "$(readlink /etc/localtime)" = "$ZONE" || { echo "the zone is not $ZONE"; false; }'],
+ *   apply: ['cp -P /etc/localtime "$UNDO"', 'ln -sf "$ZONE" /etc/localtime'],
+ *   undo: ['cp -P --remove-destination "$UNDO/localtime" /etc'],
+ * });
+ * ```
+ */
+export class RemoteResource extends RemoteStep {
+  /** @internal */
+  public readonly member: Member;
+
+  public constructor(scope: Construct, id: string, props: RemoteResourceProps) {
+    super(scope, id, "RemoteResourceProps", props);
+    this.member = within(this, () => new Member(this, props, kindOf(props), (member) => workOf(member, props)));
+  }
+}
+
+function kindOf(props: RemoteResourceProps): Kind {
+  const { lock, environment, user, timeout } = props;
+  if (lock != null && !/^[A-Za-z][\w-]{0,63}$/.test(lock)) {
+    refuse(`lock ${show(lock)} is not a plain name. Use letters, digits, _ and -, with a letter first.`);
+  }
+  const taken = ["UNDO", "MEMORY", "FILES"].find((name) => environment && name in environment);
+  if (taken) refuse(`environment has ${taken}, which the library sets. Choose another name.`);
+  if (props.removalPolicy === RemovalPolicy.DESTROY && props.remove == null) {
+    refuse("removalPolicy is DESTROY, but nothing says how to remove it. Give remove.");
+  }
+  return {
+    scripts: ["commands/resource.sh", "run.sh"],
+    records: "steps by owner",
+    asRoot: needsRoot(props),
+    lock,
+    removalPolicy: RemovalPolicy.RETAIN,
+    jobSettings: { environment, user, timeout },
+  };
+}
+
+function workOf({ target, record, health }: Member, props: RemoteResourceProps): Work<Member> {
+  const jobOf = (name: "check" | "apply" | "undo" | "remove", role: JobRole = {}): [string, Job][] => {
+    const given = props[name];
+    if (given == null) {
+      return name === "check" || name === "apply" ? refuse(`${name} is missing. Give a list of commands.`) : [];
+    }
+    const commands: Commands = Content.isContent(given) ? { script: given } : { inline: given };
+    const { environment, user, timeout } = props;
+    return [[name, new Job({ ...commands, environment, user, timeout }, { name, ...role })]];
+  };
+  const jobs = [...jobOf("check", { output: "said" }), ...jobOf("apply"), ...jobOf("undo"), ...jobOf("remove")];
+  const files = filesOf(props);
+  const data = [
+    text`mkdir "$job/files"\n`,
+    ...files.map(([name, base64]) => writeDecoded(`"$job/files/${name}"`, base64)),
+  ];
+  if (props.user != null) data.push(writeDecoded('"$job/user"', shellText(props.user, "user").base64));
+  const write = (some: [string, Job][]): Text[] => [...some.map(([name, job]) => job.write(name)), ...data];
+  const forCheck = write(jobs.slice(0, 1));
+  return {
+    triggers: () => ({
+      machine: target.identity,
+      owner: record.owner!.name,
+      ...Object.fromEntries(jobs.map(([name, job]) => [name, job.digest])),
+      files: Text.join(files.map(([name, base64]) => text`${name} ${base64}\n`)).digest,
+      sudo: String(Boolean(props.sudo)),
+      user: props.user == null ? undefined : Text.of(props.user, "user"),
+      triggers: triggersDigest(props.triggers),
+      health: health?.digest,
+    }),
+    files: () => write(jobs),
+    preview: (isLeftOut) => (isLeftOut(...forCheck) ? undefined : forCheck),
+    needsMending: true,
+  };
+}
+
+/** Each file's name, and its base64. */
+function filesOf({ files }: RemoteResourceProps): [string, Piece][] {
+  return Object.keys(files ?? {})
+    .sort()
+    .map((name) => {
+      if (!/^\w[\w.-]{0,99}$/.test(name)) refuse(`files has the name ${show(name)}. Use letters, digits, _, . and -.`);
+      const payload = Content.load(files![name], `files.${name}`);
+      if (payload.kind === "bytes") checkSize(`files.${name}`, payload.size, MAX_TEXT_BYTES);
+      return [name, base64Of(payload)];
+    });
+}

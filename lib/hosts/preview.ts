@@ -1,0 +1,114 @@
+import { printingCommands } from "../clients/carried-text";
+import type { ScriptName } from "../shell/scripts";
+import { assetOf, AssetText } from "../terraform/assets";
+import type { Expression } from "../terraform/expression";
+import { StackFact } from "../terraform/facts";
+import { call, conditional, groupedKeys, mapEntries, operator, without } from "../terraform/functions";
+import { refersToResources } from "../terraform/references";
+import { type Text, text } from "../terraform/text";
+import { Survey } from "./survey";
+import type { Target } from "./target";
+
+/** Whether some text is to be left out of a survey, because one value that is unknown at plan would put all of it off. */
+export type LeftOut = (...texts: Text[]) => boolean;
+
+/** A step, as a preview sees it. */
+export interface Previewed {
+  /** Whether the plan runs it on this machine. */
+  readonly willRun: Expression;
+  readonly scripts: readonly ScriptName[];
+  /** Commands of `runtime/steps/survey.sh` that add its members, if anything is left of them. */
+  commands(isLeftOut: LeftOut): Text | undefined;
+}
+
+const previews = new StackFact(() => new Map<Target, Preview>());
+
+/** Says at the end of a plan what the apply will do on each machine of a host. */
+export class Preview {
+  /** Nothing, unless the host asks for it. */
+  public static on(target: Target): Preview | undefined {
+    const all = previews.of(target.stack);
+    if (target.host.preview && !all.has(target)) all.set(target, new Preview(target));
+    return all.get(target);
+  }
+
+  private readonly steps: Previewed[] = [];
+
+  private constructor(private readonly target: Target) {
+    const certain: Survey = this.survey(
+      "preview",
+      () => this.steps.map((step) => this.partOf(step, (...texts) => this.isDependent(texts))),
+      () => conditional(operator(certain.answer("problem"), "==", ""), certain.answer("report"), problemOf(certain)),
+    );
+    const linesOf = (survey: Survey): Expression => call("split", "\n", survey.answer("report"));
+    // It has every step, since one may follow another, and says only what the first has not.
+    const whole: Survey = this.survey(
+      "preview_of_computed_values",
+      () => {
+        const waiting = this.steps.filter((step) => this.hasDependentText(step));
+        const isNeeded = call(
+          "anytrue",
+          waiting.map(({ willRun }) => willRun),
+        );
+        return waiting.length
+          ? this.steps.map((step) =>
+              conditional(
+                isNeeded,
+                this.partOf(step, () => false),
+                "",
+              ),
+            )
+          : [];
+      },
+      () => call("join", "\n", without(linesOf(whole), linesOf(certain))),
+    );
+  }
+
+  public add(step: Previewed): void {
+    this.steps.push(step);
+  }
+
+  private isDependent(texts: Text[]): boolean {
+    return refersToResources(
+      this.target.stack,
+      texts.flatMap(({ unknowns }) => unknowns),
+    );
+  }
+
+  private hasDependentText(step: Previewed): boolean {
+    const all: Text[] = [];
+    step.commands((...texts) => {
+      texts.forEach((each) => all.push(each));
+      return false;
+    });
+    return this.isDependent(all);
+  }
+
+  private survey(id: string, parts: () => Expression[], report: () => Expression): Survey {
+    const { host, repetition } = this.target;
+    const finding = (lines: Expression, keys: Expression): Expression => {
+      const machines = repetition.key ? text` [${call("join", ", ", keys)}]` : "";
+      return text`Preview of ${host.node.path}${machines}, as it was when this plan was made:\n${lines}`.expression;
+    };
+    return new Survey(this.target, {
+      feature: "preview",
+      id,
+      memory: "-",
+      report: "report_preview",
+      scripts: () => this.steps.flatMap(({ scripts }) => scripts),
+      parts,
+      findings: () => mapEntries(groupedKeys(repetition.map(report())), finding),
+    });
+  }
+
+  /** Literal text travels as assets, and so stays out of the state. */
+  private partOf(step: Previewed, isLeftOut: LeftOut): Expression {
+    const commands = step.commands(isLeftOut)?.map((literal) => new AssetText(assetOf(literal)));
+    const printing = commands ? call("nonsensitive", printingCommands(commands).expression) : "";
+    return conditional(step.willRun, printing, "");
+  }
+}
+
+function problemOf(survey: Survey): Expression {
+  return text`  not previewed: ${survey.answer("problem")}`.expression;
+}

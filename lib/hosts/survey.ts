@@ -1,0 +1,67 @@
+import { checkStorable } from "../provisioners/ssh-block";
+import { type ScriptName, writeScripts } from "../shell/scripts";
+import { Expression } from "../terraform/expression";
+import { attribute, call, operator } from "../terraform/functions";
+import { idFor } from "../terraform/ids";
+import { Repetition } from "../terraform/repetition";
+import { Block, Local } from "../terraform/resource";
+import { type Piece, type Text, text } from "../terraform/text";
+import type { Target } from "./target";
+
+export interface SurveyProps {
+  /** The prop that asks for it. */
+  readonly feature: string;
+  readonly id: string;
+  /** Under which the last answer is remembered for a machine that is down, or "-". */
+  readonly memory: Piece;
+  /** The function of `runtime/steps/survey.sh` that replies. */
+  readonly report: "report_drift" | "report_preview";
+  /** What its members borrow. */
+  readonly scripts: () => readonly ScriptName[];
+  /** For this machine: commands that print what adds its members, or "". Without any the survey is left out. */
+  readonly parts: () => readonly Expression[];
+  /** What the plan is to say, as a list. It is a warning unless that is empty. */
+  readonly findings: () => Expression;
+}
+
+/** A look at each machine of a host during a plan, in one session. It changes nothing there, and fails no plan. */
+export class Survey {
+  private readonly block: Block;
+
+  public constructor(
+    private readonly target: Target,
+    props: SurveyProps,
+  ) {
+    const { stack, host, repetition } = target;
+    const client = target.openSshFor(props.feature);
+    checkStorable(target.ssh, props.feature);
+    const id = idFor(props.id, host.node.path);
+    // Through a local, since a data source that names a resource itself is put off whenever that changes.
+    const program = new Local(stack, `${id}_program`, repetition, () => {
+      const opening = { uses: ["steps/survey.sh", "steps/orphans.sh"] as const, commands: openingOf(props.scripts()) };
+      return client.question(props.memory, opening, props.parts(), text`${props.report}\n`);
+    });
+    // Terraform echoes whatever a condition refers to, so that is only a number.
+    const count = new Local(stack, `${id}_findings`, Repetition.ONCE, () => call("length", props.findings()));
+    this.block = new Block(stack, id, (name) => ({
+      terraform: { required_providers: { external: { source: "hashicorp/external" } } },
+      data: { external: { [name]: { ...repetition.metaArguments, program: program.here } } },
+      check: {
+        [name]: {
+          assert: [{ condition: operator(count.here, "==", 0), error_message: call("join", "\n", props.findings()) }],
+        },
+      },
+    }));
+  }
+
+  /** This machine's reply under a key, or "". Under "problem" is why it has not answered. */
+  public answer(key: unknown): Expression {
+    const all = new Expression(() => `data.external.${this.block.friendlyUniqueId}`);
+    return call("lookup", attribute(this.target.repetition.here(all), "result"), key, "");
+  }
+}
+
+function openingOf(scripts: readonly ScriptName[]): Text {
+  const own = writeScripts("steps/ask.sh", "steps/report.awk");
+  return text`begin_survey\n${own}job=$survey/scripts\n${writeScripts(...[...new Set(scripts)].sort())}`;
+}

@@ -1,0 +1,45 @@
+import type { LeftOut } from "../hosts/preview";
+import type { OnFailure } from "../provisioners/commands";
+import type { ScriptName } from "../shell/scripts";
+import type { Body, ResourceType } from "../terraform/resource";
+import type { Text } from "../terraform/text";
+import type { JobSettings } from "./job";
+import type { RecordKind } from "./record";
+import type { RemovalPolicy } from "./step-options";
+
+/** What a kind of step says of itself, before it has any resource. */
+export interface Kind {
+  /** For its job folder: its program first, then all that it runs. `run.sh` serves `onlyIf` and the health check. */
+  readonly scripts: readonly ScriptName[];
+  readonly records: RecordKind;
+  readonly asRoot: boolean;
+  /** Steps that name the same lock never overlap on a machine. */
+  readonly lock?: string;
+  /** Its default, if it can be removed at all. */
+  readonly removalPolicy?: RemovalPolicy;
+  /** How `onlyIf` and the health check run. */
+  readonly jobSettings?: JobSettings;
+  /** @default - a `terraform_data` named "run" */
+  readonly resource?: { readonly id: string; readonly type: ResourceType };
+}
+
+/** What one step of a kind does. */
+export interface Work<Followed> {
+  /** They are in users' state. */
+  triggers(): Body;
+  /** Commands that fill its job folder. */
+  files(): Text[];
+  /** The same for a preview, if less will do. Nothing, if all of it must be left out. */
+  preview?(isLeftOut: LeftOut): Text[] | undefined;
+  /** Commands that add to its job folder what is known only during the apply. */
+  opening?(): Text;
+  /** Steps that it waits for, and of whose real changes it is told. */
+  readonly follows?: readonly Followed[];
+  readonly onFailure?: OnFailure;
+  /** For a kind whose own records serve drift and removal, so that the host need not keep its job. */
+  readonly keeps?: "nothing";
+  /** For such a kind, what its removal reads. */
+  readonly removalSpec?: Text;
+  /** Whether another's removal may take away what it wants. */
+  readonly needsMending?: boolean;
+}

@@ -1,0 +1,44 @@
+import { TerraformResource, TerraformStack } from "cdktf";
+import type { Construct, Node } from "constructs";
+import { refuse, show } from "../errors";
+import { StackFact } from "../terraform/facts";
+import { validName } from "../terraform/ids";
+import { Block } from "../terraform/resource";
+import { literal } from "../terraform/text";
+
+const movers = new StackFact(() => new Map<string, Construct>());
+
+/** Has Terraform move a construct's resources from where they were. Returns its old path in the app, or else its own. */
+export function moveFrom(scope: Construct, movedFrom: string | undefined): string {
+  if (movedFrom == null) return scope.node.path;
+  const stack = TerraformStack.of(scope);
+  const ids = literal(movedFrom)?.split("/") ?? refuse("movedFrom has a token. Give the old path as plain text.");
+  if (ids.includes("")) {
+    refuse(`movedFrom ${show(movedFrom)} is not a path in the stack. Write it like "site" or "web/site".`);
+  }
+  const path = [stack.node.path, ...ids].join("/");
+  if (path === scope.node.path) return path;
+  const rival = movers.of(stack).get(path);
+  if (rival) refuse(`${rival.node.path} has the same movedFrom, ${show(movedFrom)}. Keep it in one.`);
+  movers.of(stack).set(path, scope);
+
+  const resources = (of: Construct | undefined): TerraformResource[] =>
+    of?.node.children.filter((child) => TerraformResource.isTerraformResource(child)) ?? [];
+  scope.node.addValidation({
+    // A construct that only holds others may have taken the id, as when the step has moved into it.
+    validate: () => {
+      const living = ids.reduce<Construct | undefined>((parent, id) => parent?.node.tryFindChild(id), stack);
+      return resources(living).length
+        ? [`movedFrom ${show(movedFrom)} names a construct that is still in the code. Give its old path.`]
+        : [];
+    },
+  });
+  new Block(scope, "moved", () => ({
+    moved: resources(scope).map(({ terraformResourceType: type, friendlyUniqueId, node }) => {
+      // CDKTF makes a name from nothing but the ids on the way down from the stack.
+      const formerNode = { scopes: [stack, ...[...ids, node.id].map((id) => ({ node: { id } }))] } as Node;
+      return { from: `${type}.${validName(stack.getLogicalId(formerNode))}`, to: `${type}.${friendlyUniqueId}` };
+    }),
+  }));
+  return path;
+}

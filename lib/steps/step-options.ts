@@ -1,0 +1,106 @@
+import type { Commands } from "../provisioners/commands";
+import type { Dependency } from "../terraform/dependencies";
+import type { Host } from "../hosts/host";
+
+/** What becomes of a step's work when the step leaves the code or is destroyed, on a host with `removeOrphans`. */
+export enum RemovalPolicy {
+  /** What the step is known to have made is removed. */
+  DESTROY = "destroy",
+
+  /** It all stays. */
+  RETAIN = "retain",
+}
+
+/** How a construct keeps its place in the state when its id or its parent changes. */
+export interface MoveOptions {
+  /**
+   * The construct's old path in its stack, such as `"site"`. It keeps what it owns, and nothing runs again.
+   *
+   * @default - a construct at a new path is a new one
+   */
+  readonly movedFrom?: string;
+}
+
+/** What every step that changes a host takes. */
+export interface ActionOptions extends RollingOptions, MoveOptions {
+  /**
+   * Commands that only read, asked when the step runs. Where they fail, the step does nothing on that machine. A status of
+   * 126 or more is an error.
+   *
+   * @default - it runs everywhere
+   */
+  readonly onlyIf?: readonly string[];
+}
+
+/** A step that keeps something on a host as it is wanted. A kind of your own takes these, and passes them on. */
+export interface StepOptions extends ActionOptions {
+  /** Where it happens. On a fleet, it happens on every machine. */
+  readonly host: Host;
+
+  /**
+   * Whether to act as root, through `sudo`.
+   *
+   * @default false
+   */
+  readonly sudo?: boolean;
+
+  /**
+   * Only this machine of the host's fleet, named by its index or key.
+   *
+   * @default - every machine
+   */
+  readonly onlyOn?: number | string;
+
+  /**
+   * What to wait for; for a step on a fleet, on all its machines. This only orders: a change there runs nothing here.
+   *
+   * @default - only the host
+   */
+  readonly dependsOn?: readonly Dependency[];
+
+  /**
+   * Whether a plan looks at the host, and names what was changed there. The apply then repairs it. It needs
+   * `SshClient.OPENSSH`, and the provider `hashicorp/external`.
+   *
+   * @default false
+   */
+  readonly detectDrift?: boolean;
+
+  /**
+   * What becomes of its work when it leaves the code, or is destroyed. `DESTROY` needs `removeOrphans` on the host.
+   *
+   * @default - `DESTROY` for a set on such a host, and `RETAIN` for all else
+   */
+  readonly removalPolicy?: RemovalPolicy;
+}
+
+/** How long a health check may take. */
+export interface HealthCheckOptions {
+  /**
+   * How long to keep trying, such as `30s` or `2m`. It is tried once a second.
+   *
+   * @default "1m"
+   */
+  readonly timeout?: string;
+}
+
+/** Commands that succeed when the machine is well: exactly one of `inline`, `script` and `scripts`. */
+export type HealthCheck = HealthCheckOptions & Commands;
+
+/** How a change goes through a fleet. */
+export interface RollingOptions {
+  /**
+   * Commands that must succeed after the change. They are tried until their timeout, and then the change is undone.
+   *
+   * @default - none
+   */
+  readonly healthCheck?: HealthCheck;
+
+  /**
+   * Makes the machines of a fleet take turns, this many at a time. The first failure stops the rest. It needs
+   * `SshClient.OPENSSH`.
+   *
+   * @default - all at once
+   */
+  readonly batchSize?: number;
+}

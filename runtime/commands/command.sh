@@ -1,0 +1,39 @@
+# shellcheck shell=sh
+# Usage: sh command.sh JOB_FOLDER VERB
+#
+# A command: see steps/contract.sh. The job folder holds "job", and may hold "unless" and "undo".
+
+. ./steps/contract.sh
+. ./commands/unless.sh
+
+check() {
+  if [ -e "$job/follows" ] && ! has_news; then
+    say "skipped, because nothing in runOn has changed"
+  elif [ "$verb" = preview ]; then
+    differs "has not run" "run the command$([ ! -e "$job/unless" ] || echo ", unless its unless succeeds")"
+  elif ! is_needless run_here; then
+    differs "has not run" "run the command"
+  fi
+}
+
+# A set that has never changed anything has a line without a stamp.
+has_news() {
+  stamps | grep -v ' $' >"$job/stamps" || return
+  [ ! -e "$record/seen" ] || grep -qvxF -f "$record/seen" "$job/stamps"
+}
+
+apply() { run_here run.sh job quietly; }
+
+verify() { :; }
+
+leave_as_is() { :; }
+
+when_committed() { [ ! -s "$job/stamps" ] || { cp "$job/stamps" "$record/seen" && flush "$record/seen" "$record"; }; }
+
+can_undo() { [ -e "$job/undo" ]; }
+
+undo() { run_here run.sh undo; }
+
+make_folders() { :; }
+
+follow_contract "$1"

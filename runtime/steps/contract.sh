@@ -1,0 +1,183 @@
+# shellcheck shell=sh
+# shellcheck disable=SC2154 # read_member assigns them.
+# The verbs of member.sh, for a kind that defines these functions and ends with: follow_contract "$1"
+#
+#   check     only reads, and calls "differs" for each difference. It runs for drift, preview, and before and after apply
+#   apply     makes the host as wanted. It first saves in $UNDO what undo will need
+#   undo      optional: takes back what apply did, even half way. It runs from the job of that change
+#   remove    optional: takes away what $MEMORY says that the member has made
+#
+# A kind may also define its own of the few functions that follow. $UNDO lasts as long as one change, and $MEMORY for good.
+
+. ./program.sh
+. ./steps/member.sh
+
+# Comes first in every verb that may write.
+prepare() { :; }
+
+# In place of apply, when check has found nothing.
+leave_as_is() { true >"$job/recheck"; }
+
+# When the change is there to stay.
+when_committed() { :; }
+
+# After the undo of every member.
+heal() { :; }
+
+verify() {
+  look
+  [ ! -s "$job/differences" ] || fail "after apply, the host still differs: $(head -n 1 "$job/differences")"
+}
+
+can_undo() { is_defined undo; }
+
+make_folders() { (umask 077 && mkdir -p "$UNDO" "$MEMORY"); }
+
+drop_folder() { rm -rf "$1"; }
+
+work=$PWD/.cdktf-provision
+read_member
+find_record
+UNDO=$record/undo/files
+MEMORY=$record/memory
+
+is_defined() { [ "$(command -v "$1")" = "$1" ]; }
+
+# differs DIFFERENCE ACTION
+# The first is for a report of drift, and the second for a preview.
+differs() {
+  printf '%s\n' "$1" >>"$job/differences"
+  printf '%s\n' "$2" >>"$job/actions"
+}
+
+look() {
+  true >"$job/differences"
+  true >"$job/actions"
+  check
+}
+
+# No function of the kind's is called in a condition, where "set -e" would not hold.
+follow_contract() {
+  verb=$1
+  # An undo runs in a process of its own, so it comes before any lock that prepare takes.
+  case $verb in apply | finish | remove) [ ! -e "$record/undo" ] || recover ;; esac
+  case $verb in check | preview | undo | healed) ;; *) prepare ;; esac
+  "contract_$verb"
+}
+
+contract_check() {
+  look >&2
+  cat "$job/differences"
+}
+
+contract_preview() {
+  look >&2
+  cat "$job/actions"
+  [ ! -s "$job/actions" ] || true >"$job/changed"
+}
+
+contract_apply() {
+  look
+  if [ -s "$job/differences" ]; then
+    open_change
+    apply
+    verify
+  else
+    leave_as_is
+  fi
+}
+
+contract_finish() {
+  contract_apply
+  contract_commit
+}
+
+contract_commit() {
+  when_committed
+  [ ! -e "$record/undo" ] || close_change
+}
+
+contract_undo() {
+  [ -d "$record/undo/job" ] || { close_change && exit 1; }
+  if ! revert; then
+    echo "The change could not be undone, and the next apply tries that again." >"$job/outcome"
+    exit 1
+  fi
+  echo "The change is undone." >"$job/outcome"
+}
+
+# What the job that was kept with a change is asked.
+contract_revert() { undo; }
+
+contract_heal() { heal; }
+
+contract_healed() { :; }
+
+contract_remove() {
+  ! is_defined remove || remove
+  drop_folder "$UNDO"
+  drop_folder "$MEMORY"
+  rm -rf "$record"
+}
+
+# The job is kept with the change, since the code may be another by the time that it is undone.
+open_change() {
+  true >"$job/changed"
+  if can_undo; then
+    mkdir -p "$record/undo"
+    rm -rf "$record/undo/next"
+    cp -R "$job" "$record/undo/next"
+    [ ! -e "$record/changed" ] || cp "$record/changed" "$record/undo"
+    (set +f && flush "$record"/undo/next/* "$record/undo/next")
+    mv "$record/undo/next" "$record/undo/job"
+    flush "$record/undo" "$record" "${record%/*}"
+  fi
+  make_folders
+  [ ! -e "$job/followed" ] || write_stamp
+}
+
+close_change() {
+  rm -rf "$record/undo/job"
+  flush "$record/undo"
+  drop_folder "$UNDO"
+  rm -rf "$record/undo"
+}
+
+revert() {
+  if [ -d "$record/undo/job" ]; then
+    sh "$record/undo/job/$(cut -d ' ' -f 1 "$record/undo/job/member")" "$record/undo/job" revert || return
+    if [ -e "$record/undo/changed" ]; then mv -f "$record/undo/changed" "$record"; else rm -f "$record/changed"; fi
+  fi
+  close_change
+}
+
+# If that fails, $UNDO stays for the next change, since it still has the oldest state.
+recover() {
+  [ ! -d "$record/undo/job" ] || say "undoing an interrupted change"
+  revert && return
+  say "warning: it could not be undone, so this run goes on from the host as it is." >&2
+  rm -rf "$record/undo/job"
+}
+
+# It tells the steps that follow this one that something has really changed.
+write_stamp() {
+  echo "$(date -u +%Y%m%dT%H%M%SZ)-$$" >"$record/changed"
+  flush "$record/changed" "$record"
+}
+
+# Prints a line for each step that this one follows. It is another line after each real change there.
+stamps() {
+  [ -e "$job/follows" ] || return 0
+  while read -r followed_tag followed former; do
+    [ -d "$work/$followed" ] || [ ! -d "$work/$former" ] || followed=$former
+    if [ "$verb" = preview ] && [ -e "$job/../$followed_tag/changed" ]; then
+      echo "$followed_tag will change"
+    elif [ "$followed" = sets/ ]; then
+      continue
+    elif [ "${followed%/*}" = sets ]; then
+      echo "${followed#*/} $(grep -s '^changed' "$work/$followed/manifest" || :)"
+    elif [ -e "$work/$followed/changed" ]; then
+      echo "$(cat "$work/$followed/changed") changed"
+    fi
+  done <"$job/follows"
+}

@@ -1,0 +1,60 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { Op, TerraformCount } from "cdktf";
+import { Content, RemoteFiles, RemovalPolicy, SshHost } from "cdktf-provision";
+import { startFleet } from "../support/fleet";
+import { applyTest, opensshTest, setUp } from "../support/needs";
+import { Project } from "../support/project";
+import { settingOn } from "../support/resources";
+
+const { DESTROY, RETAIN } = RemovalPolicy;
+
+applyTest.onEach("client")(
+  "each step goes or stays as its last removalPolicy says, and only if it made something",
+  async (lab) => {
+    const { box, project } = await setUp(lab);
+    const build = (add: (host, stack) => unknown) => (stack) =>
+      add(new SshHost(stack, "box", { ...box.props, removeOrphans: true }), stack);
+    const both = (value: string, removalPolicy?: RemovalPolicy, id = "it") =>
+      build((host, stack) => {
+        new RemoteFiles(stack, "set", { host, removalPolicy, files: { [box.path(value)]: Content.text("") } });
+        settingOn(host, value, { removalPolicy }, id);
+      });
+    const nothing = build(() => undefined);
+    box.write("setting", "a");
+    await project.apply(both("a", DESTROY));
+    expect([(await project.apply(nothing)).output.includes("it stays"), box.has("a")]).toEqual([true, false]);
+
+    await project.apply(both("b", DESTROY));
+    await project.apply(both("b", RETAIN));
+    await project.apply(nothing);
+    expect([box.has("b"), box.takeLog()]).toEqual([true, ["apply b"]]);
+
+    await project.apply(both("c"));
+    await project.apply(both("c", DESTROY));
+    await project.apply(both("c", DESTROY, "renamed"));
+    expect([box.read("setting"), box.takeLog()]).toEqual(["c", ["apply c", "remove c", "apply c"]]);
+    await project.destroy();
+    expect([box.has("c"), box.takeLog()]).toEqual([false, ["remove c"]]);
+  },
+);
+
+opensshTest("what had a batchSize leaves one machine at a time, from the code and on destroy", async (lab) => {
+  const boxes = await startFleet(lab, 3);
+  const log = lab.write("log", "");
+  const takeLog = () => [readFileSync(log, "utf8").replaceAll("\n", ""), writeFileSync(log, "")][0];
+  const project = new Project(lab);
+  const build = (hasSet: boolean) => (stack) => {
+    const count = TerraformCount.of(3);
+    const address = `127.0.0.${Op.add(count.index, 1)}`;
+    const host = new SshHost(stack, "fleet", { ...boxes[0].props, count, address, removeOrphans: true });
+    const files = { [`${host.pick(boxes.map(({ home }) => home))}/file`]: Content.text("") };
+    const afterFiles = [`echo + >>${log}`, "sleep 0.5", `echo - >>${log}`];
+    if (hasSet) new RemoteFiles(stack, "set", { host, batchSize: 1, files, afterFiles });
+  };
+  for (const leave of [() => project.apply(build(false)), () => project.destroy()]) {
+    await project.apply(build(true));
+    takeLog();
+    await leave();
+    expect([takeLog(), boxes.filter((box) => box.has("file"))]).toEqual(["+-+-+-", []]);
+  }
+});
