@@ -89,7 +89,7 @@ applyTest("afterFiles that fail for a set that has left are tried twice, and the
   await project.apply(build(true));
   box.takeLog();
   expect(await project.failToApply(build(false))).toContain("test/site has left the code, but");
-  expect((await project.apply()).output).toContain("the afterFiles of test/site failed again");
+  expect((await project.apply()).output).toContain("for test/site, afterFiles failed");
   expect([box.has("x"), box.takeLog()]).toEqual([false, ["ran", "ran"]]);
   await project.destroy();
   expect(box.takeLog()).toEqual([]);
