@@ -15,6 +15,16 @@ export interface Race {
   bytes?: number;
 }
 
+const among = (contenders: Race["contender"][], files: number, bytes?: number) =>
+  contenders.map((contender) => ({ contender, files, bytes }));
+export const RACES: Race[] = [
+  ...among(["Bundle, OpenSSH", "Bundle", "pyinfra", "Ansible"], 20),
+  ...among(["Bundle, OpenSSH", "Bundle", "Per file, OpenSSH", "Per file", "By hand", "tar | ssh", "rsync"], 100),
+  ...among(["Bundle, OpenSSH", "Bundle", "By hand", "tar | ssh", "rsync"], 500),
+  ...among(["Bundle, OpenSSH", "Bundle"], 5000),
+  ...among(["Bundle, OpenSSH", "Bundle", "Per file, OpenSSH", "Per file", "scp"], 1, 50e6),
+];
+
 export interface Result extends Race {
   seconds: Record<(typeof CASES)[number], number>;
   connections: number[];

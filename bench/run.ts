@@ -7,21 +7,12 @@ import { run } from "../test/support/process";
 import { ENGINES, ROOT } from "../test/support/tools";
 import { DEFAULT_VARIANT } from "../test/support/variants";
 import { median } from "./measure";
-import { combine, type Race, race, type Result } from "./race";
+import { combine, race, RACES, type Result } from "./race";
 import { chart, resultsTable, scenesTable } from "./report";
 import { SCENES } from "./scenes";
 import { targetsTable } from "./targets";
 
 const ROUNDS = Number(process.env.ROUNDS ?? 3);
-const among = (contenders: Race["contender"][], files: number, bytes?: number) =>
-  contenders.map((contender) => ({ contender, files, bytes }));
-const RACES: Race[] = [
-  ...among(["Bundle, OpenSSH", "Bundle", "pyinfra", "Ansible"], 20),
-  ...among(["Bundle, OpenSSH", "Bundle", "Per file, OpenSSH", "Per file", "By hand", "tar | ssh", "rsync"], 100),
-  ...among(["Bundle, OpenSSH", "Bundle", "By hand", "tar | ssh", "rsync"], 500),
-  ...among(["Bundle, OpenSSH", "Bundle"], 5000),
-  ...among(["Bundle, OpenSSH", "Bundle", "Per file, OpenSSH", "Per file", "scp"], 1, 50e6),
-];
 
 async function awsEntryCost() {
   const program = `require("cdktf");

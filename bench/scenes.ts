@@ -1,10 +1,21 @@
 // What is not a race to deliver files: each scene gives seconds by name.
 import { readlinkSync } from "node:fs";
-import { Content, Delivery, RemoteCommand, RemoteFiles, SshClient, SshHost } from "cdktf-provision";
+import {
+  Content,
+  Delivery,
+  RemoteCommand,
+  RemoteFiles,
+  RemotePackages,
+  RemoteResource,
+  RemoteUser,
+  SshClient,
+  SshHost,
+} from "cdktf-provision";
 import { Lab } from "../test/support/lab";
 import { type Build, Project } from "../test/support/project";
 import { Proxy } from "../test/support/proxy";
 import { Sshd } from "../test/support/sshd";
+import { ThrowawayHost } from "../test/support/throwaway-host";
 import { measure } from "./measure";
 
 export type Seconds = Record<string, number>;
@@ -74,10 +85,47 @@ const driftPlan = () =>
       (stack) =>
         new RemoteFiles(stack, "set", { host: hostIn(stack), delivery: Delivery.BUNDLE, detectDrift: true, files }),
     );
-    const seconds = await timed(project, "plan");
-    if (!(await project.plan()).includes("No changes")) throw new Error("The plan is not clean");
-    return seconds;
+    return cleanPlan(project);
   });
+
+/** Sets, users, packages and users' own kinds, as root through sudo. A service would need a virtual machine. */
+async function mixedPlan() {
+  const lab = new Lab();
+  try {
+    const machine = await ThrowawayHost.start(lab);
+    const { address, ssh } = (await machine.startSshd())("deploy");
+    const { port } = await Proxy.start(lab, ssh.port, 50);
+    const project = new Project(lab);
+    await project.apply((stack) => {
+      const host = new SshHost(stack, "box", {
+        address,
+        ssh: { ...ssh, port, client: SshClient.OPENSSH },
+        preview: true,
+      });
+      const watched = { host, sudo: true, detectDrift: true };
+      ["dash", "tar", "gzip", "sed", "grep"].forEach((name, i) => {
+        const files = numbered(20, (n) => [`/srv/${i}/${n}`, Content.text(`${n}`.repeat(300))]);
+        new RemoteFiles(stack, `set${i}`, { ...watched, delivery: Delivery.BUNDLE, files });
+        new RemotePackages(stack, `packages${i}`, { ...watched, install: [name] });
+        new RemoteUser(stack, `user${i}`, { ...watched, name: `user${i}`, shell: "/bin/sh" });
+        new RemoteResource(stack, `own${i}`, {
+          ...watched,
+          check: [`test -e /srv/own${i}`],
+          apply: [`touch /srv/own${i}`],
+        });
+      });
+    });
+    return await cleanPlan(project);
+  } finally {
+    await lab.end();
+  }
+}
+
+async function cleanPlan(project: Project) {
+  const seconds = await timed(project, "plan");
+  if (!/No changes(?![^]*Warning)/.test(await project.plan())) throw new Error("The plan is not clean");
+  return seconds;
+}
 
 /** A first plan connects to nothing. */
 const fleetPlan = (count: number) =>
@@ -107,6 +155,7 @@ export const SCENES = {
   "First apply of 1,000 small files, OpenSSH": () => thousand("files"),
   "First apply of 1,000 links, OpenSSH": () => thousand("links"),
   "Clean plan of 500 files with `detectDrift`": driftPlan,
+  "Clean plan of 20 mixed steps with `detectDrift` and `preview`": mixedPlan,
   "Synth of 5 bundles of 100 files": () => synthOfSets(5),
   "Synth of 50 bundles of 100 files": () => synthOfSets(50),
   "First plan of five steps on 10 machines": () => fleetPlan(10),

@@ -105,6 +105,11 @@ export function targetsTable(
         2,
       ),
       atMost(
+        "Clean plan of 20 mixed steps, with drift and preview: time over `tar | ssh`",
+        scene("Clean plan of 20 mixed steps with `detectDrift` and `preview`") / of("tar | ssh", 100).seconds.unchanged,
+        2.5,
+      ),
+      atMost(
         "Synth of 50 bundles: time over 5",
         scene("Synth of 50 bundles of 100 files") / scene("Synth of 5 bundles of 100 files"),
         12,

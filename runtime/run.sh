@@ -21,8 +21,8 @@ job_patience=
 # The file in the job folder that takes standard output.
 job_output=
 job_is_local=
-stage=$job
-staged_commands=$commands
+handover=$job
+their_commands=$commands
 run_as=
 time_limit=
 expired=$job/expired
@@ -48,23 +48,23 @@ main() {
 # shellcheck source=/dev/null
 read_commands() { . "$commands"; }
 
-clean_up() { [ "$stage" = "$job" ] || rm -rf "$stage"; }
+clean_up() { [ "$handover" = "$job" ] || rm -rf "$handover"; }
 
 # The job folder is closed to other users, so this one gets copies, in a folder that it cannot write to. It can change
 # the copies, so root never reads them.
 prepare_user() {
   id -u -- "$job_user" >/dev/null 2>&1 || fail "the host has no user \"$job_user\". Create it first."
   run_as=$job_user
-  stage=$(mktemp -d /tmp/cdktf-provision.XXXXXX)
-  chmod 711 "$stage"
-  staged_commands=$stage/commands
+  handover=$(mktemp -d /tmp/cdktf-provision.XXXXXX)
+  chmod 711 "$handover"
+  their_commands=$handover/commands
 }
 
 # New files each time, since what the user ran before may still have the old ones open.
 hand_over() (
   umask 077
-  rm -f "$stage"/* && cat "$commands" >"$staged_commands" && cat "$job/script" >"$stage/script" &&
-    true >"$stage/position" && chown -- "$run_as" "$stage"/*
+  rm -f "$handover"/* && cat "$commands" >"$their_commands" && cat "$job/script" >"$handover/script" &&
+    true >"$handover/position" && chown -- "$run_as" "$handover"/*
 )
 
 attempt() {
@@ -117,7 +117,7 @@ cannot_write() { fail "cannot write to the work folder. Is the disk full?"; }
 script_of() (
   shell=$1
   shift
-  [ $# = 1 ] || note=$(quote "$stage/position")
+  [ $# = 1 ] || note=$(quote "$handover/position")
   # The shell may be the user's own program.
   detach=$run_as
   position=0
@@ -145,16 +145,16 @@ execute() {
   '#!'*) program=${first_line#??} ;;
   *) program='sh -e' ;;
   esac
-  if [ -z "$run_as" ]; then true >"$stage/position"; else hand_over || fail "cannot write to $stage. Is the disk full?"; fi
+  if [ -z "$run_as" ]; then true >"$handover/position"; else hand_over || fail "cannot write to $handover. Is the disk full?"; fi
   [ ! -e "$expired" ] || rm "$expired"
   choose_session
   trace "starting $1"
   # shellcheck disable=SC2016 # It is for another shell.
   supervise sh -c 'inline() { :; }; script() { :; }; job_user=; . "$1"; [ -z "$job_user" ] || cd 2>/dev/null || cd /; set -f; start $2 "$3"' \
-    sh "$staged_commands" "$program" "$stage/script" && return
+    sh "$their_commands" "$program" "$handover/script" && return
   status=$?
   if [ -e "$expired" ]; then cause="was stopped after $time_limit s"; else cause="failed with exit status $status"; fi
-  position=$(head -c 9 "$stage/position" | LC_ALL=C tr -cd 0-9)
+  position=$(head -c 9 "$handover/position" | LC_ALL=C tr -cd 0-9)
   echo "$1 $cause${position:+ at element $position of $elements}" >"$job/cause"
   exit "$status"
 }

@@ -10,7 +10,7 @@ const folder = join(root, ".tools/snippets");
 /** For a snippet that has no imports of its own. */
 const PRELUDE = `
 import { DataResource, Op, TerraformIterator, TerraformOutput, TerraformResource, TerraformStack, TerraformVariable, Token } from "cdktf";
-import { CloudInit, Connection, Content, Delivery, Edit, type Host, LocalCommand, Provisioner, RemoteCommand, RemoteFiles, RemotePackages, RemoteReboot, RemoteService, RemoteUser, RemoteValue, SshClient, sshConfig, SshHost } from "cdktf-provision";
+import { CloudInit, Connection, Content, Delivery, Edit, type Host, LocalCommand, Provisioner, RemoteCommand, RemoteFiles, RemotePackages, RemoteReboot, RemoteResource, RemovalPolicy, RemoteService, RemoteUser, RemoteValue, SshClient, sshConfig, SshHost } from "cdktf-provision";
 import { AwsAddress, AwsHost } from "cdktf-provision/aws";
 import { GridDeployment, GridNetwork, GridProvider, GridScheduler, GridVm } from "cdktf-provision/grid";
 import { Construct } from "constructs";

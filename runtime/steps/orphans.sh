@@ -7,6 +7,7 @@
 #   ID.turns    its batchSize
 #   ID.failed   its own commands have failed once
 #   .order      the IDs, in the order of the code
+#   .mend       a user's own remove has run, and the steps that stay have yet to be checked
 
 . ./steps/runner.sh
 
@@ -107,8 +108,8 @@ remove_orphan() {
   if [ -e "$job/member" ]; then
     say "removing what has left the code: $orphan_name"
     read_member
+    [ "$program" != resource.sh ] || true >"$enrolments/.mend"
     holding_lock act remove || may_give_up || return
-    has_removed="${has_removed:-} $program"
   fi
   forget_record "$work/sets/$orphan"
   rm -rf "$work/steps/$orphan" "$work/inbox/$orphan"-* "$enrolment".* "$enrolment"
@@ -147,12 +148,13 @@ may_give_up() {
 # mend RECORD...
 # A user's own remove may have taken away what another of the user's steps wants, as after a rename.
 mend() {
-  case ${has_removed:-} in *resource.sh*) ;; *) return 0 ;; esac
+  [ -e "$enrolments/.mend" ] || return 0
   for living do
     [ -d "$work/$living/job" ] && [ ! -d "$work/$living/skipped" ] || continue
     cp -R "$work/$living/job" "$job/${living#*/}"
     run_members "${living#*/}"
   done
+  rm -f "$enrolments/.mend"
 }
 
 # preview_orphans KEEPER RECORD...

@@ -72,8 +72,10 @@ owe_check() {
   if [ -e "$record/unchecked" ]; then true >"$job/recheck"; else true >"$record/unchecked" && flush "$record"; fi
 }
 
+needs_check() { [ -e "$job/health" ] && { [ -e "$job/changed" ] || [ -e "$job/recheck" ]; }; }
+
 check_health() {
-  [ -e "$job/health" ] && { [ -e "$job/changed" ] || [ -e "$job/recheck" ]; } || return 0
+  needs_check || return 0
   say "running healthCheck"
   "$launcher" run.sh health quietly
 }
@@ -81,7 +83,7 @@ check_health() {
 commit_member() {
   [ ! -e "$record/undo" ] || act commit || return
   if [ -e "$job/health" ]; then
-    cp "$job/health" "$record/health" && rm -f "$record/unchecked"
+    { ! needs_check || cp "$job/health" "$record/health"; } && rm -f "$record/unchecked"
   elif [ -e "$record/health" ] || [ -e "$record/unchecked" ]; then
     rm -f "$record/health" "$record/unchecked"
   fi
