@@ -1,4 +1,7 @@
+import { existsSync, readFileSync } from "node:fs";
+import { basename, dirname, resolve } from "node:path";
 import js from "@eslint/js";
+import ts from "typescript";
 import typescript from "typescript-eslint";
 
 /** Imports run one way, down this list. Folders on one line do not import each other. */
@@ -41,6 +44,35 @@ const layerRules = LAYERS.flatMap((layer, depth) =>
   }),
 );
 
+const importsByFile = new Map();
+
+function importsOf(file) {
+  if (!importsByFile.has(file)) {
+    const { importedFiles } = ts.preProcessFile(readFileSync(file, "utf8"));
+    importsByFile.set(
+      file,
+      importedFiles.map(({ fileName }) => resolve(dirname(file), `${fileName}.ts`)).filter(existsSync),
+    );
+  }
+  return importsByFile.get(file);
+}
+
+/** Imports of types count too: they tie two files together for a reader as much as any. */
+const noCircles = {
+  create: (context) => ({
+    Program(node) {
+      const ways = new Map([[context.filename, []]]);
+      for (const [file, way] of ways) {
+        const further = [...way, basename(file)];
+        if (importsOf(file).includes(context.filename)) {
+          return context.report({ node: node.body[0], message: `Imports run in a circle: ${further.join(" -> ")}.` });
+        }
+        for (const next of importsOf(file)) if (!ways.has(next)) ways.set(next, further);
+      }
+    },
+  }),
+};
+
 export default typescript.config(
   { ignores: ["dist", ".tools", "**/cdktf.out"] },
   js.configs.recommended,
@@ -56,6 +88,11 @@ export default typescript.config(
   },
   { rules: { curly: ["error", "multi-line"] } },
   layerRules,
+  {
+    files: ["lib/content/**"],
+    plugins: { local: { rules: { "no-circles": noCircles } } },
+    rules: { "local/no-circles": "error" },
+  },
   { files: ["**/*.cjs"], rules: { "@typescript-eslint/no-require-imports": "off" } },
   {
     files: ["**/*.js", "**/*.mjs", "**/*.cjs"],

@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
 import { type Entry, forEachItem, pathOf } from "../content/entry";
 import { FileOperation } from "../content/operations/file";
-import type { Payload } from "../content/payload";
+import { type Payload, sendable } from "../content/payload";
 import { yamlLine } from "../content/structured";
 import { word } from "../shell/quote";
 import { scriptSource } from "../shell/scripts";
@@ -55,7 +55,7 @@ function fileItem(entry: Entry, { relative, mode, payload }: FileOperation, isLa
     // Files are written before users are made, unless they are deferred.
     ...(!isRoots && { owner: text`${owner ?? "root"}:${group ?? "root"}`.withTokens, defer: true }),
     ...(isLate && { defer: true }),
-    ...contentOf(payload),
+    ...contentOf(sendable(payload, pathOf(entry, relative).sketch())),
   };
   return text` ${yamlLine(item, "a file")},\n`;
 }

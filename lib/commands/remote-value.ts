@@ -1,6 +1,6 @@
 import { type ITerraformDependable, Token } from "cdktf";
 import { Construct } from "constructs";
-import { destination } from "../content/destination";
+import { hostPath } from "../content/host-path";
 import { exactlyOne, refuse, within } from "../errors";
 import type { Host } from "../hosts/host";
 import { launcher, taskScript } from "../hosts/task";
@@ -105,7 +105,7 @@ export class RemoteValue extends Construct implements ITerraformDependable {
     const unfit = (["unless", "onFailure", "onDestroy"] as const).find((key) => key in props);
     if (unfit) refuse(`${unfit} cannot go with a value, which would be left empty. Use a RemoteCommand.`);
     const isFile = exactlyOne(props, ["path", "inline", "script", "scripts"]) === "path";
-    const reading = isFile && { inline: [text`cat -- ${word(destination(props.path!, "file"))}`.withTokens] };
+    const reading = isFile && { inline: [text`cat -- ${word(hostPath(props.path!, "file"))}`.withTokens] };
     const target = Target.of(this, props.host);
     const client = target.openSshFor("RemoteValue");
     const plan = planCommand({ ...props, ...reading } as RemoteValueOptions & Commands, {

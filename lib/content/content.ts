@@ -1,13 +1,22 @@
 import { isUtf8 } from "node:buffer";
-import { basename, resolve } from "node:path";
-import { Token } from "cdktf";
+import { basename } from "node:path";
 import { refuse, show } from "../errors";
 import { assetOf } from "../terraform/assets";
 import { isPlainObject, valueOf, wholeToken } from "../terraform/expression";
 import { call } from "../terraform/functions";
 import { slug } from "../terraform/ids";
 import { Text, text } from "../terraform/text";
-import { checkSize, MAX_TEXT_BYTES, type Payload, payloadOfBytes, payloadOfFile, payloadOfText } from "./payload";
+import {
+  checkSize,
+  type FileContent,
+  localPath,
+  MAX_TEXT_BYTES,
+  type Payload,
+  payloadOfBytes,
+  payloadOfFile,
+  payloadOfText,
+  sendable,
+} from "./payload";
 import { jsonText, yamlText } from "./structured";
 
 const CONTENT = Symbol.for("cdktf-provision/Content");
@@ -91,17 +100,22 @@ export class Content {
 
   /** @internal */
   public static load(content: unknown, name: string, use: Use = "file"): Payload {
+    const payload = sendable(Content.loadAny(content, name, use), name);
+    if (use === "script" && payload.kind === "bytes") checkSize(name, payload.size, MAX_TEXT_BYTES);
+    return payload;
+  }
+
+  /** @internal */
+  public static loadAny(content: unknown, name: string, use: Use = "file"): FileContent {
     if (!Content.isContent(content)) {
       refuse(
         `${name} is ${typeof content === "string" ? "a string" : show(content)}. Give a Content, such as Content.text(...) or Content.file(...).`,
       );
     }
-    const payload = content.read(use);
-    if (use === "script" && payload.kind === "bytes") checkSize(name, payload.size, MAX_TEXT_BYTES);
-    return payload;
+    return content.read(use);
   }
 
-  private constructor(private readonly read: (use: Use) => Payload) {
+  private constructor(private readonly read: (use: Use) => FileContent) {
     Object.defineProperty(this, CONTENT, { value: true });
     Object.freeze(this);
   }
@@ -110,14 +124,6 @@ export class Content {
 /** A script given as a local path or as content. */
 export function loadScript(script: string | Content, name: string): Payload {
   return Content.load(typeof script === "string" ? Content.file(script) : script, name, "script");
-}
-
-export function localPath(path: string): string {
-  if (typeof path !== "string" || path === "") refuse(`a local path is ${show(path)}. Give a string.`);
-  if (Token.isUnresolved(path)) {
-    refuse("a local path holds a token, but local files are read at synth. Give a plain string.");
-  }
-  return resolve(path);
 }
 
 /** Only a script whose first line ends in CRLF is changed: any other CR may be data. */

@@ -5,7 +5,7 @@ import { checkProps, type ShapeName } from "../props/check";
 import { isPlainObject } from "../terraform/expression";
 import type { Text } from "../terraform/text";
 import type { Content } from "./content";
-import { checkLength, destination, Destinations } from "./destination";
+import { checkLength, hostPath, OccupiedPaths } from "./host-path";
 import { attributesOf, type Entry, pathOf } from "./entry";
 import type {
   ChangeOptions,
@@ -31,7 +31,7 @@ export interface NamedEntry extends Entry {
 /** The entries of a set, whichever way they will travel. */
 export class FileSet {
   public readonly entries: NamedEntry[] = [];
-  private readonly destinations = new Destinations();
+  private readonly occupied = new OccupiedPaths();
   private readonly names = new Set<string>();
   private readonly sketches = new Map<string, number>();
   private fileCount = 0;
@@ -84,14 +84,14 @@ export class FileSet {
   public addEdits(path: string, given: readonly Edit[] | EditsOptions): void {
     const options = (Array.isArray(given) ? { edits: given } : given) as EditsOptions;
     this.add(path, "EditsOptions", options, () => {
-      const target = destination(path, "file");
+      const target = hostPath(path, "file");
       const name = `the edits of ${show(target.sketch())}`;
       if (!options.edits?.length) refuse(`${name} are missing. Give a list of at least one.`);
       const check = (shape: ShapeName, each: unknown): void => checkProps(this.place, shape, each, name);
       const operations = options.edits.map((edit, i) => Edit.load(edit, `${name}[${i}]`, check));
       const blocks = operations.flatMap(({ claim }) => (claim?.[0] === "block" ? claim[1] : []));
       if (new Set(blocks).size < blocks.length) refuse(`${name} have two blocks of one name. Rename one.`);
-      if (target.known !== undefined) this.destinations.addFile(target.known);
+      if (target.known !== undefined) this.occupied.addFile(target.known);
       return { kind: "edits", ...attributesOf(target, { onChange: options.onChange }), operations };
     });
   }
@@ -121,8 +121,8 @@ export class FileSet {
       const path = pathOf(entry, relative);
       if (relative) checkLength(path.sketch("x"));
       if (path.known === undefined) continue;
-      if (occupies === "file") this.destinations.addFile(path.known);
-      if (occupies === "folder") this.destinations.addFolder(path.known);
+      if (occupies === "file") this.occupied.addFile(path.known);
+      if (occupies === "folder") this.occupied.addFolder(path.known);
     }
   }
 

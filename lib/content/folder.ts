@@ -3,8 +3,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import ignore from "ignore";
 import { refuse, show } from "../errors";
-import { localPath } from "./content";
-import { type Bytes, payloadOfFile, reading, statLocal } from "./payload";
+import { type Bytes, localPath, payloadOfFile, reading, statLocal } from "./payload";
 
 const MAX_FILES = 20_000;
 

@@ -1,9 +1,12 @@
 import { copyFileSync, readFileSync, type Stats, statSync, lstatSync, readlinkSync } from "node:fs";
+import { resolve } from "node:path";
+import { Token } from "cdktf";
 import { refuse, show } from "../errors";
 import { Asset, assetOf } from "../terraform/assets";
 import type { Expression } from "../terraform/expression";
 import { sha256 } from "../terraform/ids";
 import type { Text } from "../terraform/text";
+import type { Source } from "./sources/source";
 
 const MIB = 1024 * 1024;
 const MAX_FILE_BYTES = 1024 * MIB;
@@ -33,8 +36,24 @@ export interface Computed extends Origin {
   readonly text: Text;
 }
 
-/** What a `Content` turns out to be, once it is read and checked. */
+/** Bytes that never pass through Terraform: the host gets them from their own source. */
+export interface Fetched extends Origin {
+  readonly kind: "fetched";
+  readonly digest: Text;
+  readonly source: Source;
+}
+
+/** Content that Terraform can send. */
 export type Payload = Bytes | Computed;
+
+/** What a `Content` turns out to be, once it is read and checked. */
+export type FileContent = Payload | Fetched;
+
+/** For all but a set's files, which alone can be fetched. */
+export function sendable(content: FileContent, name: string): Payload {
+  if (content.kind !== "fetched") return content;
+  return refuse(`${name} is fetched by the host, which works only for a file of RemoteFiles. Give local content.`);
+}
 
 export function payloadOfBytes(data: Buffer, origin?: Origin): Bytes {
   checkSize("the content", data.length, MAX_FILE_BYTES);
@@ -75,6 +94,14 @@ export function payloadOfFile(path: string, limit = MAX_FILE_BYTES): Bytes {
     read,
     asset: () => new Asset(digest, (target) => copyFileSync(path, target)),
   };
+}
+
+export function localPath(path: string): string {
+  if (typeof path !== "string" || path === "") refuse(`a local path is ${show(path)}. Give a string.`);
+  if (Token.isUnresolved(path)) {
+    refuse("a local path holds a token, but local files are read at synth. Give a plain string.");
+  }
+  return resolve(path);
 }
 
 /** Follows symlinks. */

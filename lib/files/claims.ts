@@ -1,6 +1,7 @@
 import type { IConstruct } from "constructs";
-import { differ, type Entry, forEachItem, type Operation, pathOf } from "../content/entry";
+import { type Entry, forEachItem, pathOf } from "../content/entry";
 import { FolderOperation } from "../content/operations/folder";
+import { differ, type Operation } from "../content/operations/operation";
 import { refuse, show } from "../errors";
 import { haveSameMachines } from "../hosts/machines";
 import type { Target } from "../hosts/target";

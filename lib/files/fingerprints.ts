@@ -4,18 +4,18 @@ import { assetOf } from "../terraform/assets";
 import type { Expression } from "../terraform/expression";
 import { call, mapFrom, element } from "../terraform/functions";
 import { Text, text } from "../terraform/text";
-import type { Packed, Shipment } from "./shipment";
+import type { PackedEntry, PackedOperation } from "./packed-entry";
 
 // These values are triggers in users' state. Changing how one is computed would run every user's steps again.
 
 /** A digest of the paths, contents, modes and owners, whatever their order and their delivery. */
-export function filesDigest(shipments: readonly Shipment[]): Text {
+export function filesDigest(packedEntries: readonly PackedEntry[]): Text {
   return digestOfAll(
-    shipments.map((shipment) => {
-      const { entry } = shipment;
+    packedEntries.map((packed) => {
+      const { entry } = packed;
       return forEachItem(
         entry,
-        line(encoded(entry.path), encoded(entry.owner), encoded(entry.group), contentsDigest(shipment)),
+        line(encoded(entry.path), encoded(entry.owner), encoded(entry.group), contentsDigest(packed)),
       );
     }),
   );
@@ -32,8 +32,8 @@ export function commandsDigest(entries: readonly Entry[], validate?: Text, after
 }
 
 /** A map from each path to its digest, mode and owner, which lets the plan of a bundle show what changes. */
-export function listing(shipments: readonly Shipment[]): Expression {
-  return mapOfRows(shipments.map((shipment) => ({ entry: shipment.entry, rows: rowsOf(shipment) })));
+export function listing(packedEntries: readonly PackedEntry[]): Expression {
+  return mapOfRows(packedEntries.map((packed) => ({ entry: packed.entry, rows: rowsOf(packed) })));
 }
 
 /** A Terraform map of rows. Those that are known at synth go into an asset. */
@@ -53,14 +53,14 @@ export function mapOfRows(tables: readonly { entry: Entry; rows: [Text, Text][] 
   return call("merge", call("jsondecode", call("file", assetOf(JSON.stringify(known), ".json"))), ...computed);
 }
 
-function rowsOf(shipment: Shipment): [Text, Text][] {
-  const { entry } = shipment;
+function rowsOf(packed: PackedEntry): [Text, Text][] {
+  const { entry } = packed;
   const ownership = (entry.owner ?? entry.group) ? text` ${entry.owner ?? ""}:${entry.group ?? ""}` : "";
   if (entry.kind === "folder" && text`${entry.path}${ownership}`.known === undefined) {
-    return [[text`${entry.path}/`, text`${contentsDigest(shipment)}${ownership}`]];
+    return [[text`${entry.path}/`, text`${contentsDigest(packed)}${ownership}`]];
   }
   const summaries = new Map<string, Text[]>();
-  for (const { operation, digest = "" } of inOrder(shipment)) {
+  for (const { operation, digest = "" } of inOrder(packed)) {
     const summary = operation.summary(digest);
     if (summary) summaries.set(operation.relative, [...(summaries.get(operation.relative) ?? []), summary]);
   }
@@ -71,16 +71,16 @@ function rowsOf(shipment: Shipment): [Text, Text][] {
 }
 
 /** Those with content by their names, then the rest as they were given. */
-function inOrder({ parcels }: Shipment): Packed[] {
-  const all = parcels.flatMap(({ contents }) => contents);
+function inOrder({ groups }: PackedEntry): PackedOperation[] {
+  const all = groups.flatMap(({ contents }) => contents);
   const files = all.filter(({ operation }) => operation.payload);
   files.sort((a, b) => (a.operation.relative < b.operation.relative ? -1 : 1));
   return [...files, ...all.filter(({ operation }) => !operation.payload)];
 }
 
-function contentsDigest(shipment: Shipment): Text {
+function contentsDigest(packed: PackedEntry): Text {
   return Text.join(
-    inOrder(shipment).map(({ operation, digest = "" }) =>
+    inOrder(packed).map(({ operation, digest = "" }) =>
       line(encoded(operation.relative), ...operation.fingerprint(digest)),
     ),
   ).digest;

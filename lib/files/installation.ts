@@ -66,7 +66,7 @@ export class Installation implements Work<Member> {
   }
 
   public get digest(): Text {
-    return filesDigest(this.packer.shipments);
+    return filesDigest(this.packer.packedEntries);
   }
 
   public add(entry: NamedEntry): void {
@@ -79,19 +79,19 @@ export class Installation implements Work<Member> {
 
   public triggers(): Body {
     const { delivery, sudo, enforce } = this.props;
-    const { shipments } = this.packer;
+    const { packedEntries } = this.packer;
     return {
       machine: this.target.ready.id,
       set: this.owner.name,
       uploads: this.uploads.digest,
       digest: this.digest,
       commands: commandsDigest(
-        shipments.map(({ entry }) => entry),
+        packedEntries.map(({ entry }) => entry),
         this.validate,
         this.afterFiles,
       ),
       sudo: String(Boolean(sudo)),
-      files: delivery === Delivery.BUNDLE ? listing(shipments) : undefined,
+      files: delivery === Delivery.BUNDLE ? listing(packedEntries) : undefined,
       enforce: enforce ? call("plantimestamp") : undefined,
       health: this.member.health?.digest,
     };
@@ -99,12 +99,12 @@ export class Installation implements Work<Member> {
 
   public files(): Text[] {
     const { health } = this.member;
-    const { shipments, inlineArchive } = this.packer;
+    const { packedEntries, inlineArchive } = this.packer;
     const spec = Text.join([
       commandLine("validate", this.validate),
       commandLine("after", this.afterFiles),
       health ? line("health", health.digest) : "",
-      ...shipments.map(entryLines),
+      ...packedEntries.map(entryLines),
     ]);
     return [
       writeLines('"$job/spec"', spec),
@@ -132,7 +132,7 @@ export class Installation implements Work<Member> {
 
   /** What `showDiff` shows. */
   public texts(): Expression {
-    const tables = this.packer.shipments.map(({ entry }) => {
+    const tables = this.packer.packedEntries.map(({ entry }) => {
       const texts = new Map<string, Text[]>();
       for (const operation of entry.operations) {
         const shown = operation.preview ? shownAs(operation.preview) : operation.summary("");

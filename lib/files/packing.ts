@@ -1,8 +1,12 @@
 import type { Construct } from "constructs";
 import { Archive } from "../content/archive";
-import { type Operation, pathOf } from "../content/entry";
+import { pathOf } from "../content/entry";
 import type { NamedEntry } from "../content/file-set";
+import type { Operation } from "../content/operations/operation";
 import type { Bytes, Computed } from "../content/payload";
+import { BUNDLE_SOURCE } from "../content/sources/bundle";
+import { inlineSource } from "../content/sources/inline";
+import type { Source } from "../content/sources/source";
 import { AssetText } from "../terraform/assets";
 import { element } from "../terraform/functions";
 import { idFor } from "../terraform/ids";
@@ -10,7 +14,7 @@ import type { Repetition } from "../terraform/repetition";
 import { Local } from "../terraform/resource";
 import { type Piece, text } from "../terraform/text";
 import { Delivery } from "./delivery";
-import type { Packed, Parcel, Shipment, Source } from "./shipment";
+import type { PackedEntry, PackedOperation, SourceGroup } from "./packed-entry";
 import type { Uploads } from "./uploads";
 
 const LARGEST_BUNDLED_FILE = 1024 * 1024;
@@ -21,9 +25,9 @@ type KnownFile = Operation & { payload: Bytes };
 
 /** Decides how each entry's content travels: by an upload, or inside the script that installs it. */
 export class Packer {
-  public readonly shipments: Shipment[] = [];
+  public readonly packedEntries: PackedEntry[] = [];
   private readonly bundle = new Archive();
-  private bundleUpload?: () => Source;
+  private bundleUpload?: Source;
 
   public constructor(
     private readonly scope: Construct,
@@ -43,11 +47,16 @@ export class Packer {
       operation.payload?.kind === "computed" ? [this.packComputed(entry, operation, operation.payload)] : [],
     );
     const known = operations.filter((operation): operation is KnownFile => operation.payload?.kind === "bytes");
+    const fetched = operations.flatMap(({ payload }, i) =>
+      payload?.kind === "fetched"
+        ? { source: () => payload.source, contents: [{ operation: operations[i], digest: payload.digest }] }
+        : [],
+    );
     const bare = operations.filter(({ payload }) => !payload).map((operation) => this.packBare(entry, operation));
-    this.shipments.push({ entry, parcels: [...bare, ...computed, ...this.packKnown(entry, known)] });
+    this.packedEntries.push({ entry, groups: [...bare, ...computed, ...fetched, ...this.packKnown(entry, known)] });
   }
 
-  private packKnown(entry: NamedEntry, files: KnownFile[]): Parcel[] {
+  private packKnown(entry: NamedEntry, files: KnownFile[]): SourceGroup[] {
     if (this.delivery === Delivery.PER_FILE) {
       // An empty folder has an upload too, because release 0.1 gave it one.
       return entry.kind === "folder"
@@ -62,14 +71,14 @@ export class Packer {
     ];
   }
 
-  private packBare(entry: NamedEntry, operation: Operation): Parcel {
+  private packBare(entry: NamedEntry, operation: Operation): SourceGroup {
     if (operation.packedLink === undefined) return { contents: [{ operation }] };
     const member = this.bundledName(entry, operation);
     this.bundle.addLink(member, operation.packedLink);
     return { source: () => this.bundleSource, contents: [{ operation, member }] };
   }
 
-  private packComputed(entry: NamedEntry, operation: Operation, payload: Computed): Parcel {
+  private packComputed(entry: NamedEntry, operation: Operation, payload: Computed): SourceGroup {
     const { items } = entry;
     // A local is evaluated once, so that the digest and the upload agree even about timestamp() or bcrypt().
     const whole = payload.text.base64.expression;
@@ -80,12 +89,12 @@ export class Packer {
     const upload = { id: idFor(entry.kind, entry.name), entry, path: entry.path, format: "base64" } as const;
     const source =
       this.delivery === Delivery.BUNDLE
-        ? (): Source => ({ from: "spec", digest, base64 })
+        ? inlineSource(digest, base64)
         : this.uploads.add({ ...upload, digest: () => digest, cargo: () => ({ text: base64 }) });
-    return { source, contents: [{ operation, digest }] };
+    return { source: () => source, contents: [{ operation, digest }] };
   }
 
-  private uploadFile(entry: NamedEntry, file: KnownFile): Parcel {
+  private uploadFile(entry: NamedEntry, file: KnownFile): SourceGroup {
     const { digest } = file.payload;
     const source = this.uploads.add({
       id: idFor(entry.kind, file.relative ? `${entry.name}/${file.relative}` : entry.name),
@@ -95,16 +104,17 @@ export class Packer {
       digest: () => digest,
       cargo: () => ({ file: file.payload.asset() }),
     });
-    return { source, contents: [{ operation: file, digest }] };
+    return { source: () => source, contents: [{ operation: file, digest }] };
   }
 
-  private uploadFolder(entry: NamedEntry, files: KnownFile[]): Parcel {
+  private uploadFolder(entry: NamedEntry, files: KnownFile[]): SourceGroup {
     const archive = new Archive();
     const contents = files.map((file) => addTo(archive, file.relative, file));
-    return { source: this.uploadArchive(idFor(entry.kind, entry.name), entry.path, archive), contents };
+    const source = this.uploadArchive(idFor(entry.kind, entry.name), entry.path, archive);
+    return { source: () => source, contents };
   }
 
-  private addToBundle(entry: NamedEntry, files: KnownFile[]): Parcel {
+  private addToBundle(entry: NamedEntry, files: KnownFile[]): SourceGroup {
     const contents = files.map((file) => addTo(this.bundle, this.bundledName(entry, file), file));
     if (this.bundle.size > LARGEST_INLINE_ARCHIVE) {
       this.bundleUpload ??= this.uploadArchive("bundle", "(bundle)", this.bundle);
@@ -114,15 +124,15 @@ export class Packer {
 
   /** The installer copies many files at once if they already have their names. */
   private bundledName({ path }: NamedEntry, { relative }: Operation): string {
-    const folder = path.known === undefined ? `entry-${this.shipments.length}` : `root${path.known}`;
+    const folder = path.known === undefined ? `entry-${this.packedEntries.length}` : `root${path.known}`;
     return relative ? `${folder}/${relative}` : folder;
   }
 
   private get bundleSource(): Source {
-    return this.bundleUpload?.() ?? { from: "script" };
+    return this.bundleUpload ?? BUNDLE_SOURCE;
   }
 
-  private uploadArchive(id: string, path: Piece, archive: Archive): () => Source {
+  private uploadArchive(id: string, path: Piece, archive: Archive): Source {
     return this.uploads.add({
       id,
       path,
@@ -133,7 +143,7 @@ export class Packer {
   }
 }
 
-function addTo(archive: Archive, member: string, file: KnownFile): Packed {
+function addTo(archive: Archive, member: string, file: KnownFile): PackedOperation {
   archive.add(member, file.payload);
   return { operation: file, digest: file.payload.digest, member };
 }

@@ -1,7 +1,8 @@
 import { forEachItem } from "../content/entry";
+import type { Source } from "../content/sources/source";
 import { encoded, line } from "../shell/quote";
 import { Text, text } from "../terraform/text";
-import type { Shipment, Source } from "./shipment";
+import type { PackedEntry } from "./packed-entry";
 
 // The spec tells the installer what the host should have. `runtime/files/planner/spec.awk` lists its lines.
 
@@ -9,11 +10,11 @@ export function commandLine(kind: "validate" | "after" | "onchange", commands: T
   return commands ? line(kind, commands.base64.digest, commands.base64) : text``;
 }
 
-export function entryLines({ entry, parcels }: Shipment): Text {
+export function entryLines({ entry, groups }: PackedEntry): Text {
   const lines = [
     line("entry", encoded(entry.path), encoded(entry.owner), encoded(entry.group)),
     commandLine("onchange", entry.onChange),
-    ...parcels.flatMap(({ source, contents }) => [
+    ...groups.flatMap(({ source, contents }) => [
       source ? sourceLine(source()) : "",
       ...contents.map(({ operation, digest = "", member = "" }) =>
         line(operation.kind, encoded(operation.relative), ...operation.fields(digest, member)),
@@ -24,6 +25,5 @@ export function entryLines({ entry, parcels }: Shipment): Text {
 }
 
 function sourceLine(source: Source): Text {
-  if (source.from === "inbox") return line("upload", source.format, source.digest, encoded(source.address));
-  return source.from === "spec" ? line("inline", "base64", source.digest, source.base64) : line("inline", "tar");
+  return line(source.kind, ...source.fields());
 }

@@ -1,6 +1,8 @@
 import type { Construct } from "constructs";
 import type { Cargo } from "../clients/client";
 import { type Entry, forEachItem } from "../content/entry";
+import type { Format, Source } from "../content/sources/source";
+import { uploadSource } from "../content/sources/upload";
 import { warn } from "../errors";
 import type { Target } from "../hosts/target";
 import { SshClient } from "../provisioners/ssh-options";
@@ -13,7 +15,6 @@ import type { Repetition } from "../terraform/repetition";
 import { nonEmpty, Resource } from "../terraform/resource";
 import { type Piece, type Text, text } from "../terraform/text";
 import { Delivery } from "./delivery";
-import type { Source } from "./shipment";
 
 const MOST_CONNECTIONS_WITHOUT_WARNING = 100;
 const connections = new StackFact(() => ({ count: 0 }));
@@ -30,7 +31,7 @@ interface Upload {
   readonly id: string;
   readonly entry?: Entry;
   readonly path: Piece;
-  readonly format: "bytes" | "base64" | "tar";
+  readonly format: Format;
   readonly digest: () => Piece;
   readonly cargo: () => Cargo;
 }
@@ -50,7 +51,7 @@ export class Uploads {
     return ids.length ? text`${call("sha256", call("join", "", call("sort", ids)))}` : text``;
   }
 
-  public add({ id, entry, path, format, digest, cargo }: Upload): () => Source {
+  public add({ id, entry, path, format, digest, cargo }: Upload): Source {
     const { target, machines, delivery, setId, dependsOn } = this.props;
     const isPerFile = delivery === Delivery.PER_FILE;
     const resource = new Resource(this.scope, id, {
@@ -73,7 +74,7 @@ export class Uploads {
     const uploadId = line(resource.get("id"));
     this.ids.push(entry ? forEachItem(entry, uploadId) : uploadId);
     if (isPerFile && target.ssh.client !== SshClient.OPENSSH) this.countConnection();
-    return () => ({ from: "inbox", format, digest: digest(), address: resource.instanceAddress });
+    return uploadSource(format, digest, () => resource.instanceAddress);
   }
 
   private countConnection(): void {

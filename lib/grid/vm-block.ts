@@ -1,6 +1,5 @@
 import { homedir } from "node:os";
-import { localPath } from "../content/content";
-import { payloadOfFile } from "../content/payload";
+import { localPath, payloadOfFile } from "../content/payload";
 import { refuse, show } from "../errors";
 import { checkVariableName } from "../shell/quote";
 import { wholeToken } from "../terraform/expression";

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { assetOf, AssetText } from "../terraform/assets";
 import { type Text, text } from "../terraform/text";
+import { assemblePlanner } from "./planner";
 import { word } from "./quote";
 
 const RUNTIME = join(__dirname, "..", "..", "runtime");
@@ -68,21 +69,11 @@ function read(name: string): string {
   return sources.get(name)!;
 }
 
-/** awk cannot call a function by a name in a variable, so the calls to the operations' stages are written out. */
 function planner(): string {
-  const source = readdirSync(join(RUNTIME, "files/planner"), { recursive: true, encoding: "utf8" })
-    .filter((name) => name.endsWith(".awk"))
-    .sort()
-    .map((name) => read(`files/planner/${name}`))
-    .join("\n");
-  const stages = [
-    ...source.matchAll(/^function ([a-z]+)_(probe|want|prepare|plan|finish|recall|release|drop)\([or]\b/gm),
-  ];
-  const calls = stages.map(
-    ([, kind, stage]) => `if (type == "${kind}" && step == "${stage}") return ${kind}_${stage}(n)`,
-  );
-  const kinds = stages.filter(([, , stage]) => stage === "probe").map(([, kind]) => `type == "${kind}"`);
-  return `${source}
-function dispatch(step, type, n) {\n${calls.join("\n")}\n}
-function is_operation(type) { return ${kinds.join(" || ")} }\n`;
+  if (!sources.has(PLANNER)) {
+    const folder = join(RUNTIME, "files/planner");
+    const names = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".awk"));
+    sources.set(PLANNER, assemblePlanner(names.sort().map((name) => readFileSync(join(folder, name), "utf8"))));
+  }
+  return sources.get(PLANNER)!;
 }

@@ -1,5 +1,5 @@
 import type { Construct } from "constructs";
-import { destination } from "../content/destination";
+import { hostPath } from "../content/host-path";
 import { refuse, within } from "../errors";
 import { warnIfRewrittenAtBoot } from "../hosts/host";
 import type { StepOptions } from "../steps/step-options";
@@ -78,8 +78,8 @@ export class RemoteUser extends RemoteStep {
     this.member = within(this, () => {
       checkName("name", name, ACCOUNT, '"app"');
       checkNames("groups", groups, ACCOUNT, '"www-data"');
-      if (home != null) destination(home, "folder");
-      if (shell != null) destination(shell, "file");
+      if (home != null) hostPath(home, "folder");
+      if (shell != null) hostPath(shell, "file");
       if (name === "root" && authorizedKeys?.length) {
         warnIfRewrittenAtBoot(this, props.host, "/root/.ssh/authorized_keys");
       }

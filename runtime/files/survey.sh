@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# Looking at the host for the planner. planner/survey.awk reads the answers. Text that may have newlines ends in "//".
+# Looking at the host for the planner. planner/host.awk reads the answers. Text that may have newlines ends in "//".
 # A source that is missing or damaged is left for the planner to report.
 
 . ./files/edit.sh
@@ -23,13 +23,24 @@ decode() {
   fi
 }
 
-# weigh SOURCE...
-weigh() { sha256sum "$@" >>"${scratch:?}/sources.digests" 2>/dev/null || :; }
+# fetch SCRIPT_IN_BASE64 TARGET DIGEST
+# The script gets the name of a file to write.
+fetch() {
+  [ "$(sha256sum 2>/dev/null <"$2")" != "$3  -" ] || return 0
+  decode "$1" "$1.sh"
+  sh -eu "$1.sh" "$1.out" </dev/null || fail "the content with the SHA-256 $3 could not be fetched."
+  set -- "$@" "$(sha256sum <"$1.out")"
+  [ "$4" = "$3  -" ] || fail "what was fetched has the SHA-256 ${4%% *}, and should have $3."
+  mv -f "$1.out" "$2"
+}
 
-# weigh_uploads UPLOAD...
-# These may be large, and openssl, which uses the processor's own SHA-256, takes a third of the time.
-weigh_uploads() {
-  if has openssl; then openssl dgst -sha256 -r "$@" 2>/dev/null | tr '*' ' ' >>"$scratch/sources.digests"; else weigh "$@"; fi
+# checksum FILE...
+checksum() { sha256sum "$@" >>"${scratch:?}/sources.digests" 2>/dev/null || :; }
+
+# checksum_large FILE...
+# openssl, which uses the processor's own SHA-256, takes a third of the time.
+checksum_large() {
+  if has openssl; then openssl dgst -sha256 -r "$@" 2>/dev/null | tr '*' ' ' >>"$scratch/sources.digests"; else checksum "$@"; fi
 }
 
 # survey PATH...
@@ -47,7 +58,7 @@ survey() {
       if [ -d "$path" ] && cd -P "$path" 2>/dev/null; then
         printf 'linked\n%s//\n' "$PWD"
         classify_folder .
-        cd "${work:?}" || exit
+        cd "$OLDPWD" || exit
         word="$word $word/."
       else
         echo link

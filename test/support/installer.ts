@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync
 import { basename, join } from "node:path";
 import { Content, Edit } from "cdktf-provision";
 import { FileSet } from "../../lib/content/file-set";
+import { inlineSource } from "../../lib/content/sources/inline";
 import { commandLine, entryLines } from "../../lib/files/spec";
 import { healthJob } from "../../lib/steps/job";
 import { commandWords } from "../../lib/shell/commands";
@@ -55,7 +56,7 @@ export class Installer {
       commandLine("validate", commandWords(validate, "validate")).known,
       commandLine("after", commandWords(afterFiles, "afterFiles")).known,
       health ? `health\t${health.digest.known}\n` : "",
-      ...this.entriesOf(props).map((entry) => entryLines({ entry, parcels: entry.operations.map(inline) }).known),
+      ...this.entriesOf(props).map((entry) => entryLines({ entry, groups: entry.operations.map(inline) }).known),
       spec,
     ];
     const files = {
@@ -190,6 +191,6 @@ export const rootInstallerTest: typeof installerTest = (title, body) =>
 
 function inline(operation) {
   const base64 = operation.payload?.read().toString("base64");
-  const source = base64 === undefined ? undefined : () => ({ from: "spec", digest: sha256(base64), base64 }) as const;
+  const source = base64 === undefined ? undefined : () => inlineSource(sha256(base64), base64);
   return { source, contents: [{ operation }] };
 }

@@ -1,8 +1,9 @@
 import { word } from "../../shell/quote";
 import { text } from "../../terraform/text";
-import { destination } from "../destination";
-import { attributesOf, type Entry, type Operation } from "../entry";
+import { hostPath } from "../host-path";
+import { attributesOf, type Entry } from "../entry";
 import type { ChangeOptions } from "../file-options";
+import type { Operation } from "./operation";
 
 const ABSENT: Operation = {
   kind: "absent",
@@ -15,5 +16,5 @@ const ABSENT: Operation = {
 };
 
 export function absentEntry(path: string, { onChange }: ChangeOptions): Entry {
-  return { kind: "absent", ...attributesOf(destination(path, "folder"), { onChange }), operations: [ABSENT] };
+  return { kind: "absent", ...attributesOf(hostPath(path, "folder"), { onChange }), operations: [ABSENT] };
 }

@@ -4,9 +4,9 @@ import { encoded, shellText } from "../../shell/quote";
 import { sha256 } from "../../terraform/ids";
 import { type Piece, Text, text } from "../../terraform/text";
 import { Content } from "../content";
-import { differ, type Operation } from "../entry";
 import { checkPattern, matches } from "../pattern";
 import { checkSize, MAX_TEXT_BYTES, type Payload, payloadOfText } from "../payload";
+import { differ, type Operation } from "./operation";
 
 /** Where a line goes. */
 export interface EditLineOptions {

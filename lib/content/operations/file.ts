@@ -4,10 +4,11 @@ import { encoded } from "../../shell/quote";
 import { Items } from "../../terraform/items";
 import { type Piece, type Text, text } from "../../terraform/text";
 import { Content } from "../content";
-import { destination } from "../destination";
-import { attributesOf, differ, type Entry, modeOf, type Operation } from "../entry";
+import { hostPath } from "../host-path";
+import { attributesOf, type Entry, modeOf } from "../entry";
 import type { EachFileOptions, FileOptions } from "../file-options";
-import type { Payload } from "../payload";
+import type { FileContent, Payload } from "../payload";
+import { differ, type Operation } from "./operation";
 
 /** A regular file, with all its content. */
 export class FileOperation implements Operation {
@@ -17,7 +18,7 @@ export class FileOperation implements Operation {
 
   public constructor(
     public readonly relative: string,
-    public readonly payload: Payload,
+    public readonly payload: FileContent,
     private readonly givenMode: Text | undefined,
   ) {
     this.mode = givenMode ?? text`${payload.executable ? "0755" : "0644"}`;
@@ -27,8 +28,8 @@ export class FileOperation implements Operation {
     return ["file", this.payload.kind === "bytes" ? this.payload.digest : ""];
   }
 
-  public get preview(): Payload {
-    return this.payload;
+  public get preview(): Payload | undefined {
+    return this.payload.kind === "fetched" ? undefined : this.payload;
   }
 
   /** Whether a file that is private here would be readable by all there. */
@@ -58,12 +59,12 @@ export class FileOperation implements Operation {
 }
 
 export function fileEntry(path: string, file: Content | FileOptions): Entry {
-  return { kind: "file", ...read(destination(path, "file"), file) };
+  return { kind: "file", ...read(hostPath(path, "file"), file) };
 }
 
 export function eachEntry(id: string, iterator: ITerraformIterator, file: EachFileOptions): Entry {
   const items = new Items(iterator);
-  const path = destination(file?.path, "file");
+  const path = hostPath(file?.path, "file");
   if (path.known !== undefined) {
     refuse(`path ${show(path.known)} of ${show(id)} is the same for every item. Put the iterator's key in it.`);
   }
@@ -80,7 +81,7 @@ export function exposureWarnings(path: Text, files: readonly FileOperation[]): s
 
 function read(path: Text, file: Content | FileOptions): Omit<Entry, "kind"> {
   const options = Content.isContent(file) || typeof file !== "object" || !file ? { content: file } : file;
-  const payload = Content.load(options.content, `the content of ${show(path.sketch())}`);
+  const payload = Content.loadAny(options.content, `the content of ${show(path.sketch())}`);
   const operation = new FileOperation(
     "",
     payload,

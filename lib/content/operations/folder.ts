@@ -1,10 +1,11 @@
 import { refuse, show } from "../../errors";
 import { encoded, word } from "../../shell/quote";
 import { type Piece, type Text, text } from "../../terraform/text";
-import { destination } from "../destination";
-import { attributesOf, differ, type Entry, modeOf, type Operation } from "../entry";
+import { hostPath } from "../host-path";
+import { attributesOf, type Entry, modeOf } from "../entry";
 import type { DirectoryOptions } from "../file-options";
 import { readFolder } from "../folder";
+import { differ, type Operation } from "./operation";
 import { exposureWarnings, FileOperation } from "./file";
 import { purgeOperation } from "./purge";
 
@@ -43,7 +44,7 @@ export class FolderOperation implements Operation {
 }
 
 export function directoryEntry(path: string, directory: DirectoryOptions): Entry {
-  const target = destination(path, "folder");
+  const target = hostPath(path, "folder");
   const { source, exclude, mode, folderMode, purge } = directory;
   if (source == null && ("source" in directory || mode != null)) {
     refuse(

@@ -1,12 +1,13 @@
 import { refuse, show } from "../../errors";
 import { encoded, shellText, word } from "../../shell/quote";
 import { text } from "../../terraform/text";
-import { destination } from "../destination";
-import { attributesOf, differ, type Entry, type Operation } from "../entry";
+import { hostPath } from "../host-path";
+import { attributesOf, type Entry } from "../entry";
 import type { LinkOptions } from "../file-options";
+import { differ, type Operation } from "./operation";
 
 export function linkEntry(path: string, link: string | LinkOptions): Entry {
-  const place = destination(path, "file");
+  const place = hostPath(path, "file");
   const options = typeof link === "object" && link !== null ? link : { target: link };
   const target = shellText(options.target, `the target of ${show(place.sketch())}`);
   if (target.known === "") refuse(`the target of ${show(place.sketch())} is empty. Give a path.`);

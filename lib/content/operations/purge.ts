@@ -1,7 +1,7 @@
 import { refuse, show } from "../../errors";
 import { encoded } from "../../shell/quote";
 import { literal, type Text, text } from "../../terraform/text";
-import type { Operation } from "../entry";
+import type { Operation } from "./operation";
 
 /** Removes from a folder what no set wants. The host refuses more system folders, once it has followed links. */
 export function purgeOperation(folder: Text, exclude: readonly string[]): Operation {

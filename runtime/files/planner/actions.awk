@@ -4,10 +4,12 @@
 # rename, and the renames before any command runs.
 
 function write_install(    c, action) {
-  for (c = 1; c <= changes && uid == 0; c++) {
-    if (change_action[c] == "make" || change_action[c] == "adjust") note_access(change_place[c], change_mode[c], change_owner[c])
+  for (c = 1; c <= change_count && uid == 0; c++) {
+    if (change_action[c] == "make" || change_action[c] == "adjust") {
+      note_access(change_place[c], change_mode[c], change_owner[c])
+    }
   }
-  for (c = 1; c <= changes; c++) {
+  for (c = 1; c <= change_count; c++) {
     action = change_action[c]
     if (action == "put") write_put(c)
     else if (action == "remove") write_removal(c)
@@ -15,17 +17,17 @@ function write_install(    c, action) {
     else write_adjustment(c)
     touch_folder(action == "adjust" ? change_place[c] : parent_of(change_place[c]))
   }
-  for (c = changes; c >= 1; c--) write_undoing(c)
+  for (c = change_count; c >= 1; c--) write_undoing(c)
   write_flushes()
-  if (manifest_unreadable) line("staging", "cp " HOME "/manifest " HOME "/manifest.unreadable")
+  if (manifest_unreadable) line("staging", "cp " work_set_folder "/manifest " work_set_folder "/manifest.unreadable")
   report_changes()
   tidy_inbox()
 
   # Unpacked files that go before a flush of their whole disk are never written to it.
-  write("stage", "folders staging copy backup_folders backup rewrite " (disks && !has_late ? "unpacked " : "") \
-    "flush chown chmod copy_folders copies prepared")
-  write("swap", "remove remove_folders late_folders late_staging late_copy late_flush late_chown late_chmod confirm move emptied " \
-    "folder_owners folder_modes relabel swapped")
+  write("stage", "folders staging copy backup_folders backup rewrite " \
+    (action_disk_count && !action_has_late ? "unpacked " : "") "flush chown chmod copy_folders copies prepared")
+  write("swap", "remove remove_folders late_folders late_staging late_copy late_flush late_chown late_chmod " \
+    "confirm move emptied folder_owners folder_modes relabel swapped")
   write("journal", "restore unstage unmake remake restore_removed restored")
   write("report", "report")
   write_hooks()
@@ -35,7 +37,7 @@ function write_install(    c, action) {
 
 # What goes below a file that is becoming a folder can be staged only once the file has gone.
 function timing_in(folder) {
-  return folder in is_late ? "late_" : ""
+  return folder in action_is_late ? "late_" : ""
 }
 
 function write_put(c,    at, folder, late, staging, prefix, staged, source, backup) {
@@ -43,7 +45,7 @@ function write_put(c,    at, folder, late, staging, prefix, staged, source, back
   folder = parent_of(at)
   late = timing_in(folder)
   staging = joined(folder, stage)
-  if (!(folder in is_staging)) open_staging(folder, staging, late)
+  if (!(folder in action_is_staging)) open_staging(folder, staging, late)
   prefix = within(staging)
   staged = here(staging, name_of(at))
   source = change_source[c]
@@ -56,7 +58,7 @@ function write_put(c,    at, folder, late, staging, prefix, staged, source, back
   add(late "chown", prefix "chown -h " change_owner[c], staged)
   if (change_mode[c] != "") {
     add(late "chmod", prefix "chmod " change_mode[c], staged)
-    staged_file[++staged_files] = staging "/" name_of(at)
+    action_staged_file[++action_staged_count] = staging "/" name_of(at)
   }
   add("move", prefix "mv -f", staged, prefix == "" ? " " word(joined(folder, ".")) : " ../.")
   add("relabel", "relabel", word(at))
@@ -64,7 +66,7 @@ function write_put(c,    at, folder, late, staging, prefix, staged, source, back
 }
 
 function open_staging(folder, staging, late) {
-  is_staging[folder] = 1
+  action_is_staging[folder] = 1
   guard_like(staging, folder)
   act(late "staging", "mkdir -m 700", staging)
   act_in_order("unstage", "unstage", staging, " 2>/dev/null || :")
@@ -75,8 +77,8 @@ function open_staging(folder, staging, late) {
 # Returns where the draft is kept, by which a rollback tells the set's edit from later ones.
 function write_rewrite(c, prefix, staged, backup,    at, as_read, draft) {
   at = change_place[c]
-  as_read = " " content[at] " " bare_mode(at) ":" owner_of[at] " " word(change_path[c])
-  draft = HOME "/undo/draft-" c
+  as_read = " " host_content[at] " " bare_mode(at) ":" host_owner[at] " " word(change_path[c])
+  draft = work_set_folder "/undo/draft-" c
   line("rewrite", "confirm_unchanged " backup as_read)
   line("rewrite", "mv " word(change_source[c]) " " draft)
   line("rewrite", prefix "rewrite \"$work\"/" backup " " in_work(draft) " " staged)
@@ -85,21 +87,21 @@ function write_rewrite(c, prefix, staged, backup,    at, as_read, draft) {
 }
 
 function bare_mode(at,    mode) {
-  mode = mode_of[at]
+  mode = host_mode[at]
   sub(/^0+/, "", mode)
   return mode == "" ? 0 : mode
 }
 
 function write_removal(c,    at) {
   at = change_place[c]
-  if (kind[at] == "folder") return act_in_order("remove_folders", "rmdir", at)
+  if (host_kind[at] == "folder") return act_in_order("remove_folders", "rmdir", at)
   line("restore_removed", "restore " word(at) " removed " back_up(c))
   act("remove", "rm -f", at)
 }
 
 function write_new_folder(c,    at) {
   at = change_place[c]
-  if (at in is_vacated || parent_of(at) in is_late) is_late[at] = has_late = 1
+  if (at in change_vacates || parent_of(at) in action_is_late) action_is_late[at] = action_has_late = 1
   act(timing_in(at) "folders", "mkdir", at)
   # Closed until it has its own mode.
   if (change_mode[c] != "") change_folder(timing_in(at) "staging", "chmod 700", at)
@@ -121,8 +123,8 @@ function change_folder(section, command, at) {
 function write_undoing(c,    at) {
   at = change_place[c]
   if (change_action[c] == "make") remove_if_empty("unmake", at)
-  else if (change_action[c] != "put" && kind[at] == "folder") {
-    line("remake", "restore_folder " word(at) " " bare_mode(at) " " owner_of[at])
+  else if (change_action[c] != "put" && host_kind[at] == "folder") {
+    line("remake", "restore_folder " word(at) " " bare_mode(at) " " host_owner[at])
   }
 }
 
@@ -134,42 +136,43 @@ function remove_if_empty(section, at) {
 function back_up(c,    at, folder, backup) {
   at = change_place[c]
   folder = parent_of(at)
-  if (!(folder in backups)) {
-    backups[folder] = HOME "/undo/" (++backup_folders)
-    add("backup_folders", "mkdir -m 700", backups[folder])
-    add("prepared", "flush", backups[folder])
+  if (!(folder in action_backup_of)) {
+    action_backup_of[folder] = work_set_folder "/undo/" (++action_backup_count)
+    add("backup_folders", "mkdir -m 700", action_backup_of[folder])
+    add("prepared", "flush", action_backup_of[folder])
   }
-  act("backup", "back_up " in_work(backups[folder]), at)
-  backup = word(backups[folder] "/" name_of(at))
+  act("backup", "back_up " in_work(action_backup_of[folder]), at)
+  backup = word(action_backup_of[folder] "/" name_of(at))
   write_copy(c, backup)
   return backup
 }
 
 function touch_folder(folder) {
-  if (!(folder in is_touched)) is_touched[touched[++touched_folders] = folder] = 1
+  if (!(folder in action_is_touched)) action_is_touched[action_touched[++action_touched_count] = folder] = 1
 }
 
-function write_flushes(    i, folder, is_many) {
-  is_many = staged_files > 20
-  for (i = 1; i <= staged_files && !is_many; i++) {
-    add(timing_in(parent_of(parent_of(staged_file[i]))) "flush", "flush", word(staged_file[i]))
+function write_flushes(    i, folder, is_many, undo) {
+  is_many = action_staged_count > 20
+  for (i = 1; i <= action_staged_count && !is_many; i++) {
+    add(timing_in(parent_of(parent_of(action_staged_file[i]))) "flush", "flush", word(action_staged_file[i]))
   }
-  for (i = 1; i <= touched_folders; i++) {
-    folder = touched[i]
+  for (i = 1; i <= action_touched_count; i++) {
+    folder = action_touched[i]
     add("restored", "flush_restored", word(folder))
-    if (folder in is_vacated && !(folder in made_by_change)) continue
+    if (folder in change_vacates && !(folder in folder_made_by)) continue
     add("swapped", "flush", word(folder))
-    if (is_many && !(folder in made_by_change)) flush_disk_of(folder)
+    if (is_many && !(folder in folder_made_by)) flush_disk_of(folder)
   }
-  add("prepared", "flush", HOME "/undo/journal " HOME "/undo/manifest " HOME "/undo/wanted " HOME "/undo " HOME " sets")
-  if (uploads) line("prepared", "wait $inbox_flush")
+  undo = work_set_folder "/undo"
+  add("prepared", "flush", undo "/journal " undo "/manifest " undo "/wanted " undo " " work_set_folder " sets")
+  if (inbox_count) line("prepared", "wait $inbox_flush")
 }
 
 function flush_disk_of(folder,    disk) {
-  disk = inode_of[folder]
+  disk = host_inode[folder]
   sub(/\..*/, "", disk)
-  if (disk in is_flushed) return
-  is_flushed[disk] = ++disks
+  if (disk in action_is_flushed) return
+  action_is_flushed[disk] = ++action_disk_count
   add("flush", "flush_disks", word(folder))
-  if (has_late) add("late_flush", "flush_disks", word(folder))
+  if (action_has_late) add("late_flush", "flush_disks", word(folder))
 }

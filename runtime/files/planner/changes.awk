@@ -6,38 +6,37 @@
 #   mode, owner                               verb      what the report calls it, if it is reported
 
 function change(action, path, at,    reason) {
-  reason = doubts ? doubt_about(path in place && at != place[path] ? path : parent_of(path)) : ""
+  reason = trust_doubt_count ? doubt_about(path in host_place && at != host_place[path] ? path : parent_of(path)) : ""
   if (reason != "") wrong(reason)
-  change_action[++changes] = action
-  change_path[changes] = path
-  change_place[changes] = at
+  change_action[++change_count] = action
+  change_path[change_count] = path
+  change_place[change_count] = at
   if (action != "adjust") check_writable(parent_of(at))
-  return changes
+  return change_count
 }
 
 function check_writable(folder) {
-  if (folder in is_locked) wrong("cannot write to " folder (uid == 0 ? ". Is it read-only?" : ". Set sudo: true."))
+  if (folder in host_is_locked) wrong("cannot write to " folder (uid == 0 ? ". Is it read-only?" : ". Set sudo: true."))
 }
 
 function exists(at) {
-  return kind[at] != "absent" && !(at in is_vacated)
+  return host_kind[at] != "absent" && !(at in change_vacates)
 }
 
 # Returns the change, or nothing if the host is as wanted.
 function put(path, at, entry, wanted, source, mode, owner,    c) {
-  if (exists(at) && content[at] == wanted && (mode == "" || mode_of[at] == mode) && owner_of[at] == owner) {
-    unchanged++
+  if (exists(at) && host_content[at] == wanted && (mode == "" || host_mode[at] == mode) && host_owner[at] == owner) {
+    count_unchanged()
     return 0
   }
   make_folder(parent_of(path), entry, owner)
   c = change("put", path, at)
   change_content[c] = wanted
   change_source[c] = source
-  change_mode[c] = mode
-  change_owner[c] = owner
+  set_attributes(c, mode, owner)
   change_verb[c] = exists(at) ? "updated" : "created"
   if (exists(at)) check_restorable(path, at)
-  changed[entry_path[entry]] = 1
+  touch_entry(entry)
   return c
 }
 
@@ -45,23 +44,50 @@ function remove(path, at, quietly,    c) {
   c = change("remove", path, at)
   if (!quietly) change_verb[c] = "removed"
   check_restorable(path, at)
-  is_vacated[at] = 1
-  for (; path != "/"; path = parent_of(path)) changed[path] = 1
+  change_vacates[at] = 1
+  for (; path != "/"; path = parent_of(path)) change_touches[path] = 1
 }
 
 function adjust(path, at, entry, mode, owner,    c) {
-  if (mode_of[at] == mode && owner_of[at] == owner) return
-  if (uid != 0 && user_in(owner_of[at]) != uid) wrong("only root can change " path ", which is another user's. Set sudo: true.")
+  if (host_mode[at] == mode && host_owner[at] == owner) return
+  if (uid != 0 && user_in(host_owner[at]) != uid) {
+    wrong("only root can change " path ", which is another user's. Set sudo: true.")
+  }
   c = change("adjust", path, at)
+  set_attributes(c, mode, owner)
+  change_verb[c] = "updated"
+  touch_entry(entry)
+}
+
+function set_attributes(c, mode, owner) {
   change_mode[c] = mode
   change_owner[c] = owner
-  change_verb[c] = "updated"
-  changed[entry_path[entry]] = 1
+}
+
+function report_as(c, verb) {
+  change_verb[c] = verb
+}
+
+function add_note(c, note) {
+  change_note[c] = comma_joined(change_note[c], note)
+}
+
+# The new content is the old file with edits, and replaces it only if that has not changed since it was read.
+function mark_as_rewrite(c) {
+  change_is_rewrite[c] = 1
+}
+
+function touch_entry(entry) {
+  change_touches[entry_path[entry]] = 1
+}
+
+function count_unchanged() {
+  change_unchanged++
 }
 
 # Only root could give a copy back to its owner.
 function check_restorable(path, at) {
-  if (uid != 0 && user_in(owner_of[at]) != uid && ("validate" in hook_digest || "health" in hook_digest)) {
+  if (uid != 0 && user_in(host_owner[at]) != uid && ("validate" in hook_digest || "health" in hook_digest)) {
     wrong(path " is another user's, and could not be put back as it is if a check failed. Set sudo: true.")
   }
 }
@@ -70,45 +96,46 @@ function check_restorable(path, at) {
 function differences(c,    at, notes) {
   at = change_place[c]
   if (change_verb[c] != "updated") return ""
-  if (kind[at] == "link" && change_content[c] !~ /^link:/) return "it was a symlink"
-  if (change_mode[c] != "" && change_mode[c] != mode_of[at]) notes = "mode " mode_of[at] " -> " change_mode[c]
-  if (change_owner[c] != owner_of[at]) {
-    notes = listing(notes, "owner " shown_owner(owner_of[at]) " -> " shown_owner(change_owner[c]))
+  if (host_kind[at] == "link" && change_content[c] !~ /^link:/) return "it was a symlink"
+  if (change_mode[c] != "" && change_mode[c] != host_mode[at]) notes = "mode " host_mode[at] " -> " change_mode[c]
+  if (change_owner[c] != host_owner[at]) {
+    notes = comma_joined(notes, "owner " shown_owner(host_owner[at]) " -> " shown_owner(change_owner[c]))
   }
   return notes
 }
 
-function listing(first, second) {
-  return first (first != "" && second != "" ? ", " : "") second
-}
-
 function report_changes(    c, count, i, reported_change) {
-  for (c = 1; c <= changes; c++) {
+  for (c = 1; c <= change_count; c++) {
     if (change_verb[c] == "removed") reported_change[++count["lines"]] = c
     count[change_verb[c]]++
     if (change_verb[c] == "" || change_verb[c] == "removed") continue
     report_change(c)
   }
   for (i = 1; i <= count["lines"]; i++) report_change(reported_change[i])
-  for (i = 1; i <= keeps; i++) if (!(kept_order[i] in is_vacated)) report(kept[kept_order[i]])
+  for (i = 1; i <= node_kept_count; i++) {
+    if (!(node_kept_place[i] in change_vacates)) report(node_kept[node_kept_place[i]])
+  }
   if (manifest_unreadable) {
     report("warning: the set's manifest is damaged or from a newer release. Nothing is removed, and every command runs.")
   }
-  report(sprintf("%d created, %d updated, %d removed, %d unchanged", count["created"], count["updated"], count["removed"], unchanged))
+  report(sprintf("%d created, %d updated, %d removed, %d unchanged",
+    count["created"], count["updated"], count["removed"], change_unchanged))
 }
 
 function report_change(c,    notes) {
-  notes = listing(differences(c), change_note[c])
+  notes = comma_joined(differences(c), change_note[c])
   report(change_verb[c] " " change_path[c] (notes == "" ? "" : " (" notes ")"))
 }
 
 # A line for each path that differs, with the path still encoded.
 function write_drift(    c, notes) {
-  for (c = 1; c <= changes; c++) {
+  for (c = 1; c <= change_count; c++) {
     notes = differences(c)
     if (change_action[c] == "remove") notes = "should not be there"
     else if (change_verb[c] != "updated") notes = "removed"
-    else if (change_action[c] == "put" && content[change_place[c]] != change_content[c]) notes = listing("edited", notes)
+    else if (change_action[c] == "put" && host_content[change_place[c]] != change_content[c]) {
+      notes = comma_joined("edited", notes)
+    }
     line("drift", change_path[c] "\t" notes)
   }
   write("drift", "drift")

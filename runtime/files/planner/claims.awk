@@ -1,73 +1,90 @@
 # What other sets have. A claim comes from another set's manifest, or from the job's list of what the sets in this stack
-# want. In that list, "set TAG ONLY_ON" and "entry PATH" come before lines of KIND RELATIVE DETAIL; "member TAG" names
-# each set, and "partial TAG" one that has paths which could not be listed.
+# want. In that list, "set" and "entry" come before the wishes; "member" names each set, and "partial" one that has paths
+# which could not be listed.
 #
-# The survey phase writes the claims that may matter to a file, as KIND PATH DETAIL ORIGIN DIGEST OWED FROM WRITER MANIFEST.
-# KIND is that of a record, or "holds" for a folder above one. WRITER is the uid behind another login's manifest. FROM is:
+# fields STACK_SET: kind tag only_on
+# fields WISH: kind relative detail
+# fields MANIFEST: copy writer original
+#
+# The survey phase writes the claims that may matter to a file. A claim begins as the record that it comes from, and its
+# kind may also be "holds", for a folder above one. Its writer is the uid behind another login's manifest.
+#
+# fields CLAIM: kind path detail origin digest owed from writer manifest
+#
+# "from" is one of:
 #
 #   stack      the list                               this plan  a set that has run in this apply
-#   sibling    another set of this stack and state    left       one that is no longer in the stack, or whose manifest has no tag
+#   sibling    another set of this stack and state    left       one that is no longer in it, or that has no tag
 #   elsewhere  a set of another state                 namesake   the same, but named like one here: it may be its past
 
 # Any path to a file ends in its name.
 function select_claims(    i, text, field) {
-  for (i = 1; i <= probes; i++) is_own_name[name_of(probe_path[i])] = 1
+  for (i = 1; i <= survey_path_count; i++) claim_is_own_name[name_of(survey_path[i])] = 1
   select_from_stack()
-  while ((getline text < (SCRATCH "/manifests")) > 0) {
+  while ((getline text < (work_scratch "/manifests")) > 0) {
     split(text, field, "\t")
-    if (field[2] != "" || index(text, HOME "/") != 1) select_from_manifest(field[1], field[2], field[3] == "" ? ENVIRON["WORK"] "/" text : field[3])
+    if (field[MANIFEST_WRITER] != "") {
+      select_from_manifest(field[MANIFEST_COPY], field[MANIFEST_WRITER], field[MANIFEST_ORIGINAL])
+    } else if (index(text, work_set_folder "/") != 1) select_from_manifest(text, "", ENVIRON["WORK"] "/" text)
   }
   write("claims", "claims")
 }
 
-function select_from_stack(    text, field, applies, entry, path) {
+function select_from_stack(    text, field, type, key, applies, entry, path) {
   while ((getline text < (ENVIRON["JOB"] "/claims")) > 0) {
     if (!split(text, field, "\t")) continue
-    if (field[1] == "member") is_member[field[2]] = 1
-    else if (field[1] == "partial") is_partial[field[2]] = 1
-    else if (field[1] == "set") applies = field[2] "" != set_tag && (field[3] == "" || field[3] "" == machine_key)
-    else if (field[1] == "entry") entry = field[2]
+    type = field[WISH_KIND]
+    if (type == "member") claim_is_member[field[STACK_SET_TAG]] = 1
+    else if (type == "partial") claim_is_partial[field[STACK_SET_TAG]] = 1
+    else if (type == "set") {
+      key = field[STACK_SET_ONLY_ON] ""
+      applies = field[STACK_SET_TAG] "" != spec_tag && (key == "" || key == spec_key)
+    } else if (type == "entry") entry = field[ENTRY_PATH]
     else if (applies && entry ~ /^\//) {
-      select_claim(field[1], path = joined(entry, field[2]), field[3] "\t\t\t\tstack")
-      stack_wants[path] = field[1]
-      for (path = parent_of(path); !(path in stack_wants); path = parent_of(path)) stack_wants[path] = "holds"
+      select_claim(type, path = joined(entry, field[WISH_RELATIVE]), field[WISH_DETAIL] "\t\t\t\tstack")
+      claim_stack_wants[path] = type
+      for (path = parent_of(path); !(path in claim_stack_wants); path = parent_of(path)) claim_stack_wants[path] = "holds"
     }
   }
 }
 
-function select_from_manifest(path, writer, original,    lines, count, i, field, owed, from, about, is_leaving, rest, debt) {
-  count = load_manifest(path, lines)
-  if (count == -2 && writer == "") line("claims", "unreadable\t" path)
+function select_from_manifest(file, writer, original,
+    lines, count, i, field, type, path, details, owed, from, about, is_leaving, rest, debt) {
+  count = load_manifest(file, lines)
+  if (count == -2 && writer == "") line("claims", "unreadable\t" file)
   find_debts(lines, count, owed)
   from = relation_to(lines, count, about)
   rest = "\t" from "\t" writer "\t" encoded(original)
-  is_leaving = from == "sibling" || (writer == "0" && from == "namesake" && about["tag"] != set_tag)
-  if (about["tag"] in is_partial) is_leaving = 0
+  is_leaving = from == "sibling" || (writer == "0" && from == "namesake" && about["tag"] != spec_tag)
+  if (about["tag"] in claim_is_partial) is_leaving = 0
   for (i = 1; i <= count; i++) {
     split(lines[i], field, "\t")
-    if (field[2] !~ /^\// || field[1] == "hook" || field[1] == "owe") continue
-    if ((is_leaving || (field[1] == "gave" && writer + 0 == 0)) && take_over(field)) continue
-    if (field[1] == "gave") select_claim("gave", field[2], field[3] "\t" field[4] "\t\t" field[5] rest)
-    else select_claim(field[1], field[2], field[3] "\t" field[4] "\t" field[5] "\t" (is_owed_for(field[2], owed) ? "owed" : "") rest)
+    type = field[CLAIM_KIND]
+    path = field[CLAIM_PATH]
+    if (path !~ /^\// || type == "hook" || type == "owe") continue
+    if ((is_leaving || (type == "gave" && writer + 0 == 0)) && take_over(field)) continue
+    details = field[CLAIM_DETAIL] "\t" field[CLAIM_ORIGIN] "\t"
+    if (type == "gave") select_claim(type, path, details "\t" field[GAVE_RECORD_OWED] rest)
+    else select_claim(type, path, details field[CLAIM_DIGEST] "\t" (is_owed_for(path, owed) ? "owed" : "") rest)
     # A first apply that is killed before Terraform saves its state leaves its manifest under an id that is now lost.
-    if (!has_manifest && writer == "" && field[1] == "file" && field[2] in is_probed && "after" in owed) debt = "after"
+    if (!manifest_exists && writer == "" && type == "file" && path in survey_has_path && "after" in owed) debt = "after"
   }
   if (debt != "") line("claims", "debt\t" debt)
-  if (count >= 0 && writer == "" && about["tag"] == "") select_old_edits(parent_of("/" path) "/wanted")
+  if (count >= 0 && writer == "" && about["tag"] == "") select_old_edits(parent_of("/" file) "/wanted")
 }
 
 function relation_to(lines, count, about,    i, field, is_ours, is_now) {
   for (i = 1; i <= count; i++) {
     if (lines[i] !~ /^(plan|tag|state)\t/) continue
     split(lines[i], field, "\t")
-    if (field[1] == "tag") about["tag"] = field[2] ""
-    else if (field[1] == "state") is_ours = is_ours || field[2] in is_own_state
-    else is_now = plan_name != "" && field[2] "" == plan_name
+    if (field[FACT_KIND] == "tag") about["tag"] = field[FACT_VALUE] ""
+    else if (field[FACT_KIND] == "state") is_ours = is_ours || field[FACT_VALUE] in manifest_has_state
+    else is_now = spec_plan != "" && field[FACT_VALUE] "" == spec_plan
   }
   if (is_now) return "this plan"
   if (about["tag"] == "") return "left"
-  if (is_ours) return about["tag"] in is_member && about["tag"] != set_tag ? "sibling" : "left"
-  return about["tag"] in is_member || about["tag"] == set_tag ? "namesake" : "elsewhere"
+  if (is_ours) return about["tag"] in claim_is_member && about["tag"] != spec_tag ? "sibling" : "left"
+  return about["tag"] in claim_is_member || about["tag"] == spec_tag ? "namesake" : "elsewhere"
 }
 
 # A manifest of release 0.2 does not name the files in which its set keeps lines. Its last spec does.
@@ -75,27 +92,38 @@ function select_old_edits(spec,    text, field, entry) {
   spec = substr(spec, 2)
   while ((getline text < spec) > 0) {
     split(text, field, "\t")
-    if (field[1] == "entry") entry = field[2]
-    else if (field[1] == "edit") select_claim("edited", entry, "\t\t\t\tleft")
+    if (field[SPEC_KIND] == "entry") entry = field[ENTRY_PATH]
+    else if (field[SPEC_KIND] == "edit") select_claim("edited", entry, "\t\t\t\tleft")
   }
   close(spec)
 }
 
-# What another set is about to drop becomes this one's own, if it is in the way. Which set runs first then makes no difference.
-function take_over(field,    type, path, above) {
-  type = field[1]
-  path = field[2]
-  if (type == "gave") type = field[3] == "folder" ? "adopted" : field[3] ~ /^link:/ ? "link" : "file"
-  if (path in stack_wants || type !~ /^(file|link|folder|adopted|listed)$/) return 0
+# What another set is about to drop becomes this one's own, if it is in the way.
+# Which set runs first then makes no difference.
+function take_over(field,    type, path, detail, above) {
+  type = field[CLAIM_KIND]
+  path = field[CLAIM_PATH]
+  detail = field[CLAIM_DETAIL]
+  if (type == "gave") type = detail == "folder" ? "adopted" : sub(/^link:/, "", detail) ? "link" : "file"
+  if (path in claim_stack_wants || type !~ /^(file|link|folder|adopted|listed)$/) return 0
   if (type == "file" || type == "link") {
-    if (field[4] != "created" || path in is_recorded) return 0
+    if (field[CLAIM_ORIGIN] != "created" || path in record_has_node) return 0
     above = parent_of(path)
-    if (path in is_folder_as_spelled || (type == "file" && path in is_link_as_spelled)) above = ""
+    if (path in folder_as_spelled || (type == "file" && path in link_as_spelled)) above = ""
   } else above = path
-  while (above != "" && above != "/" && !(above in is_wanted_as_spelled)) above = parent_of(above)
+  while (above != "" && above != "/" && !(above in node_as_spelled)) above = parent_of(above)
   if (above == "/") return 0
-  line("claims", "take\t" type "\t" path "\t" substr(field[3], field[1] == "gave" && type == "link" ? 6 : 1) "\t" field[4])
+  line("claims", "take\t" type "\t" path "\t" detail "\t" field[CLAIM_ORIGIN])
   return 1
+}
+
+function need_all_claims() {
+  claim_all_matter = 1
+}
+
+# The set's own edits count as claims too.
+function claim_for_edit(at) {
+  claim_to_edit[at] = 1
 }
 
 function is_owed_for(path, owed) {
@@ -104,54 +132,58 @@ function is_owed_for(path, owed) {
 }
 
 function select_claim(type, path, rest) {
-  if (needs_all_claims || name_of(path) in is_own_name) line("claims", type "\t" path "\t" rest)
+  if (claim_all_matter || name_of(path) in claim_is_own_name) line("claims", type "\t" path "\t" rest)
   if (type == "gave" || type == "absent" || type == "purge") return
-  for (path = parent_of(path); !(path in is_held); path = parent_of(path)) {
-    is_held[path] = 1
-    if (needs_all_claims || name_of(path) in is_own_name) line("claims", "holds\t" path)
+  for (path = parent_of(path); !(path in claim_is_held); path = parent_of(path)) {
+    claim_is_held[path] = 1
+    if (claim_all_matter || name_of(path) in claim_is_own_name) line("claims", "holds\t" path)
   }
 }
 
-function probe_claims(    text, field) {
-  while ((getline text < (SCRATCH "/claims")) > 0) {
+function probe_claims(    text, field, type) {
+  while ((getline text < (work_scratch "/claims")) > 0) {
     split(text, field, "\t")
-    if (field[1] == "unreadable") unreadable_claims = field[2]
-    else if (field[1] == "debt") inherited[field[2]] = 1
-    else if (field[1] == "take") dispatch("recall", field[2], add_record(substr(text, 6)))
-    else if (field[2] != "") {
-      claim_text[++claims] = text
-      if (field[8] + 0 == 0) is_claimed_as_spelled[field[1], field[2], field[1] == "block" ? field[3] : ""] = 1
-      probe(field[1] == "holds" ? field[2] : parent_of(field[2]))
+    type = field[CLAIM_KIND]
+    if (type == "unreadable") claim_unreadable = field[FACT_VALUE]
+    else if (type == "debt") inherit_hook(field[FACT_VALUE])
+    else if (type == "take") dispatch("recall", field[FACT_VALUE], add_record(substr(text, 6)))
+    else if (field[CLAIM_PATH] != "") {
+      claim_text[++claim_count] = text
+      if (field[CLAIM_WRITER] + 0 == 0) {
+        claim_as_spelled[type, field[CLAIM_PATH], type == "block" ? field[CLAIM_DETAIL] : ""] = 1
+      }
+      probe(type == "holds" ? field[CLAIM_PATH] : parent_of(field[CLAIM_PATH]))
     }
   }
   for_records("release")
 }
 
 function place_claims(    c, field, type, at) {
-  for (c = 1; c <= claims; c++) {
+  for (c = 1; c <= claim_count; c++) {
     split(claim_text[c], field, "\t")
-    type = field[1]
-    at = joined(leads_to[parent_of(field[2])], name_of(field[2]))
+    type = field[CLAIM_KIND]
+    at = joined(host_leads_to[parent_of(field[CLAIM_PATH])], name_of(field[CLAIM_PATH]))
     # An ordinary user's word counts only for sparing that user's own.
-    if (field[8] + 0 != 0 && !(at in owner_of && user_in(owner_of[at]) == field[8])) continue
-    if (type == "holds") is_claimed_folder[at] = is_claimed_folder[leads_to[field[2]]] = 1
-    else if (type == "folder" || type == "adopted" || type == "listed") is_claimed_folder[at] = 1
-    else if (type == "file" || type == "link") is_claimed[at] = 1
-    else if (type == "edited" || type == "line" || type == "block") is_edited_by_a_set[at] = 1
-    if (field[8] + 0 == 0) believe_claim(type, at, field)
+    if (field[CLAIM_WRITER] + 0 != 0 && !(at in host_owner && user_in(host_owner[at]) == field[CLAIM_WRITER])) continue
+    if (type == "holds") claim_on_folder[at] = claim_on_folder[host_leads_to[field[CLAIM_PATH]]] = 1
+    else if (type == "folder" || type == "adopted" || type == "listed") claim_on_folder[at] = 1
+    else if (type == "file" || type == "link") claim_on_node[at] = 1
+    else if (type == "edited" || type == "line" || type == "block") claim_to_edit[at] = 1
+    if (field[CLAIM_WRITER] + 0 == 0) believe_claim(type, at, field)
   }
 }
 
-function believe_claim(type, at, field,    node) {
-  node = (type == "link" && field[3] != "" ? "link:" : "") field[3]
-  if (type == "file" || type == "link") add_rival(at, node, field[7], field[9])
-  else if (type == "edited" || type == "line" || type == "block") add_rival(at, "edited", field[7], field[9])
-  if (type == "line" && field[3] != "") add_rival(at " line " field[3], "kept", field[7], field[9])
-  if (type == "block") add_rival(at " block " field[3], field[5], field[7], field[9])
-  if (field[6] == "owed") comes_with_debt[at] = 1
-  if (field[7] == "stack") return wanted_by_sibling[at] = type
-  if (type == "folder" || type == "adopted" || field[3] == "folder") is_made_by_a_set[at] = 1
-  if (type == "file" || type == "link") is_in_a_manifest[at] = 1
-  if (field[4] == "created") created_by_a_set[at, node] = 1
-  if (field[4] == "created" || field[4] == "found") installed_by_a_set[at, node] = 1
+function believe_claim(type, at, field,    detail, node) {
+  detail = field[CLAIM_DETAIL]
+  node = (type == "link" && detail != "" ? "link:" : "") detail
+  if (type == "file" || type == "link") add_rival(at, node, field)
+  else if (type == "edited" || type == "line" || type == "block") add_rival(at, "edited", field)
+  if (type == "line" && detail != "") add_rival(at " line " detail, "kept", field)
+  if (type == "block") add_rival(at " block " detail, field[CLAIM_DIGEST], field)
+  if (field[CLAIM_OWED] == "owed") claim_has_debt[at] = 1
+  if (field[CLAIM_FROM] == "stack") return claim_of_sibling[at] = type
+  if (type == "folder" || type == "adopted" || detail == "folder") claim_made_folder[at] = 1
+  if (type == "file" || type == "link") claim_is_recorded[at] = 1
+  if (field[CLAIM_ORIGIN] == "created") claim_created[at, node] = 1
+  if (field[CLAIM_ORIGIN] == "created" || field[CLAIM_ORIGIN] == "found") claim_installed[at, node] = 1
 }

@@ -1,46 +1,54 @@
 # Folders: those that the set needs, makes, takes over from another set, and leaves.
+#
+# fields FOLDER_RECORD: kind path
+# fields ADOPTED_RECORD: kind path
 
 function spell_folder(path) {
-  for (; !(path in is_folder_as_spelled); path = parent_of(path)) is_folder_as_spelled[path] = 1
+  for (; !(path in folder_as_spelled); path = parent_of(path)) folder_as_spelled[path] = 1
 }
 
 function need_folder(path,    at) {
-  for (; !(path in is_needed_as_spelled); path = parent_of(path)) {
-    is_needed_as_spelled[path] = 1
-    at = leads_to[path]
-    if (at in wanted_at || place[path] in wanted_at) wrong("destination " path " is given as both a file and a folder.")
-    if (!(at in is_needed)) is_needed[needed_place[++needs] = at] = path
-    is_needed[place[path]] = path
+  for (; !(path in folder_is_needed_as_spelled); path = parent_of(path)) {
+    folder_is_needed_as_spelled[path] = 1
+    at = host_leads_to[path]
+    if (at in node_wanted || host_place[path] in node_wanted) {
+      wrong("destination " path " is given as both a file and a folder.")
+    }
+    if (!(at in folder_is_needed)) folder_is_needed[folder_needed_place[++folder_needed_count] = at] = path
+    folder_is_needed[host_place[path]] = path
   }
 }
 
 # Makes a folder and those above it, for something that is to belong to "owner". Inside a folder of that user, a new
 # folder is that user's too.
 function make_folder(path, entry, owner,    at, parent, c) {
-  at = leads_to[path]
-  if (at in made_by_change || (kind[at] == "folder" && !(at in is_vacated))) return
-  if (kind[at] != "absent" && !(at in is_vacated)) return wrong(path " must be a folder, but is not one on the host. Remove it first.")
+  at = host_leads_to[path]
+  if (at in folder_made_by || (host_kind[at] == "folder" && !(at in change_vacates))) return
+  if (host_kind[at] != "absent" && !(at in change_vacates)) {
+    return wrong(path " must be a folder, but is not one on the host. Remove it first.")
+  }
   make_folder(parent_of(path), entry, owner)
-  parent = leads_to[parent_of(path)]
-  c = made_by_change[at] = change("make", path, at)
-  if (user_in(owner) != uid && user_in(owner) == user_in(owner_of[parent])) change_owner[c] = owner
-  owner_of[at] = c in change_owner ? owner : uid ":" gid
+  parent = host_leads_to[parent_of(path)]
+  c = folder_made_by[at] = change("make", path, at)
+  if (user_in(owner) != uid && user_in(owner) == user_in(host_owner[parent])) set_attributes(c, "", owner)
+  else owner = uid ":" gid
+  foresee_owner(at, owner)
 }
 
 function folder_recall(r) {
   probe(record_path[r])
-  is_own_folder_as_spelled[record_path[r]] = 1
+  folder_is_own_as_spelled[record_path[r]] = 1
   # A file or a link is to take its place.
-  if (record_path[r] in is_wanted_as_spelled) probe_contents(record_path[r], "unless a link")
+  if (record_path[r] in node_as_spelled) probe_contents(record_path[r], "unless a link")
 }
 
 function folder_drop(r) {
   if (doubt_about(parent_of(record_path[r])) != "") return
-  own(place[record_path[r]], record_kind[r])
+  own(host_place[record_path[r]], record_kind[r])
 }
 
 function own(at, how) {
-  if (!(at in own_folder)) own_folder[own_folder_order[++own_folders] = at] = how
+  if (!(at in folder_own)) folder_own[folder_own_place[++folder_own_count] = at] = how
 }
 
 function adopted_recall(r) {
@@ -53,27 +61,31 @@ function adopted_drop(r) {
 
 # Removes a folder that is in the way, if the set made it and is removing all that it holds.
 function remove_own_tree(path, at,    n, i) {
-  if (!(at in own_folder) || !(path in listing_of) || at in is_claimed_folder) return 0
+  if (!(at in folder_own) || !(path in listing_of) || at in claim_on_folder) return 0
   n = listing_of[path]
-  for (i = 1; i <= listing_size[n]; i++) if (!(listed[n, i] in is_vacated) && !(listed[n, i] in own_folder)) return 0
-  for (i = listing_size[n]; i >= 1; i--) if (!(listed[n, i] in is_vacated)) remove(listed[n, i], listed[n, i], "quietly")
+  for (i = 1; i <= listing_size[n]; i++) {
+    if (!(listing_item[n, i] in change_vacates) && !(listing_item[n, i] in folder_own)) return 0
+  }
+  for (i = listing_size[n]; i >= 1; i--) {
+    if (!(listing_item[n, i] in change_vacates)) remove(listing_item[n, i], listing_item[n, i], "quietly")
+  }
   remove(path, at, "quietly")
   return 1
 }
 
 # A folder goes when the last set that needs it does. "adopted" is one that another set made.
 function record_folders(    i, at, leaving, count) {
-  for (i = 1; i <= own_folders; i++) {
-    at = own_folder_order[i]
-    if (kind[at] != "folder" || at in is_vacated) continue
-    if (at in is_needed) record(own_folder[at] "\t" at)
-    else if (at in is_claimed_folder) record("gave\t" at "\tfolder")
+  for (i = 1; i <= folder_own_count; i++) {
+    at = folder_own_place[i]
+    if (host_kind[at] != "folder" || at in change_vacates) continue
+    if (at in folder_is_needed) record(folder_own[at] "\t" at)
+    else if (at in claim_on_folder) record("gave\t" at "\tfolder")
     else leaving[++count] = at
   }
-  for (i = 1; i <= changes; i++) if (change_action[i] == "make") record("folder\t" change_place[i])
-  for (i = 1; i <= needs; i++) {
-    at = needed_place[i]
-    if (at in is_made_by_a_set && !(at in own_folder) && !(at in made_by_change)) record("adopted\t" at)
+  for (i = 1; i <= change_count; i++) if (change_action[i] == "make") record("folder\t" change_place[i])
+  for (i = 1; i <= folder_needed_count; i++) {
+    at = folder_needed_place[i]
+    if (at in claim_made_folder && !(at in folder_own) && !(at in folder_made_by)) record("adopted\t" at)
   }
   remove_deepest_first(leaving, count)
 }

@@ -1,55 +1,65 @@
 # Which of a set's commands are owed. A hook's id is "validate", "after", "health", or the path that has an onChange.
 
 function read_hook(id, digest, data) {
-  hook_id[++hooks] = id
+  hook_id[++hook_count] = id
   hook_digest[id] = digest ""
   if (id != "health") expect(spill(digest, data), digest)
+}
+
+# The set has had this path before, so a new onChange for it runs.
+function know_hook(id) {
+  hook_is_familiar[id] = 1
+}
+
+# Another set has owed it.
+function inherit_hook(id) {
+  hook_is_inherited[id] = 1
 }
 
 function is_owed(id,    is_check, is_whole_set) {
   is_check = id == "validate" || id == "health"
   # A set that is being emptied has nothing left to check.
-  if (is_check && !operations) return 0
+  if (is_check && !op_count) return 0
   # Without a record of this machine, nobody knows what is owed.
-  if (has_manifest ? old_machine != machine : returning || manifest_unreadable) return 1
+  if (manifest_exists ? manifest_machine != spec_machine : spec_is_returning || manifest_unreadable) return 1
   is_whole_set = is_check || id == "after"
-  if ((is_whole_set ? changes > 0 : id in changed) || id in inherited || id in was_owed) return 1
-  if (!has_manifest) return is_check
-  if (!(id in old_hook)) return is_whole_set || id in familiar
-  return old_hook[id] != hook_digest[id]
+  if ((is_whole_set ? change_count > 0 : id in change_touches) || id in hook_is_inherited || id in manifest_owes) return 1
+  if (!manifest_exists) return is_check
+  if (!(id in manifest_hook)) return is_whole_set || id in hook_is_familiar
+  return manifest_hook[id] != hook_digest[id]
 }
 
 function plan_hooks(    i, id, digest, owed, runs_any) {
-  for (i = 1; i <= hooks; i++) {
+  for (i = 1; i <= hook_count; i++) {
     id = hook_id[i]
     digest = hook_digest[id]
     owed = is_owed(id)
     record("hook\t" id "\t" digest "\t" (owed && id != "validate" && id != "health" ? "owed" : "done"))
     if (id == "validate" && owed) line("validate", "validate " digest)
     if (id == "validate" || id == "health") continue
-    if ("health" in hook_digest && operations) remembered_hooks = remembered_hooks " " digest
+    if ("health" in hook_digest && op_count) hook_remembered = hook_remembered " " digest
     if (!owed) continue
     runs_any = 1
     owe(id, digest)
     queue_hook("commands", id, "settle", digest)
-    if (id in old_hook && old_hook[id] != digest) plan_former_hook(id, digest)
-    else if (changes) queue_hook("commands_again", id, "settle", digest)
+    if (id in manifest_hook && manifest_hook[id] != digest) plan_former_hook(id, digest)
+    else if (change_count) queue_hook("commands_again", id, "settle", digest)
   }
-  for (i = 1; i <= old_hooks; i++) {
-    id = old_hook_id[i]
+  for (i = 1; i <= manifest_hook_count; i++) {
+    id = manifest_hook_id[i]
     if (id == "validate" || id == "health" || id in hook_digest) continue
-    if (id == "after" ? changes : id in changed) plan_former_hook(id, "")
+    if (id == "after" ? change_count : id in change_touches) plan_former_hook(id, "")
   }
   # The runner checks the machine's health, unless the set is being emptied.
-  if (!operations) line("debts", "rm -f \"$job/health\"")
-  else if (changes || runs_any) line("debts", "true >\"$job/changed\"")
+  if (!op_count) line("debts", "rm -f \"$job/health\"")
+  else if (change_count || runs_any) line("debts", "true >\"$job/changed\"")
   else if ("health" in hook_digest && is_owed("health")) line("debts", "true >\"$job/recheck\"")
 }
 
 # The change that may be rolled back has edited or dropped this hook. It stays owed, so that a revert runs it.
 function plan_former_hook(id, digest) {
-  owe(id, old_hook[id])
-  queue_hook("commands_again", id, "run_former", old_hook[id] " " digest)
+  owe(id, manifest_hook[id])
+  queue_hook("commands_again", id, "run_former", manifest_hook[id] " " digest)
 }
 
 function owe(id, digest) {
@@ -58,25 +68,25 @@ function owe(id, digest) {
 
 # Equal commands run once. If they are those of afterFiles, that is last.
 function queue_hook(script, id, command, digests) {
-  if (id == "after") after_line[script] = command " afterFiles " digests " || return"
-  if (id == "after") after_digests[script] = digests
-  else if (!((script, digests) in queued_line)) {
-    queued_digests[script, ++queued[script]] = digests
-    queued_line[script, digests] = command " " word("onChange of " id) " " digests " || return"
+  if (id == "after") hook_after_line[script] = command " afterFiles " digests " || return"
+  if (id == "after") hook_after_digests[script] = digests
+  else if (!((script, digests) in hook_queued_line)) {
+    hook_queued_digests[script, ++hook_queued[script]] = digests
+    hook_queued_line[script, digests] = command " " word("onChange of " id) " " digests " || return"
   }
 }
 
 function write_queue(script,    i, digests) {
-  for (i = 1; i <= queued[script]; i++) {
-    digests = queued_digests[script, i]
-    if (digests != after_digests[script]) line(script, queued_line[script, digests])
+  for (i = 1; i <= hook_queued[script]; i++) {
+    digests = hook_queued_digests[script, i]
+    if (digests != hook_after_digests[script]) line(script, hook_queued_line[script, digests])
   }
-  if (script in after_line) line(script, after_line[script])
+  if (script in hook_after_line) line(script, hook_after_line[script])
   write(script, script)
 }
 
 function write_hooks() {
-  line("tidy", "remember_hooks" remembered_hooks)
+  line("tidy", "remember_hooks" hook_remembered)
   write("validate", "validate")
   write("debts", "debts")
   write_queue("commands")

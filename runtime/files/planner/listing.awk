@@ -1,19 +1,22 @@
 # Listing a folder. survey.sh lists one level, and the "descend" phase answers with the folders to list next.
 #
 # A rule is "+" to spare or "-" to take back, "d" for folders only or "a" for all, and an expression for the relative path.
+#
+# fields LISTED: raw_mode mode uid gid size
+# fields MOUNT: id parent device root point
 
 # Asks for everything below a folder but the contents of what the rules, separated by spaces, spare.
 function probe_contents(path, unless_a_link, rules) {
   probe(path)
-  if (!(path in listing_of)) listed_path[listing_of[path] = ++listings] = path
-  if (!unless_a_link) follows_link[path] = 1
+  if (!(path in listing_of)) listing_path[listing_of[path] = ++listing_count] = path
+  if (!unless_a_link) listing_follows_link[path] = 1
   listing_rules[path] = rules
 }
 
 function write_listings(    i, path) {
-  for (i = 1; i <= listings; i++) {
-    path = listed_path[i]
-    line("survey", "list " word(path (path in follows_link ? "/" : "")) " '" listing_rules[path] "'")
+  for (i = 1; i <= listing_count; i++) {
+    path = listing_path[i]
+    line("survey", "list " word(path (path in listing_follows_link ? "/" : "")) " '" listing_rules[path] "'")
   }
 }
 
@@ -35,15 +38,16 @@ function descend(    root, rules, text, more, relative, words, count) {
   if (words != "") print "list_level" words
 }
 
-function read_listing(n,    text, field, at) {
+function read_listing(n,    text, field, at, type) {
   while ((text = long_answer("listings")) != "") {
-    if (listed_path[n] in is_cut_off) continue
+    if (listing_path[n] in host_is_cut_off) continue
     split(text, field, ":")
-    at = leads_to[listed_path[n]] encoded(substr(text, index(text, ":./") + 2))
-    listed[n, ++listing_size[n]] = at
-    if (at in kind) continue
-    kind[at] = field[1] ~ /^4...$/ ? "folder" : field[1] ~ /^a...$/ ? "link" : field[1] ~ /^8...$/ ? "file" : "special"
-    note_attributes(at, field[2], field[3] ":" field[4], field[5])
+    at = host_leads_to[listing_path[n]] encoded(substr(text, index(text, ":./") + 2))
+    listing_item[n, ++listing_size[n]] = at
+    if (at in host_kind) continue
+    type = field[LISTED_RAW_MODE]
+    type = type ~ /^4...$/ ? "folder" : type ~ /^a...$/ ? "link" : type ~ /^8...$/ ? "file" : "special"
+    note_listed(at, type, field[LISTED_MODE], field[LISTED_UID] ":" field[LISTED_GID], field[LISTED_SIZE])
   }
 }
 
@@ -55,7 +59,7 @@ function read_rules(text, rules,    count, i) {
 
 # The last rule that matches decides.
 function is_off_limits(at, relative, type, rules,    i) {
-  if (at in is_mount || name_of(at) ~ /^\.cdktf-provision/) return 1
+  if (at in listing_is_mount || name_of(at) ~ /^\.cdktf-provision/) return 1
   if (rules[0]) relative = decoded(relative)
   for (i = rules[0]; i >= 1; i--) {
     if ((substr(rules[i], 2, 1) == "a" || type == "folder") && relative ~ substr(rules[i], 3)) return rules[i] ~ /^\+/
@@ -66,11 +70,11 @@ function is_off_limits(at, relative, type, rules,    i) {
 function read_mounts(    text, field) {
   while ((getline text < "/proc/self/mountinfo") > 0) {
     split(text, field, " ")
-    text = encoded(field[5])
+    text = encoded(field[MOUNT_POINT])
     gsub(/%5C040/, "%20", text)
     gsub(/%5C011/, "%09", text)
     gsub(/%5C012/, "%0A", text)
     gsub(/%5C134/, "%5C", text)
-    is_mount[text] = 1
+    listing_is_mount[text] = 1
   }
 }

@@ -1,7 +1,9 @@
 # The installer's planner. It reads the spec, the manifests and a survey of the host, and writes shell scripts.
 # The "survey" phase says what to look at. The "install" phase decides what to do, or with is_dry only says it.
 #
-# The files of this folder are one program. All paths stay percent-encoded until they are written out.
+# The files of this folder are one program, which lib/shell/planner.ts puts together. All paths stay percent-encoded until
+# they are written out. One file writes each global, whose name begins with that file's: change_count is of changes.awk.
+# The few without a prefix come from plan.sh. A comment "fields LINK: kind target" makes LINK_TARGET stand for 2.
 #
 # A file in operations/ teaches it one kind of operation, through functions named KIND_STAGE. Only probe is required:
 #
@@ -11,11 +13,11 @@
 #   plan(o)      it adds change records
 #   finish(o)    it does what depends on all the others
 #
-# dispatch(STAGE, KIND, N) and is_operation(KIND) are generated from those names when the program is put together.
+# A file in sources/ has the one stage locate(s), which says where the content of the operations after it is.
+# dispatch(STAGE, KIND, N), is_operation(KIND) and is_source(KIND) are generated from those names.
 
 BEGIN {
-  HOME = "sets/" set_id
-  SCRATCH = ENVIRON["SCRATCH"]
+  find_folders()
   make_byte_tables()
   if (phase == "descend") {
     descend()
@@ -36,7 +38,7 @@ BEGIN {
   }
 
   read_survey()
-  check_sources()
+  check_checksums()
   place_claims()
   for_operations("want")
   stop_if_wrong()
@@ -53,10 +55,10 @@ BEGIN {
   exit
 }
 
-function for_operations(step,    o) {
-  for (o = 1; o <= operations; o++) dispatch(step, op_kind[o], o)
+function for_operations(stage_name,    o) {
+  for (o = 1; o <= op_count; o++) dispatch(stage_name, op_kind[o], o)
 }
 
-function for_records(step,    r) {
-  for (r = 1; r <= records; r++) dispatch(step, record_kind[r], r)
+function for_records(stage_name,    r) {
+  for (r = 1; r <= record_count; r++) dispatch(stage_name, record_kind[r], r)
 }

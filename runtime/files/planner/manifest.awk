@@ -1,4 +1,8 @@
 # A set's manifest says what it has done on the host. It is a stored format, which docs/architecture.md defines.
+#
+# "machine", "changed", "state", "plan", "tag" and "done" have one value. "owe" is a "hook" without a status.
+# fields FACT: kind value
+# fields HOOK: kind id digest status
 
 function manifest_header() {
   return "cdktf-provision manifest\t1"
@@ -12,47 +16,35 @@ function load_manifest(path, lines,    status, text, count, complete) {
     while ((getline text < path) > 0) {
       if (text == "count\t" (count + 0)) complete = 1
       else if (complete || text ~ /^(machine\t[0-9a-f]+|folder\t\/[^\t]+)$/) lines[++count] = text
-      else if (text ~ /^(file\t\/[^\t]+\t[0-9a-f]+\t(created|found)|hook\t[^\t]+\t[0-9a-f]+\t(owed|done))$/) lines[++count] = text
-      else break
+      else if (text ~ /^(file\t\/[^\t]+\t[0-9a-f]+\t(created|found)|hook\t[^\t]+\t[0-9a-f]+\t(owed|done))$/) {
+        lines[++count] = text
+      } else break
     }
   }
   close(path)
   return complete ? count + 0 : -2
 }
 
-function read_manifest(    lines, count, i, field) {
-  count = load_manifest(HOME "/manifest", lines)
-  has_manifest = count >= 0
+function read_manifest(    lines, count, i, field, type) {
+  count = load_manifest(work_set_folder "/manifest", lines)
+  manifest_exists = count >= 0
   manifest_unreadable = count == -2
-  find_debts(lines, count, was_owed)
+  find_debts(lines, count, manifest_owes)
   for (i = 1; i <= count; i++) {
     split(lines[i], field, "\t")
-    if (field[1] == "machine") old_machine = field[2] ""
-    else if (field[1] == "changed") last_change = field[2] ""
-    else if (field[1] == "hook") old_hook[old_hook_id[++old_hooks] = field[2]] = field[3] ""
-    else if (field[1] == "state") add_state(field[2])
-    else add_record(lines[i])
+    type = field[FACT_KIND]
+    if (type == "machine") manifest_machine = field[FACT_VALUE] ""
+    else if (type == "changed") manifest_last_change = field[FACT_VALUE] ""
+    else if (type == "state") add_state(field[FACT_VALUE])
+    else if (type != "hook") add_record(lines[i])
+    else manifest_hook[manifest_hook_id[++manifest_hook_count] = field[HOOK_ID]] = field[HOOK_DIGEST] ""
   }
-}
-
-function add_record(text,    field) {
-  split(text, field, "\t")
-  record_kind[++records] = field[1]
-  record_path[records] = field[2]
-  record_text[records] = text
-  if (field[1] == "file" || field[1] == "link") is_recorded[field[2]] = 1
-  return records
 }
 
 # A state gets a new id with each new machine or work folder, and the manifests of its other sets may have any of them.
 function add_state(id) {
-  if (id != "" && !(id in is_own_state)) record("state\t" id)
-  if (id != "") is_own_state[id] = 1
-}
-
-# Puts a record's own fields in F, from F[3] on.
-function fields_of_record(r) {
-  split(record_text[r], F, "\t")
+  if (id != "" && !(id in manifest_has_state)) record("state\t" id)
+  if (id != "") manifest_has_state[id] = 1
 }
 
 # Fills "owed" with the ids of the hooks that a manifest still owes.
@@ -60,8 +52,10 @@ function find_debts(lines, count, owed,    i, field, paid) {
   for (i = count; i >= 1; i--) {
     if (lines[i] !~ /^(done|owe|hook)\t/) continue
     split(lines[i], field, "\t")
-    if (field[1] == "done") paid[field[2]] = 1
-    else if ((field[1] == "owe" || field[4] == "owed") && !(field[3] in paid)) owed[field[2]] = 1
+    if (field[FACT_KIND] == "done") paid[field[FACT_VALUE]] = 1
+    else if ((field[HOOK_KIND] == "owe" || field[HOOK_STATUS] == "owed") && !(field[HOOK_DIGEST] in paid)) {
+      owed[field[HOOK_ID]] = 1
+    }
   }
 }
 
@@ -71,12 +65,12 @@ function record(text) {
 }
 
 function write_manifest() {
-  record("machine\t" machine)
-  record("plan\t" plan_name)
-  record("tag\t" set_tag)
-  if (changes || last_change != "") record("changed\t" (changes ? started : last_change))
+  record("machine\t" spec_machine)
+  record("plan\t" spec_plan)
+  record("tag\t" spec_tag)
+  if (change_count || manifest_last_change != "") record("changed\t" (change_count ? started : manifest_last_change))
   line("header", manifest_header())
-  line("count", "count\t" section_size["manifest"])
+  line("count", "count\t" script_section_size["manifest"])
   write("undo/manifest", "header manifest count extras")
   write("undo/wanted", "wanted")
 }

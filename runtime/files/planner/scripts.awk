@@ -2,20 +2,20 @@
 
 function add(section, head, words, tail,    key, command) {
   key = section SUBSEP head SUBSEP tail
-  command = open_command[key]
-  if (!command || word_count[command] >= 200 || length(command_text[command]) > 60000) {
-    command = open_command[key] = ++commands
-    section_command[section, ++section_size[section]] = command
-    command_text[command] = head
-    command_tail[command] = tail
+  command = script_open_command[key]
+  if (!command || script_word_count[command] >= 200 || length(script_text[command]) > 60000) {
+    command = script_open_command[key] = ++script_count
+    script_command[section, ++script_section_size[section]] = command
+    script_text[command] = head
+    script_tail[command] = tail
   }
-  word_count[command]++
-  command_text[command] = command_text[command] " " words
+  script_word_count[command]++
+  script_text[command] = script_text[command] " " words
 }
 
 function line(section, text) {
-  section_command[section, ++section_size[section]] = ++commands
-  command_text[commands] = text
+  script_command[section, ++script_section_size[section]] = ++script_count
+  script_text[script_count] = text
 }
 
 # Adds a command for one path. Where other users could change the way there, it runs from inside the path's folder.
@@ -27,7 +27,7 @@ function act(section, head, path, tail) {
 function act_in_order(section, head, path, tail) {
   if (!is_guarded(parent_of(path))) return add(section, head, word(path))
   line(section, within(parent_of(path)) head " " word("./" name_of(path)) tail)
-  delete open_command[section, head, ""]
+  delete script_open_command[section, head, ""]
 }
 
 function within(folder) {
@@ -38,22 +38,17 @@ function here(folder, name) {
   return word(is_guarded(folder) ? "./" name : joined(folder, name))
 }
 
-# A path of the work folder, for a command that may run elsewhere.
-function in_work(path) {
-  return "\"$work\"/" word(path)
-}
-
 function report(message) {
   add("report", "printf '%s\\n'", word(message))
 }
 
 function write(script, sections,    names, count, s, i, command, path) {
-  path = SCRATCH "/" script
+  path = work_scratch "/" script
   count = split(sections, names, " ")
   for (s = 1; s <= count; s++) {
-    for (i = 1; i <= section_size[names[s]]; i++) {
-      command = section_command[names[s], i]
-      print command_text[command] command_tail[command] > path
+    for (i = 1; i <= script_section_size[names[s]]; i++) {
+      command = script_command[names[s], i]
+      print script_text[command] script_tail[command] > path
     }
   }
   print "# end" > path

@@ -1,19 +1,19 @@
-# Paths, shell words and errors.
+# Paths and shell words.
 
 function make_byte_tables(    i) {
-  for (i = 1; i < 256; i++) CODE[BYTE[sprintf("%02X", i)] = sprintf("%c", i)] = sprintf("%%%02X", i)
+  for (i = 1; i < 256; i++) text_code[text_byte[sprintf("%02X", i)] = sprintf("%c", i)] = sprintf("%%%02X", i)
 }
 
 function decoded(text,    pieces, count, i, result) {
   count = split(text, pieces, "%")
   result = pieces[1]
-  for (i = 2; i <= count; i++) result = result BYTE[substr(pieces[i], 1, 2)] substr(pieces[i], 3)
+  for (i = 2; i <= count; i++) result = result text_byte[substr(pieces[i], 1, 2)] substr(pieces[i], 3)
   return result
 }
 
 function encoded(text,    result) {
   while (match(text, "[^A-Za-z0-9_.~/-]")) {
-    result = result substr(text, 1, RSTART - 1) CODE[substr(text, RSTART, 1)]
+    result = result substr(text, 1, RSTART - 1) text_code[substr(text, RSTART, 1)]
     text = substr(text, RSTART + 1)
   }
   return result text
@@ -46,13 +46,6 @@ function octal(mode) {
   return substr(mode, length(mode) - 3)
 }
 
-function wrong(message) {
-  if (!(message in reported)) print "error: " decoded(message)
-  reported[message] = mistakes = 1
-}
-
-function stop_if_wrong() {
-  if (!mistakes) return
-  print "No file was changed."
-  exit 1
+function comma_joined(first, second) {
+  return first (first != "" && second != "" ? ", " : "") second
 }

@@ -1,21 +1,30 @@
-# Spec:      edit RELATIVE line BASE64 PATTERN_BASE64
-#            edit RELATIVE block BASE64 NAME COMMENT
-# Manifest:  block PATH NAME COMMENT DIGEST      line PATH DIGEST      edited PLACE
+# A line or a block in a file. The survey makes a draft of each file, with all its edits. What is left to plan is one
+# change of content. The form is "line" or "block", and a text or a pattern is in base64.
 #
-# The survey makes a draft of each file, with all its edits. What is left to plan is one change of content.
+# fields EDIT: kind relative form text
+# fields LINE: kind relative form text pattern
+# fields BLOCK: kind relative form text name comment
+# fields LINE_RECORD: kind path digest
+# fields BLOCK_RECORD: kind path name comment digest
+# fields EDITED_RECORD: kind place
 
-function edit_probe(o,    path, call) {
+function edit_probe(o,    path, call, name) {
   path = op_path[o]
   fields_of(o)
-  call = edit_call(path, op_entry[o], o) " " F[3] " " word(open_source("decode", spill("edit-" o, F[4])))
-  if (F[3] == "block") {
-    call = call " " word(F[5]) " " word(F[6])
-    has_block[path, F[5], F[6]] = has_block_name[path, F[5]] = 1
-  } else if (F[5] != "") call = call " " word(open_source("decode", spill("pattern-" o, F[5])))
+  call = edit_call(path, op_entry[o], o) " " op_field[EDIT_FORM] " " decoded_file("edit-" o, op_field[EDIT_TEXT])
+  if (op_field[EDIT_FORM] == "block") {
+    name = op_field[BLOCK_NAME]
+    call = call " " word(name) " " word(op_field[BLOCK_COMMENT])
+    edit_has_block[path, name, op_field[BLOCK_COMMENT]] = edit_has_block_name[path, name] = 1
+  } else if (op_field[LINE_PATTERN] != "") call = call " " decoded_file("pattern-" o, op_field[LINE_PATTERN])
   line("edit", call)
-  weigh(notes_of(o) ".old")
-  weigh(notes_of(o) ".new")
-  is_edit_wanted[path] = 1
+  take_checksum(notes_of(o) ".old")
+  take_checksum(notes_of(o) ".new")
+  edit_is_wanted[path] = 1
+}
+
+function decoded_file(name, base64) {
+  return word(open_source("decode", spill(name, base64)))
 }
 
 function notes_of(o) {
@@ -25,57 +34,62 @@ function notes_of(o) {
 function block_recall(r) {
   probe(record_path[r])
   fields_of_record(r)
-  had_edit[record_path[r] " block " F[3]] = F[5] ""
+  edit_had[record_path[r] " block " record_field[BLOCK_RECORD_NAME]] = record_field[BLOCK_RECORD_DIGEST] ""
 }
 
 function line_recall(r) {
   fields_of_record(r)
-  had_edit[record_path[r] " line " F[3]] = "kept"
+  edit_had[record_path[r] " line " record_field[LINE_RECORD_DIGEST]] = "kept"
 }
 
 function edited_recall(r) {
-  was_edited_by_set[record_path[r]] = 1
+  edit_was_made[record_path[r]] = 1
 }
 
-function block_release(r,    path) {
+function block_release(r,    path, name, comment) {
   path = record_path[r]
   fields_of_record(r)
-  if ((path, F[3], F[4]) in has_block) return
-  if (("block", path, F[3]) in is_claimed_as_spelled && !((path, F[3]) in has_block_name)) return
-  line("edit", edit_call(path, 0, 0) " block /dev/null " word(F[3]) " " word(F[4]))
+  name = record_field[BLOCK_RECORD_NAME]
+  comment = record_field[BLOCK_RECORD_COMMENT]
+  if ((path, name, comment) in edit_has_block) return
+  if (("block", path, name) in claim_as_spelled && !((path, name) in edit_has_block_name)) return
+  line("edit", edit_call(path, 0, 0) " block /dev/null " word(name) " " word(comment))
 }
 
 function edit_call(path, entry, o,    draft) {
-  if (!(path in draft_of)) {
-    draft_path[++drafts] = path
-    draft = draft_of[path] = scratch_file("draft-" drafts)
-    draft_entry[path] = entry
+  if (!(path in edit_draft_of)) {
+    edit_draft_path[++edit_draft_count] = path
+    draft = edit_draft_of[path] = scratch_file("draft-" edit_draft_count)
+    edit_draft_entry[path] = entry
     probe(path)
     probe_route(path)
     line("edit", "open_for_edit " word(path) " " word(draft))
-    weigh(draft)
+    take_checksum(draft)
   }
-  return "edit " word(draft_of[path]) " " word(path) " " word(notes_of(o))
+  return "edit " word(edit_draft_of[path]) " " word(path) " " word(notes_of(o))
 }
 
 function file_behind(path) {
-  return kind[place[path]] == "link" && path in route_end ? route_end[path] : place[path]
+  return host_kind[host_place[path]] == "link" && path in trust_route_end ? trust_route_end[path] : host_place[path]
 }
 
-function edit_want(o,    path, old, new, part) {
+function edit_want(o,    path, old, new, part, subject) {
   path = op_path[o]
-  is_edited_by_a_set[place[path]] = is_edited_by_a_set[file_behind(path)] = 1
+  claim_for_edit(host_place[path])
+  claim_for_edit(file_behind(path))
   fields_of(o)
-  old = weight_of[notes_of(o) ".old"]
-  new = weight_of[notes_of(o) ".new"]
-  if (F[3] == "block") {
-    record("block\t" path "\t" F[5] "\t" F[6] "\t" new)
-    part = " block " F[5]
-    if (new != "") check_agreement(place[path] part, "the block \"" F[5] "\" of " path " other content", new, old, had_edit[path part])
+  old = checksum_of[notes_of(o) ".old"]
+  new = checksum_of[notes_of(o) ".new"]
+  if (op_field[EDIT_FORM] == "block") {
+    record("block\t" path "\t" op_field[BLOCK_NAME] "\t" op_field[BLOCK_COMMENT] "\t" new)
+    part = " block " op_field[BLOCK_NAME]
+    subject = "the block \"" op_field[BLOCK_NAME] "\" of " path " other content"
+    if (new != "") check_agreement(host_place[path] part, subject, new, old, edit_had[path part])
   } else {
     record("line\t" path "\t" new)
     part = " line " old
-    if (old != new) check_agreement(place[path] part, path " a line that this one would replace", "replaced", "kept", had_edit[path part])
+    subject = path " a line that this one would replace"
+    if (old != new) check_agreement(host_place[path] part, subject, "replaced", "kept", edit_had[path part])
   }
 }
 
@@ -88,34 +102,35 @@ function block_drop(r) {
 }
 
 function plan_drafts(    path, found) {
-  while (drafts_planned < drafts) {
-    path = draft_path[++drafts_planned]
+  while (edit_drafts_planned < edit_draft_count) {
+    path = edit_draft_path[++edit_drafts_planned]
     found = answer("edits")
     if (found == "file") plan_draft(path, file_behind(path))
     else if (found == "unreadable") wrong("cannot read " path ", which is to be edited. Set sudo: true.")
     else if (found == "binary") wrong(path " has NUL bytes, so it is not text that can be edited. Is it saved as UTF-16?")
-    else if (path in is_edit_wanted && is_dry) line("drift", path "\tremoved")
-    else if (path in is_edit_wanted) wrong(path " is to be edited, but there is no such file. Install what provides it first.")
+    else if (path in edit_is_wanted && is_dry) line("drift", path "\tremoved")
+    else if (path in edit_is_wanted) {
+      wrong(path " is to be edited, but there is no such file. Install what provides it first.")
+    }
   }
 }
 
-function plan_draft(path, at,    c) {
-  kind[at] = "file"
-  read_attributes(at, answer("edits"))
-  content[at] = substr(answer("edits"), 1, 64)
-  if (answer("edits") == "locked") is_locked[parent_of(at)] = 1
-  if (at in wanted_at || at in is_draft) {
-    if (path in is_edit_wanted) wrong("destination " path " is given twice.")
+function plan_draft(path, at,    draft, c) {
+  draft = edit_draft_of[path]
+  read_drafted(at)
+  if (at in node_wanted || at in edit_is_draft) {
+    if (path in edit_is_wanted) wrong("destination " path " is given twice.")
     return
   }
-  if (!(path in is_edit_wanted) && (at in is_vacated || doubt_about(path) != "")) return
-  is_draft[at] = is_edited_by_a_set[at] = 1
-  if (path in is_edit_wanted) {
-    check_not_wanted_by_sibling(path, at, "edit", content[at] != weight_of[draft_of[path]])
+  if (!(path in edit_is_wanted) && (at in change_vacates || doubt_about(path) != "")) return
+  edit_is_draft[at] = 1
+  claim_for_edit(at)
+  if (path in edit_is_wanted) {
+    check_not_wanted_by_sibling(path, at, "edit", host_content[at] != checksum_of[draft])
     record("edited\t" at)
   }
-  if (uid != 0 && user_in(owner_of[at]) != uid) wrong("only root can edit " path " and keep its owner. Set sudo: true.")
-  c = put(path, at, draft_entry[path], weight_of[draft_of[path]], draft_of[path], mode_of[at], owner_of[at])
-  if (c) change_is_rewrite[c] = 1
-  familiar[path] = 1
+  if (uid != 0 && user_in(host_owner[at]) != uid) wrong("only root can edit " path " and keep its owner. Set sudo: true.")
+  c = put(path, at, edit_draft_entry[path], checksum_of[draft], draft, host_mode[at], host_owner[at])
+  if (c) mark_as_rewrite(c)
+  know_hook(path)
 }

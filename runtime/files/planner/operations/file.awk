@@ -1,13 +1,16 @@
-# Spec:      file RELATIVE MODE DIGEST MEMBER DEFAULTED    DEFAULTED is "true" if the user gave no mode
-# Manifest:  file PATH DIGEST created|found
-#            private PATH MODE UID:GID                     how a file was found that others could not read
+# A regular file. "defaulted" is "true" if the user gave no mode. An origin is "created" or "found".
+# "private" records how a file was found that others could not read.
+#
+# fields FILE: kind relative mode digest member defaulted
+# fields FILE_RECORD: kind path digest origin
+# fields PRIVATE_RECORD: kind path mode owner
 
 function file_probe(o) {
   fields_of(o)
-  check_mode(F[3], op_path[o])
+  check_mode(op_field[FILE_MODE], op_path[o])
   probe_node(o)
   probe_accounts(op_entry[o])
-  if (!is_dry) op_content[o] = content_of(o, F[4], F[5])
+  if (!is_dry) file_source[o] = content_of(o, op_field[FILE_DIGEST], op_field[FILE_MEMBER])
 }
 
 function file_want(o) {
@@ -16,28 +19,28 @@ function file_want(o) {
 
 function file_plan(o,    path, at, digest, origin, mode, owner, is_private, c) {
   path = op_path[o]
-  at = place[path]
+  at = host_place[path]
   if (!make_room(path, at)) return
   fields_of(o)
-  digest = is_dry ? old_content[at] : weight_of[op_content[o]]
+  digest = is_dry ? node_old_content[at] : checksum_of[file_source[o]]
   origin = origin_of(o, at)
   is_private = stays_private(path, at, origin)
-  mode = is_private && F[6] == "true" ? private_mode[at] : octal(F[3])
-  owner = owner_for(op_entry[o], is_private ? private_owner[at] : "")
+  mode = is_private && op_field[FILE_DEFAULTED] == "true" ? file_private_mode[at] : octal(op_field[FILE_MODE])
+  owner = owner_for(op_entry[o], is_private ? file_private_owner[at] : "")
   if (uid != 0 && user_in(owner) != uid) wrong(path " is private to another user. Set sudo: true.")
-  check_agreement(at, path " other content", digest, content[at], had_at(at))
+  check_agreement(at, path " other content", digest, host_content[at], had_at(at))
   record("file\t" path "\t" digest "\t" origin)
-  c = put(path, at, op_entry[o], digest, op_content[o], mode, owner)
-  if (c && mode != octal(F[3])) change_note[c] = "it stays private, with mode " mode
+  c = put(path, at, op_entry[o], digest, file_source[o], mode, owner)
+  if (c && mode != octal(op_field[FILE_MODE])) add_note(c, "it stays private, with mode " mode)
 }
 
 function stays_private(path, at, origin) {
-  if (origin == "found" && !(at in old_origin) && kind[at] == "file" && mode_of[at] ~ /[0-3]$/) {
-    private_mode[at] = mode_of[at]
-    private_owner[at] = owner_of[at]
+  if (origin == "found" && !(at in node_old_origin) && host_kind[at] == "file" && host_mode[at] ~ /[0-3]$/) {
+    file_private_mode[at] = host_mode[at]
+    file_private_owner[at] = host_owner[at]
   }
-  if (at in private_mode) record("private\t" path "\t" private_mode[at] "\t" private_owner[at])
-  return at in private_mode
+  if (at in file_private_mode) record("private\t" path "\t" file_private_mode[at] "\t" file_private_owner[at])
+  return at in file_private_mode
 }
 
 function file_recall(r) {
@@ -46,11 +49,11 @@ function file_recall(r) {
 
 function file_drop(r) {
   fields_of_record(r)
-  drop_node(r, F[3] "", F[4])
+  drop_node(r, record_field[FILE_RECORD_DIGEST] "", record_field[FILE_RECORD_ORIGIN])
 }
 
 function private_drop(r) {
   fields_of_record(r)
-  private_mode[place[record_path[r]]] = F[3] ""
-  private_owner[place[record_path[r]]] = F[4]
+  file_private_mode[host_place[record_path[r]]] = record_field[PRIVATE_RECORD_MODE] ""
+  file_private_owner[host_place[record_path[r]]] = record_field[PRIVATE_RECORD_OWNER]
 }

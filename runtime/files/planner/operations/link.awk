@@ -1,30 +1,36 @@
-# Spec:      link RELATIVE TARGET MEMBER      MEMBER is the link itself in the archive, if it is there
-# Manifest:  link PATH TARGET created|found
+# A symbolic link. "member" is the link itself in the archive, if it is there.
+#
+# fields LINK: kind relative target member
+# fields LINK_RECORD: kind path target origin
 
 function link_probe(o) {
   fields_of(o)
-  if (F[3] == "" || F[3] ~ /%00/) wrong("the target of the link " op_path[o] " is empty.")
+  if (op_field[LINK_TARGET] == "" || op_field[LINK_TARGET] ~ /%00/) {
+    wrong("the target of the link " op_path[o] " is empty.")
+  }
   probe_node(o)
-  is_link_as_spelled[op_path[o]] = 1
+  link_as_spelled[op_path[o]] = 1
 }
 
 function link_want(o) {
   want_node(o)
 }
 
-function link_plan(o,    path, at, owner) {
+function link_plan(o,    path, at, content, member, owner) {
   path = op_path[o]
-  at = place[path]
+  at = host_place[path]
   if (!make_room(path, at)) return
-  if (exists(at) && kind[at] == "file" && !(at in old_origin && old_origin[at] == "created")) {
+  if (exists(at) && host_kind[at] == "file" && !(at in node_old_origin && node_old_origin[at] == "created")) {
     return wrong("the link " path " would replace a file that this set did not create. Remove the file first.")
   }
   fields_of(o)
-  check_agreement(at, path " other content", "link:" F[3], content[at], had_at(at))
-  record("link\t" path "\t" F[3] "\t" origin_of(o, at))
+  content = "link:" op_field[LINK_TARGET]
+  member = op_field[LINK_MEMBER]
+  check_agreement(at, path " other content", content, host_content[at], had_at(at))
+  record("link\t" path "\t" op_field[LINK_TARGET] "\t" origin_of(o, at))
   # A link's owner means nothing, so one that is there keeps it.
-  owner = exists(at) && content[at] == "link:" F[3] ? owner_of[at] : uid ":" gid
-  put(path, at, op_entry[o], "link:" F[3], F[4] == "" ? "" : joined(source_path[op_source[o]], F[4]), "", owner)
+  owner = exists(at) && host_content[at] == content ? host_owner[at] : uid ":" gid
+  put(path, at, op_entry[o], content, member == "" ? "" : joined(source_path[op_source[o]], member), "", owner)
 }
 
 function link_recall(r) {
@@ -34,12 +40,12 @@ function link_recall(r) {
 function link_release(r,    path) {
   path = record_path[r]
   fields_of_record(r)
-  if (F[4] == "created" && !(path in is_wanted_as_spelled) && !(("link", path, "") in is_claimed_as_spelled)) {
-    leaving_link[path] = "link:" F[3]
-  }
+  if (record_field[LINK_RECORD_ORIGIN] != "created") return
+  if (path in node_as_spelled || ("link", path, "") in claim_as_spelled) return
+  link_leaving[path] = "link:" record_field[LINK_RECORD_TARGET]
 }
 
 function link_drop(r) {
   fields_of_record(r)
-  drop_node(r, "link:" F[3], F[4])
+  drop_node(r, "link:" record_field[LINK_RECORD_TARGET], record_field[LINK_RECORD_ORIGIN])
 }

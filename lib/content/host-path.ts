@@ -4,7 +4,7 @@ import { shellText } from "../shell/quote";
 import type { Text } from "../terraform/text";
 
 /** A path on the host. What tokens add to it is checked there. */
-export function destination(path: string, kind: "file" | "folder"): Text {
+export function hostPath(path: string, kind: "file" | "folder"): Text {
   const given = kind === "folder" && typeof path === "string" ? path.replace(/(?<=[^/])\/$/, "") : path;
   const result = shellText(given, "a destination");
   const shown = show(result.sketch());
@@ -31,7 +31,7 @@ export function checkLength(path: string): void {
 }
 
 /** Finds paths that cannot both exist. */
-export class Destinations {
+export class OccupiedPaths {
   private readonly files = new Set<string>();
   private readonly folders = new Set<string>();
 
