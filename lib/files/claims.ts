@@ -51,7 +51,7 @@ export class Claims {
     if (this.claimants.size < 2) return text``;
     if (this.cached) return this.cached;
     const lines = [
-      ...[...this.claimants].map((claimant) => line("member", tagOf(claimant))),
+      ...[...this.claimants].map((claimant) => line("member", tagOf(claimant), encoded(claimant.set.node.path))),
       ...this.entries.map(([claimant, entry]) => linesOf(claimant, entry)),
     ];
     const known = new AssetText(assetOf(lines.map((each) => each.known ?? "").join(""), "-claims"));

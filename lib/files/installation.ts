@@ -125,7 +125,7 @@ export class Installation implements Work<Member> {
     const key = member.machines.key ? encoded(call("tostring", member.machines.key)) : "";
     const heading = Text.join([
       line("machine", target.identity.base64.digest, call("tostring", isReturning)),
-      line("set", tagOf(this.claimant), planName(this.scope), key, target.ready.id),
+      line("set", tagOf(this.claimant), planName(this.scope), key, target.ready.id, encoded(this.scope.node.path)),
     ]);
     return writeLines('>"$job/spec"', heading);
   }

@@ -52,7 +52,7 @@ export class Installer {
   }) {
     const health = healthJob(healthCheck);
     const lines = [
-      `machine\tabc\tfalse\nset\t${tag}\t${plan}\t\t${state}\n`,
+      `machine\tabc\tfalse\nset\t${tag}\t${plan}\t\t${state}\t${tag}\n`,
       commandLine("validate", commandWords(validate, "validate")).known,
       commandLine("after", commandWords(afterFiles, "afterFiles")).known,
       health ? `health\t${health.digest.known}\n` : "",
@@ -123,7 +123,7 @@ export class Installer {
         .map(({ claim, relative }) => [claim[0], relative, claim[1]].join("\t")),
     ];
     const sets = Object.entries(stack).flatMap(([set, props]) => [
-      `member\t${set}\nset\t${set}\t`,
+      `member\t${set}\t${set}\nset\t${set}\t`,
       ...this.entriesOf(props).flatMap(claimsIn),
     ]);
     return `${sets.join("\n")}\n`;

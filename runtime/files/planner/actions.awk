@@ -29,7 +29,7 @@ function write_install(    c, action) {
   write("swap", "remove remove_folders late_folders late_staging late_copy late_flush late_chown late_chmod " \
     "confirm move emptied folder_owners folder_modes relabel swapped")
   write("journal", "restore unstage unmake remake restore_removed restored")
-  write("report", "report")
+  write("report", "report holders")
   write_hooks()
   write("tidy", "tidy")
   write_manifest()

@@ -2,6 +2,7 @@
 # want. In that list, "set" and "entry" come before the wishes; "member" names each set, and "partial" one that has paths
 # which could not be listed.
 #
+# fields MEMBER: kind tag name
 # fields STACK_SET: kind tag only_on
 # fields WISH: kind relative detail
 # fields MANIFEST: copy writer original
@@ -9,7 +10,7 @@
 # The survey phase writes the claims that may matter to a file. A claim begins as the record that it comes from, and its
 # kind may also be "holds", for a folder above one. Its writer is the uid behind another login's manifest.
 #
-# fields CLAIM: kind path detail origin digest owed from writer manifest
+# fields CLAIM: kind path detail origin digest owed from writer manifest name
 #
 # "from" is one of:
 #
@@ -30,18 +31,20 @@ function select_claims(    i, text, field) {
   write("claims", "claims")
 }
 
-function select_from_stack(    text, field, type, key, applies, entry, path) {
+function select_from_stack(    text, field, type, key, tag, applies, entry, path) {
   while ((getline text < (ENVIRON["JOB"] "/claims")) > 0) {
     if (!split(text, field, "\t")) continue
     type = field[WISH_KIND]
-    if (type == "member") claim_is_member[field[STACK_SET_TAG]] = 1
-    else if (type == "partial") claim_is_partial[field[STACK_SET_TAG]] = 1
+    if (type == "member") claim_member_name[field[MEMBER_TAG]] = field[MEMBER_NAME]
+    else if (type == "partial") claim_is_partial[field[MEMBER_TAG]] = 1
     else if (type == "set") {
       key = field[STACK_SET_ONLY_ON] ""
-      applies = field[STACK_SET_TAG] "" != spec_tag && (key == "" || key == spec_key)
+      tag = field[STACK_SET_TAG] ""
+      applies = tag != spec_tag && (key == "" || key == spec_key)
     } else if (type == "entry") entry = field[ENTRY_PATH]
     else if (applies && entry ~ /^\//) {
-      select_claim(type, path = joined(entry, field[WISH_RELATIVE]), field[WISH_DETAIL] "\t\t\t\tstack")
+      path = joined(entry, field[WISH_RELATIVE])
+      select_claim(type, path, field[WISH_DETAIL] "\t\t\t\tstack\t\t\t" claim_member_name[tag])
       claim_stack_wants[path] = type
       for (path = parent_of(path); !(path in claim_stack_wants); path = parent_of(path)) claim_stack_wants[path] = "holds"
     }
@@ -54,7 +57,7 @@ function select_from_manifest(file, writer, original,
   if (count == -2 && writer == "") line("claims", "unreadable\t" file)
   find_debts(lines, count, owed)
   from = relation_to(lines, count, about)
-  rest = "\t" from "\t" writer "\t" encoded(original)
+  rest = "\t" from "\t" writer "\t" encoded(original) "\t" about["name"]
   is_leaving = from == "sibling" || (writer == "0" && from == "namesake" && about["tag"] != spec_tag)
   if (about["tag"] in claim_is_partial) is_leaving = 0
   for (i = 1; i <= count; i++) {
@@ -75,16 +78,16 @@ function select_from_manifest(file, writer, original,
 
 function relation_to(lines, count, about,    i, field, is_ours, is_now) {
   for (i = 1; i <= count; i++) {
-    if (lines[i] !~ /^(plan|tag|state)\t/) continue
+    if (lines[i] !~ /^(plan|tag|name|state)\t/) continue
     split(lines[i], field, "\t")
-    if (field[FACT_KIND] == "tag") about["tag"] = field[FACT_VALUE] ""
+    if (field[FACT_KIND] ~ /^(tag|name)$/) about[field[FACT_KIND]] = field[FACT_VALUE] ""
     else if (field[FACT_KIND] == "state") is_ours = is_ours || field[FACT_VALUE] in manifest_has_state
     else is_now = spec_plan != "" && field[FACT_VALUE] "" == spec_plan
   }
   if (is_now) return "this plan"
   if (about["tag"] == "") return "left"
-  if (is_ours) return about["tag"] in claim_is_member && about["tag"] != spec_tag ? "sibling" : "left"
-  return about["tag"] in claim_is_member || about["tag"] == spec_tag ? "namesake" : "elsewhere"
+  if (is_ours) return about["tag"] in claim_member_name && about["tag"] != spec_tag ? "sibling" : "left"
+  return about["tag"] in claim_member_name || about["tag"] == spec_tag ? "namesake" : "elsewhere"
 }
 
 # A manifest of release 0.2 does not name the files in which its set keeps lines. Its last spec does.
@@ -181,6 +184,7 @@ function believe_claim(type, at, field,    detail, node) {
   if (type == "line" && detail != "") add_rival(at " line " detail, "kept", field)
   if (type == "block") add_rival(at " block " detail, field[CLAIM_DIGEST], field)
   if (field[CLAIM_OWED] == "owed") claim_has_debt[at] = 1
+  if (type == "file" || type == "link") note_holder(at, field)
   if (field[CLAIM_FROM] == "stack") return claim_of_sibling[at] = type
   if (type == "folder" || type == "adopted" || detail == "folder") claim_made_folder[at] = 1
   if (type == "file" || type == "link") claim_is_recorded[at] = 1

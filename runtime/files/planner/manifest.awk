@@ -1,6 +1,7 @@
 # A set's manifest says what it has done on the host. It is a stored format, which docs/architecture.md defines.
 #
-# "machine", "changed", "state", "plan", "tag" and "done" have one value. "owe" is a "hook" without a status.
+# "machine", "changed", "state", "plan", "tag", "name" and "done" have one value.
+# "owe" is a "hook" without a status.
 # fields FACT: kind value
 # fields HOOK: kind id digest status
 
@@ -68,6 +69,7 @@ function write_manifest() {
   record("machine\t" spec_machine)
   record("plan\t" spec_plan)
   record("tag\t" spec_tag)
+  record("name\t" spec_name)
   if (change_count || manifest_last_change != "") record("changed\t" (change_count ? started : manifest_last_change))
   line("header", manifest_header())
   line("count", "count\t" script_section_size["manifest"])

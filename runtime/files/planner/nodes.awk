@@ -29,6 +29,7 @@ function probe_node(o) {
 
 # Returns "created" or "found". A node that another set created, or gave up, counts as created.
 function origin_of(o, at) {
+  if (!(at in node_old_origin)) take_from_holder(op_path[o], at)
   if (at in node_old_origin) know_hook(entry_path[op_entry[o]])
   else if (at in claim_has_debt) inherit_hook(entry_path[op_entry[o]])
   if (host_kind[at] == "absent" || at in change_vacates || (at, host_content[at]) in claim_created) return "created"
@@ -52,7 +53,7 @@ function drop_node(r, installed, origin,    path, at, reason) {
   node_old_origin[at] = origin
   if (at in node_wanted || host_kind[at] == "absent" || at in change_vacates || is_taken_over(path, at)) return
   if (at in claim_on_node) {
-    reason = "another set has it"
+    reason = leave_to_holder(path, at)
     give_up(path, at, installed, origin)
   } else if (at in claim_to_edit) reason = "a set edits it"
   else if (doubt_about(parent_of(path)) != "") reason = "another user could have changed a link on the way there"

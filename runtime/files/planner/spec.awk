@@ -6,8 +6,9 @@
 # "machine": a digest of its identity, and "true" if the set is older than the work folder.
 # fields MACHINE: kind digest returning
 #
-# "set": its name among the claims, that of Terraform's plan, the machine's key, and an id that the sets of one state share.
-# fields SET: kind tag plan key state
+# "set": what the claims call it, the name of Terraform's plan, the machine's key, an id that the sets of one state share,
+# and its path in the code.
+# fields SET: kind tag plan key state name
 #
 # "validate", "after", "health", or "onchange" for the entry above: commands, as shell words.
 # fields COMMANDS: kind digest base64
@@ -24,6 +25,7 @@ function read_spec(    text, field, type) {
       spec_is_returning = field[MACHINE_RETURNING] == "true"
     } else if (type == "set") {
       spec_tag = field[SET_TAG] ""
+      spec_name = field[SET_NAME] ""
       spec_plan = field[SET_PLAN] ""
       spec_key = field[SET_KEY] ""
       add_state(field[SET_STATE])

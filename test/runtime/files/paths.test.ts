@@ -6,7 +6,7 @@ installerTest("one file is one file, by whatever path", async (host, lab) => {
   symlinkSync("usr/lib", lab.path("lib"));
   await host.apply({ set: "two", files: { "lib/moved": "x" } });
   expect(await host.apply({ files: { "lib/file": "x", "lib/new/a": "a", "usr/lib/new/b": "b" } })).toContain(
-    "kept usr/lib/moved: another set has it\n2 created, 0 updated, 0 removed, 1 unchanged",
+    "kept usr/lib/moved: another set has it (two)\n2 created, 0 updated, 0 removed, 1 unchanged",
   );
   expect(await host.fail({ files: { "lib/file": "x", "usr/lib/file": "y" } })).toContain("is the same file");
   await host.apply({});
