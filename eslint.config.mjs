@@ -89,7 +89,7 @@ export default typescript.config(
   { rules: { curly: ["error", "multi-line"] } },
   layerRules,
   {
-    files: ["lib/content/**"],
+    files: ["lib/**"],
     plugins: { local: { rules: { "no-circles": noCircles } } },
     rules: { "local/no-circles": "error" },
   },

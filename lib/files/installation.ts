@@ -4,6 +4,7 @@ import type { NamedEntry } from "../content/file-set";
 import { shownAs } from "../steps/diff";
 import { warnIfRewrittenAtBoot } from "../hosts/host";
 import type { Owner } from "../hosts/owner";
+import type { LeftOut } from "../hosts/preview";
 import type { Target } from "../hosts/target";
 import { commandWords } from "../shell/commands";
 import { encoded, line, writeDecoded, writeLines } from "../shell/quote";
@@ -15,11 +16,12 @@ import type { Expression } from "../terraform/expression";
 import { call, operator } from "../terraform/functions";
 import { planName } from "../terraform/plan-name";
 import type { Body } from "../terraform/resource";
-import { Text, text } from "../terraform/text";
+import { type Piece, Text, text } from "../terraform/text";
 import { type Claimant, Claims, tagOf } from "./claims";
 import { Delivery } from "./delivery";
 import { commandsDigest, filesDigest, listing, mapOfRows } from "./fingerprints";
 import { Packer } from "./packing";
+import { previewSpec } from "./preview-spec";
 import type { RemoteFilesProps } from "./remote-files-props";
 import { commandLine, entryLines } from "./spec";
 import { Uploads } from "./uploads";
@@ -104,7 +106,7 @@ export class Installation implements Work<Member> {
       commandLine("validate", this.validate),
       commandLine("after", this.afterFiles),
       health ? line("health", health.digest) : "",
-      ...packedEntries.map(entryLines),
+      ...packedEntries.map((packed) => entryLines(packed)),
     ]);
     return [
       writeLines('"$job/spec"', spec),
@@ -113,21 +115,27 @@ export class Installation implements Work<Member> {
     ];
   }
 
-  public preview(): Text[] {
-    // GAP: the spec for a preview goes here, less the entries that are left out.
-    return [];
+  public preview(isLeftOut: LeftOut): Text[] {
+    const spec = previewSpec(
+      this.packer.packedEntries.map(({ entry }) => entry),
+      {
+        validate: this.validate?.base64.digest,
+        after: this.afterFiles?.base64.digest,
+        health: this.member.health?.digest,
+      },
+      isLeftOut,
+    );
+    return [
+      writeLines('"$job/spec"', text`${this.heading("false", "", "")}${spec}`),
+      writeLines('"$job/claims"', Claims.on(this.target).text),
+    ];
   }
 
   /** The lines of the spec that are known only during the apply. */
   public opening(): Text {
-    const { target, member } = this;
-    const isReturning = operator(this.owner.get("input"), "!=", target.ready.id);
-    const key = member.machines.key ? encoded(call("tostring", member.machines.key)) : "";
-    const heading = Text.join([
-      line("machine", target.identity.base64.digest, call("tostring", isReturning)),
-      line("set", tagOf(this.claimant), planName(this.scope), key, target.ready.id, encoded(this.scope.node.path)),
-    ]);
-    return writeLines('>"$job/spec"', heading);
+    const { id } = this.target.ready;
+    const isReturning = call("tostring", operator(this.owner.get("input"), "!=", id));
+    return writeLines('>"$job/spec"', this.heading(isReturning, planName(this.scope), id));
   }
 
   /** What `showDiff` shows. */
@@ -135,7 +143,7 @@ export class Installation implements Work<Member> {
     const tables = this.packer.packedEntries.map(({ entry }) => {
       const texts = new Map<string, Text[]>();
       for (const operation of entry.operations) {
-        const shown = operation.preview ? shownAs(operation.preview) : operation.summary("");
+        const shown = operation.shownText ? shownAs(operation.shownText) : operation.summary("");
         if (shown) texts.set(operation.relative, [...(texts.get(operation.relative) ?? []), shown]);
       }
       return {
@@ -144,5 +152,14 @@ export class Installation implements Work<Member> {
       };
     });
     return mapOfRows(tables);
+  }
+
+  private heading(isReturning: Piece, plan: Piece, state: Piece): Text {
+    const { key } = this.member.machines;
+    const machineKey = key ? encoded(call("tostring", key)) : "";
+    return Text.join([
+      line("machine", this.target.identity.base64.digest, isReturning),
+      line("set", tagOf(this.claimant), plan, machineKey, state, encoded(this.scope.node.path)),
+    ]);
   }
 }

@@ -10,10 +10,10 @@ export function commandLine(kind: "validate" | "after" | "onchange", commands: T
   return commands ? line(kind, commands.base64.digest, commands.base64) : text``;
 }
 
-export function entryLines({ entry, groups }: PackedEntry): Text {
+export function entryLines({ entry, groups }: PackedEntry, hookLine = commandLine("onchange", entry.onChange)): Text {
   const lines = [
     line("entry", encoded(entry.path), encoded(entry.owner), encoded(entry.group)),
-    commandLine("onchange", entry.onChange),
+    hookLine,
     ...groups.flatMap(({ source, contents }) => [
       source ? sourceLine(source()) : "",
       ...contents.map(({ operation, digest = "", member = "" }) =>

@@ -73,7 +73,7 @@ install() {
   [ ! -e "$undo" ] && [ ! -e "$scratch" ] || rm -rf "$undo" "$scratch"
   mkdir -p "$scratch/sources" "$scratch/undo"
   survey_for "$job/spec"
-  plan install "$job/spec" stage swap report validate debts commands commands_again tidy journal undo/manifest undo/wanted
+  plan install "$job/spec" staging swap report validate debts commands commands_again tidy journal undo/manifest undo/wanted
   swap
   run report
   run validate
@@ -90,7 +90,7 @@ swap() {
   write_journal >"$scratch/undo/journal"
   mv "$scratch/undo" "$undo"
   failure="the files could not be staged"
-  run stage
+  run staging
   failure="the files could not be moved into place"
   true >"$undo/swapping"
   flush "$undo"

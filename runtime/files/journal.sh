@@ -28,7 +28,7 @@ put_back() {
     return
   fi
   # Still staged, or never removed.
-  is_absent "${stage:?}/$name" && { [ -L "$name" ] || [ -L "$backup" ] || [ ! "$name" -ef "$backup" ]; } || return 0
+  is_absent "${staging_name:?}/$name" && { [ -L "$name" ] || [ -L "$backup" ] || [ ! "$name" -ef "$backup" ]; } || return 0
   if ! is_absent "$name" && found=$(content_of "$name") && [ "$found" != "$1  -" ]; then
     if [ -n "$backup" ] && [ "$found" = "$(content_of "$backup")" ]; then
       [ "$(stat -c %a:%u:%g "$name")" != "$(stat -c %a:%u:%g "$backup")" ] || return 0
@@ -60,11 +60,11 @@ go_to() {
 
 # Moved by its own name into the folder: given a link to a folder as its target, mv would go inside.
 replace_by_backup() {
-  rm -rf "./$stage.undo"
-  mkdir -m 700 "./$stage.undo" && cd -P . &&
-    (enter "${PWD%/}/$stage.undo" && link_or_copy "$backup" "$name" && mv -f "$name" ../.)
+  rm -rf "./$staging_name.undo"
+  mkdir -m 700 "./$staging_name.undo" && cd -P . &&
+    (enter "${PWD%/}/$staging_name.undo" && link_or_copy "$backup" "$name" && mv -f "$name" ../.)
   outcome=$?
-  rm -rf "./$stage.undo"
+  rm -rf "./$staging_name.undo"
   return "$outcome"
 }
 

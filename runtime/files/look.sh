@@ -3,9 +3,10 @@
 
 . ./files/plan.sh
 
+# begin_looking drift|preview
 begin_looking() {
   scratch=$job/scratch
-  is_dry=yes
+  looking=$1
   on_exit forget_scratch
   mkdir -p "$scratch/sources"
 }
@@ -14,7 +15,7 @@ forget_scratch() { rm -rf "$scratch"; }
 
 # Plans the set's last spec again.
 check() {
-  begin_looking
+  begin_looking drift
   [ -e "$home/wanted" ] || { echo "the set: not yet surveyed on this machine" && return; }
   (survey_for "$home/wanted" && plan install "$home/wanted" drift) >"$scratch/errors" 2>&1 || {
     sed 's/^error: /error: the set: /' "$scratch/errors" >&2
@@ -23,7 +24,13 @@ check() {
   sed '/^# end$/d' "$scratch/drift"
 }
 
+# Plans the job's spec, which has digests in place of content.
 preview() {
-  # GAP: the planner's preview goes here.
-  echo "install the set"
+  begin_looking preview
+  [ ! -e "$undo/manifest" ] || echo "first put back the files of an apply that was interrupted"
+  if (survey_for "$job/spec" && plan install "$job/spec" preview) >"$scratch/errors" 2>&1; then
+    sed '/^# end$/d' "$scratch/preview"
+  else
+    sed -n 's/^error: /would fail: /p' "$scratch/errors" | grep '' || fail "$(head -n 1 "$scratch/errors")"
+  fi
 }

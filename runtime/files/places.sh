@@ -9,7 +9,7 @@ enter() {
   # bash works out $PWD by itself, before it moves.
   [ -z "${BASH:-}" ] || [ "$(readlink -n /proc/self/cwd && echo .)" = "$PWD." ] || return
   # shellcheck disable=SC3067 # Every shell in use has -O.
-  case ${1##*/} in "${stage:?}"*) [ -O . ] ;; esac
+  case ${1##*/} in "${staging_name:?}"*) [ -O . ] ;; esac
 }
 
 # inside FOLDER COMMAND...

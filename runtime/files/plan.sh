@@ -20,7 +20,7 @@ enter_set() {
   # While this folder holds a manifest, its journal says how to put the old files back.
   undo=$home/undo
   # New files wait in a folder of this name beside their destination, so that each arrives by one rename.
-  stage=.cdktf-provision-$set_id
+  staging_name=.cdktf-provision-$set_id
   started=$(date -u +%Y%m%dT%H%M%SZ)-$$
   uid=$(id -u)
   gid=$(id -g)
@@ -54,8 +54,8 @@ borrow_manifests() {
 # plan PHASE SPEC OUTPUT...
 plan() {
   trace "planning: $1"
-  LC_ALL=C SPEC=$2 JOB=$job SCRATCH=$scratch WORK=$work awk -v phase="$1" -v set_id="$set_id" -v stage="$stage" \
-    -v uid="$uid" -v gid="$gid" -v started="$started" -v is_dry="${is_dry:-}" \
+  LC_ALL=C SPEC=$2 JOB=$job SCRATCH=$scratch WORK=$work awk -v phase="$1" -v set_id="$set_id" -v uid="$uid" -v gid="$gid" \
+    -v staging_name="$staging_name" -v started="$started" -v looking="${looking:-}" \
     -v login_uid="${SUDO_UID:-0}" -f "$job/planner.awk" || exit 1
   shift 2
   # Not every awk reports a failed write.

@@ -43,6 +43,13 @@ checksum_large() {
   if has openssl; then openssl dgst -sha256 -r "$@" 2>/dev/null | tr '*' ' ' >>"$scratch/sources.digests"; else checksum "$@"; fi
 }
 
+# checksum_base64 PATH NAME
+checksum_base64() {
+  [ -f "$1" ] && [ ! -L "$1" ] && [ -r "$1" ] || return 0
+  set -- "$(base64 <"$1" | tr -d '\n' | sha256sum)" "$2"
+  echo "${1%-}$2" >>"$scratch/sources.digests"
+}
+
 # survey PATH...
 survey() {
   position=0

@@ -11,7 +11,7 @@ import { Project } from "../support/project";
 const CUTS = Number(process.env.CUTS ?? 2);
 const MOMENTS = [
   /planning: install/,
-  /trace stage:/,
+  /trace staging:/,
   /trace swap:/,
   /trace report:/,
   /committing/,

@@ -3,6 +3,8 @@ import { basename, join } from "node:path";
 import { Content, Edit } from "cdktf-provision";
 import { FileSet } from "../../lib/content/file-set";
 import { inlineSource } from "../../lib/content/sources/inline";
+import { previewSpec } from "../../lib/files/preview-spec";
+import type { LeftOut } from "../../lib/hosts/preview";
 import { commandLine, entryLines } from "../../lib/files/spec";
 import { healthJob } from "../../lib/steps/job";
 import { commandWords } from "../../lib/shell/commands";
@@ -100,6 +102,26 @@ export class Installer {
     const { ok, output } = await this.run(set, {}, `${SURVEY}; add_watched key "$(cat $1/member)"; report_drift`);
     if (!ok) throw new Error(output);
     return JSON.parse(`{${output.trim().slice(0, -1)}}`).key.replaceAll(`${this.lab.folder}/`, "");
+  }
+
+  /** The lines of a preview. Takes what `install` does, and says which text is left out as a survey would. */
+  async preview({
+    set = "one",
+    stack = {},
+    isLeftOut = (() => false) as LeftOut,
+    validate,
+    afterFiles,
+    healthCheck,
+    ...props
+  }) {
+    const [check, after] = [validate, afterFiles].map((commands) => commandWords(commands, "commands")?.base64.digest);
+    const commands = { validate: check, after, health: healthJob(healthCheck)?.digest };
+    const lines = previewSpec(this.entriesOf(props), commands, isLeftOut).known;
+    const files = { spec: `machine\tabc\tfalse\nset\t${set}\n${lines}`, claims: this.claimsOf(stack) };
+    const commandLines = `sh $1/install.sh $1 preview; [ ! -e $1/changed ] || echo "(changed)"`;
+    const { ok, output } = await this.run(set, files, commandLines);
+    if (!ok) throw new Error(output);
+    return output.replaceAll(`${this.lab.folder}/`, "").split("\n").slice(0, -1);
   }
 
   read(name: string) {

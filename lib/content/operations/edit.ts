@@ -73,7 +73,7 @@ export class Edit {
           const [ours, theirs] = [this, other].map((each) => Text.join(each.fingerprint("")).known);
           return String(this.claim) === String(other.claim) && differ(ours, theirs);
         },
-        preview: payloadOfText(lines, payload),
+        shownText: payloadOfText(lines, payload),
         fields: () => ["block", lines.base64, mark, comment],
         fingerprint: () => ["block", lines.base64.digest, mark, comment],
         summary: () => text`block ${mark} ${lines.base64.digest}`,
@@ -99,14 +99,14 @@ class LineOperation implements Operation {
   public readonly kind = COMMON.kind;
   public readonly relative = COMMON.relative;
   public readonly claim: readonly [string, string];
-  public readonly preview: Payload;
+  public readonly shownText: Payload;
 
   public constructor(
     private readonly line: Text,
     private readonly replacing: Text,
   ) {
     this.claim = ["line", line.known === undefined ? "" : sha256(`${line.known}\n`)];
-    this.preview = payloadOfText(line);
+    this.shownText = payloadOfText(line);
   }
 
   public contradicts(other: Operation): boolean {

@@ -28,7 +28,7 @@ export class FileOperation implements Operation {
     return ["file", this.payload.kind === "bytes" ? this.payload.digest : ""];
   }
 
-  public get preview(): Payload | undefined {
+  public get shownText(): Payload | undefined {
     return this.payload.kind === "fetched" ? undefined : this.payload;
   }
 

@@ -28,7 +28,7 @@ export interface Operation {
   summary(digest: Piece): Text | undefined;
 
   /** Its text, for `showDiff`. */
-  readonly preview?: Payload;
+  readonly shownText?: Payload;
 
   /** What does the same under cloud-init, where a file is not all it takes. Without one, `CloudInit` refuses it. */
   atBoot?(path: Text): Text[];

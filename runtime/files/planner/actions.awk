@@ -24,7 +24,7 @@ function write_install(    c, action) {
   tidy_inbox()
 
   # Unpacked files that go before a flush of their whole disk are never written to it.
-  write("stage", "folders staging copy backup_folders backup rewrite " \
+  write("staging", "folders staging copy backup_folders backup rewrite " \
     (action_disk_count && !action_has_late ? "unpacked " : "") "flush chown chmod copy_folders copies prepared")
   write("swap", "remove remove_folders late_folders late_staging late_copy late_flush late_chown late_chmod " \
     "confirm move emptied folder_owners folder_modes relabel swapped")
@@ -44,7 +44,7 @@ function write_put(c,    at, folder, late, staging, prefix, staged, source, back
   at = change_place[c]
   folder = parent_of(at)
   late = timing_in(folder)
-  staging = joined(folder, stage)
+  staging = joined(folder, staging_name)
   if (!(folder in action_is_staging)) open_staging(folder, staging, late)
   prefix = within(staging)
   staged = here(staging, name_of(at))

@@ -15,6 +15,11 @@ function change(action, path, at,    reason) {
   return change_count
 }
 
+# A preview that lacks some entries is unsure of some removals, and does not count them.
+function has_changes() {
+  return change_count > change_unsure_count + 0
+}
+
 function check_writable(folder) {
   if (folder in host_is_locked) wrong("cannot write to " folder (uid == 0 ? ". Is it read-only?" : ". Set sudo: true."))
 }
@@ -40,11 +45,14 @@ function put(path, at, entry, wanted, source, mode, owner,    c) {
   return c
 }
 
-function remove(path, at, quietly,    c) {
+# The cause is "dropped", "purged", "absent", or "replaced" for a folder that gives way to a file.
+function remove(path, at, cause,    c) {
   c = change("remove", path, at)
-  if (!quietly) change_verb[c] = "removed"
-  check_restorable(path, at)
+  change_cause[c] = cause
+  if (cause != "replaced") change_verb[c] = "removed"
   change_vacates[at] = 1
+  if (cause ~ /dropped|purged/ && may_be_wanted(at)) return change_is_unsure[c] = ++change_unsure_count
+  check_restorable(path, at)
   for (; path != "/"; path = parent_of(path)) change_touches[path] = 1
 }
 

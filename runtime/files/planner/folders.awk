@@ -67,9 +67,9 @@ function remove_own_tree(path, at,    n, i) {
     if (!(listing_item[n, i] in change_vacates) && !(listing_item[n, i] in folder_own)) return 0
   }
   for (i = listing_size[n]; i >= 1; i--) {
-    if (!(listing_item[n, i] in change_vacates)) remove(listing_item[n, i], listing_item[n, i], "quietly")
+    if (!(listing_item[n, i] in change_vacates)) remove(listing_item[n, i], listing_item[n, i], "replaced")
   }
-  remove(path, at, "quietly")
+  remove(path, at, "replaced")
   return 1
 }
 
@@ -80,7 +80,7 @@ function record_folders(    i, at, leaving, count) {
     if (host_kind[at] != "folder" || at in change_vacates) continue
     if (at in folder_is_needed) record(folder_own[at] "\t" at)
     else if (at in claim_on_folder) record("gave\t" at "\tfolder")
-    else leaving[++count] = at
+    else if (!may_be_wanted(at)) leaving[++count] = at
   }
   for (i = 1; i <= change_count; i++) if (change_action[i] == "make") record("folder\t" change_place[i])
   for (i = 1; i <= folder_needed_count; i++) {
@@ -97,6 +97,9 @@ function remove_deepest_first(folders, count,    i, depth, deepest, parts, at_de
     if (depth > deepest) deepest = depth
   }
   for (depth = deepest; depth > 0; depth--) {
-    for (i = 1; i <= size[depth]; i++) remove_if_empty("tidy", at_depth[depth, i])
+    for (i = 1; i <= size[depth]; i++) {
+      remove_if_empty("tidy", at_depth[depth, i])
+      foresee("remove " at_depth[depth, i] "/, if it is then empty")
+    }
   }
 }

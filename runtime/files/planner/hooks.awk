@@ -3,7 +3,7 @@
 function read_hook(id, digest, data) {
   hook_id[++hook_count] = id
   hook_digest[id] = digest ""
-  if (id != "health") expect(spill(digest, data), digest)
+  if (id != "health" && looking != "preview") expect(spill(digest, data), digest)
 }
 
 # The set has had this path before, so a new onChange for it runs.
@@ -23,23 +23,26 @@ function is_owed(id,    is_check, is_whole_set) {
   # Without a record of this machine, nobody knows what is owed.
   if (manifest_exists ? manifest_machine != spec_machine : spec_is_returning || manifest_unreadable) return 1
   is_whole_set = is_check || id == "after"
-  if ((is_whole_set ? change_count > 0 : id in change_touches) || id in hook_is_inherited || id in manifest_owes) return 1
+  if ((is_whole_set ? has_changes() : id in change_touches) || id in hook_is_inherited || id in manifest_owes) return 1
   if (!manifest_exists) return is_check
   if (!(id in manifest_hook)) return is_whole_set || id in hook_is_familiar
   return manifest_hook[id] != hook_digest[id]
 }
 
-function plan_hooks(    i, id, digest, owed, runs_any) {
+function plan_hooks(    i, id, digest, owed) {
   for (i = 1; i <= hook_count; i++) {
     id = hook_id[i]
     digest = hook_digest[id]
     owed = is_owed(id)
     record("hook\t" id "\t" digest "\t" (owed && id != "validate" && id != "health" ? "owed" : "done"))
-    if (id == "validate" && owed) line("validate", "validate " digest)
+    if (id == "validate" && owed) {
+      line("validate", "validate " digest)
+      hook_will_validate = 1
+    }
     if (id == "validate" || id == "health") continue
     if ("health" in hook_digest && op_count) hook_remembered = hook_remembered " " digest
     if (!owed) continue
-    runs_any = 1
+    hook_runs_any = 1
     owe(id, digest)
     queue_hook("commands", id, "settle", digest)
     if (id in manifest_hook && manifest_hook[id] != digest) plan_former_hook(id, digest)
@@ -52,7 +55,7 @@ function plan_hooks(    i, id, digest, owed, runs_any) {
   }
   # The runner checks the machine's health, unless the set is being emptied.
   if (!op_count) line("debts", "rm -f \"$job/health\"")
-  else if (change_count || runs_any) line("debts", "true >\"$job/changed\"")
+  else if (has_changes() || hook_runs_any) line("debts", "true >\"$job/changed\"")
   else if ("health" in hook_digest && is_owed("health")) line("debts", "true >\"$job/recheck\"")
 }
 
@@ -72,6 +75,7 @@ function queue_hook(script, id, command, digests) {
   if (id == "after") hook_after_digests[script] = digests
   else if (!((script, digests) in hook_queued_line)) {
     hook_queued_digests[script, ++hook_queued[script]] = digests
+    hook_queued_id[script, digests] = id
     hook_queued_line[script, digests] = command " " word("onChange of " id) " " digests " || return"
   }
 }
@@ -83,6 +87,18 @@ function write_queue(script,    i, digests) {
   }
   if (script in hook_after_line) line(script, hook_after_line[script])
   write(script, script)
+}
+
+# What write_hooks would have run, and the check that the runner then makes.
+function foresee_hooks(    i, digests, text) {
+  if (hook_will_validate) foresee("run validate")
+  for (i = 1; i <= hook_queued["commands"]; i++) {
+    digests = hook_queued_digests["commands", i]
+    if (digests != hook_after_digests["commands"]) foresee("run onChange of " hook_queued_id["commands", digests])
+  }
+  if ("commands" in hook_after_line) foresee("run afterFiles")
+  if (!op_count || !("health" in hook_digest)) return
+  if (hook_runs_any || is_owed("health") || (getline text < (work_set_folder "/unchecked")) >= 0) foresee("run healthCheck")
 }
 
 function write_hooks() {

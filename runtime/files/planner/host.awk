@@ -87,7 +87,11 @@ function foresee_owner(at, owner) {
 
 function read_account(type, name,    field) {
   split(answer("accounts"), field, ":")
-  if (field[ACCOUNT_ID] == "" && name !~ /^[0-9]+$/) wrong("the host has no " type " \"" name "\". Create it first.")
+  if (field[ACCOUNT_ID] == "" && name !~ /^[0-9]+$/) {
+    if (looking != "preview") wrong("the host has no " type " \"" name "\". Create it first.")
+    await_account(type, name)
+    field[ACCOUNT_PRIMARY_GROUP] = name
+  }
   host_account_id[type, name] = field[ACCOUNT_ID] == "" ? name : field[ACCOUNT_ID]
   if (field[ACCOUNT_ID] != "") host_name_for[type, field[ACCOUNT_ID]] = name
   if (type == "group") return

@@ -1,5 +1,6 @@
 # The installer's planner. It reads the spec, the manifests and a survey of the host, and writes shell scripts.
-# The "survey" phase says what to look at. The "install" phase decides what to do, or with is_dry only says it.
+# The "survey" phase says what to look at. The "install" phase decides what to do.
+# With "looking" it only says it, as "drift" or as a "preview".
 #
 # The files of this folder are one program, which lib/shell/planner.ts puts together. All paths stay percent-encoded until
 # they are written out. One file writes each global, whose name begins with that file's: change_count is of changes.awk.
@@ -50,15 +51,16 @@ BEGIN {
   plan_copies()
   plan_hooks()
   stop_if_wrong()
-  if (is_dry) write_drift()
+  if (looking == "drift") write_drift()
+  else if (looking == "preview") write_preview()
   else write_install()
   exit
 }
 
-function for_operations(stage_name,    o) {
-  for (o = 1; o <= op_count; o++) dispatch(stage_name, op_kind[o], o)
+function for_operations(stage,    o) {
+  for (o = 1; o <= op_count; o++) dispatch(stage, op_kind[o], o)
 }
 
-function for_records(stage_name,    r) {
-  for (r = 1; r <= record_count; r++) dispatch(stage_name, record_kind[r], r)
+function for_records(stage,    r) {
+  for (r = 1; r <= record_count; r++) dispatch(stage, record_kind[r], r)
 }

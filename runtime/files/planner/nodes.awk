@@ -64,7 +64,7 @@ function drop_node(r, installed, origin,    path, at, reason) {
     reason = "another set may have it, and its " claim_unreadable " cannot be read"
     record(record_text[r])
   }
-  if (reason == "") remove(path, at)
+  if (reason == "") remove(path, at, "dropped")
   else node_kept[at] = "kept " path ": " reason
   if (reason != "") node_kept_place[++node_kept_count] = at
 }

@@ -13,10 +13,10 @@ function add_rival(key, content, claim,    n) {
 # "present" is what the host has, and "had" what this set gave it last time. Where a path or a content is known only at
 # apply, a disagreement within the stack may show only when both sets have run in one plan. It is remembered for the next.
 function check_agreement(key, subject, wanted, present, had,    n, theirs, from) {
-  for (n = 1; !is_dry && key in rival_count && n <= rival_count[key]; n++) {
+  for (n = 1; looking != "drift" && key in rival_count && n <= rival_count[key]; n++) {
     theirs = rival_content[key, n]
     from = rival_from[key, n]
-    if (theirs == "" || theirs == wanted) continue
+    if (theirs == "" || theirs == wanted || (wanted == "unknown" && theirs != present)) continue
     if (from == "this plan") print key "\t" wanted "\t" theirs >> (work_set_folder "/conflicts")
     if (from == "stack" || from == "this plan") return disagree(subject)
     if (key in rival_in_stack && rival_in_stack[key] == wanted) continue

@@ -10,6 +10,8 @@
 # and its path in the code.
 # fields SET: kind tag plan key state name
 #
+# "partial", in a preview, says that entries are left out whose paths are not known.
+#
 # "validate", "after", "health", or "onchange" for the entry above: commands, as shell words.
 # fields COMMANDS: kind digest base64
 
@@ -20,6 +22,7 @@ function read_spec(    text, field, type) {
     if (type == "entry") read_entry(field)
     else if (is_operation(type)) read_operation(field, text)
     else if (is_source(type)) read_source(type, text)
+    else if (type == "partial") spec_is_partial = 1
     else if (type == "machine") {
       spec_machine = field[MACHINE_DIGEST] ""
       spec_is_returning = field[MACHINE_RETURNING] == "true"

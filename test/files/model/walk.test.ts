@@ -21,7 +21,7 @@ function walk() {
 }
 
 rootTest.on({ client: "openssh" })(
-  `${COUNT} seeded steps leave what the model says, run the hooks that it owes, and lose nothing`,
+  `${COUNT} seeded steps leave what the model says, do what was previewed, run the hooks that are owed, and lose nothing`,
   async (lab) => {
     const world = await World.start(lab);
     for (const choice of walk()) {

@@ -74,7 +74,10 @@ export class World {
   }
 
   async apply() {
-    this.output += (await this.project.apply(this.build)).output;
+    const before = this.snapshot();
+    const { output } = await this.project.apply(this.build);
+    this.output += output;
+    this.checkPreview(output, before);
     const { items } = this.code;
     for (const [path, before] of this.applied.items) {
       if (before.wasFound && items.get(path)?.kind !== "file" && this.machine.has(path))
@@ -146,6 +149,27 @@ export class World {
     );
   }
 
+  /** What the plan listed is what the apply changed. Folders are left out. */
+  private checkPreview(output: string, before: Map<string, string>) {
+    const after = this.snapshot();
+    const changed = [...before.keys(), ...after.keys()].filter((path) => before.get(path) !== after.get(path));
+    const lines = output.matchAll(/\/set\d: (?:create|overwrite|edit|remove|purge|change .*? of) (\/[^\s,]*)/g);
+    const listed = [...lines].map(([, path]) => path).filter((path) => !path.endsWith("/"));
+    const [previewed, done] = [listed, changed].map((paths) => [...new Set(paths)].sort());
+    if (String(previewed) === String(done) && !/would fail|not previewed/.test(output)) return;
+    const told = output
+      .match(/^.*(\/set\d: |not previewed).*/gm)
+      ?.slice(0, 20)
+      .join("\n");
+    throw new Error(`${told}\nThe preview listed ${previewed}, and the apply changed ${done}.`);
+  }
+
+  private snapshot() {
+    const isTheHooks = (path: string) => /^\/srv\/(live|log)$/.test(path);
+    const paths = [EDITED, ...["/srv", SHARED_WITH_PEOPLE].flatMap((folder) => this.filesIn(folder))];
+    return new Map(paths.filter((path) => !isTheHooks(path)).map((path) => [path, this.describe(path)]));
+  }
+
   private filesIn(folder: string): string[] {
     return readdirSync(this.machine.path(folder), { withFileTypes: true }).flatMap((entry) =>
       entry.isDirectory() ? this.filesIn(`${folder}/${entry.name}`) : `${folder}/${entry.name}`,
@@ -160,7 +184,9 @@ export class World {
 
   private readonly build = (stack) => {
     const { items, deliveries, bulk, hook, round } = this.code;
-    const [root, deploy] = ["root", "deploy"].map((user) => new SshHost(stack, user, this.as(user)));
+    const [root, deploy] = ["root", "deploy"].map(
+      (user) => new SshHost(stack, user, { ...this.as(user), preview: true }),
+    );
     const healthCheck = {
       inline: ["grep -q well /srv/live", `! grep -rqs unhealthy ${PURGED} ${SHARED_WITH_PEOPLE} ${EDITED}`],
       timeout: "1ms",

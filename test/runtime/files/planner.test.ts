@@ -56,7 +56,7 @@ function faultsOfGlobals(files: Record<string, string>) {
   ] as const;
   const fillers = functions.flatMap(({ name, parameters, body }) =>
     writtenIn(body, [...builtIn])
-      .filter((each) => parameters.includes(each) && body.includes(`${each}[`))
+      .filter((each) => parameters.includes(each) && new RegExp(`\\b${each}\\[`).test(body))
       .map((array) => [name, parameters.indexOf(array)] as const),
   );
   const [writers, used] = [new Map<string, Set<string>>(), new Set<string>()];

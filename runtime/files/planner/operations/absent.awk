@@ -22,5 +22,5 @@ function absent_finish(o,    path, at, n, i) {
       return wrong(path " is a folder that is not empty, which absent does not remove. Use purge.")
     }
   }
-  remove(path, at)
+  remove(path, at, "absent")
 }

@@ -51,7 +51,7 @@ function block_release(r,    path, name, comment) {
   fields_of_record(r)
   name = record_field[BLOCK_RECORD_NAME]
   comment = record_field[BLOCK_RECORD_COMMENT]
-  if ((path, name, comment) in edit_has_block) return
+  if ((path, name, comment) in edit_has_block || spec_is_partial || path in omitted_as_spelled) return
   if (("block", path, name) in claim_as_spelled && !((path, name) in edit_has_block_name)) return
   line("edit", edit_call(path, 0, 0) " block /dev/null " word(name) " " word(comment))
 }
@@ -108,11 +108,18 @@ function plan_drafts(    path, found) {
     if (found == "file") plan_draft(path, file_behind(path))
     else if (found == "unreadable") wrong("cannot read " path ", which is to be edited. Set sudo: true.")
     else if (found == "binary") wrong(path " has NUL bytes, so it is not text that can be edited. Is it saved as UTF-16?")
-    else if (path in edit_is_wanted && is_dry) line("drift", path "\tremoved")
+    else if (path in edit_is_wanted && looking == "drift") line("drift", path "\tremoved")
+    else if (path in edit_is_wanted && looking == "preview") await_file(path)
     else if (path in edit_is_wanted) {
       wrong(path " is to be edited, but there is no such file. Install what provides it first.")
     }
   }
+}
+
+# An earlier step of the same apply may provide it.
+function await_file(path) {
+  mark_as_rewrite(change("put", path, host_place[path]))
+  touch_entry(edit_draft_entry[path])
 }
 
 function plan_draft(path, at,    draft, c) {

@@ -10,7 +10,8 @@ function file_probe(o) {
   check_mode(op_field[FILE_MODE], op_path[o])
   probe_node(o)
   probe_accounts(op_entry[o])
-  if (!is_dry) file_source[o] = content_of(o, op_field[FILE_DIGEST], op_field[FILE_MEMBER])
+  if (looking == "preview") probe_digest(o)
+  else if (!looking) file_source[o] = content_of(o, op_field[FILE_DIGEST], op_field[FILE_MEMBER])
 }
 
 function file_want(o) {
@@ -22,7 +23,8 @@ function file_plan(o,    path, at, digest, origin, mode, owner, is_private, c) {
   at = host_place[path]
   if (!make_room(path, at)) return
   fields_of(o)
-  digest = is_dry ? node_old_content[at] : checksum_of[file_source[o]]
+  if (looking == "preview") digest = foreseen_digest(o, op_field[FILE_DIGEST])
+  else digest = looking == "drift" ? node_old_content[at] : checksum_of[file_source[o]]
   origin = origin_of(o, at)
   is_private = stays_private(path, at, origin)
   mode = is_private && op_field[FILE_DEFAULTED] == "true" ? file_private_mode[at] : octal(op_field[FILE_MODE])
