@@ -98,7 +98,9 @@ function foresee_hooks(    i, digests, text) {
   }
   if ("commands" in hook_after_line) foresee("run afterFiles")
   if (!op_count || !("health" in hook_digest)) return
-  if (hook_runs_any || is_owed("health") || (getline text < (work_set_folder "/unchecked")) >= 0) foresee("run healthCheck")
+  if (hook_runs_any || is_owed("health") || (getline text < (work_set_folder "/unchecked")) >= 0) {
+    foresee("run healthCheck")
+  }
 }
 
 function write_hooks() {

@@ -22,8 +22,9 @@ function place(world: World, { path, set, kind, text }: Choice) {
     if (inTheWay(other)) leftovers.delete(other);
     if (inTheWay(other) && item.kind !== "block") code.items.delete(other);
   }
-  if (kind !== "block" && world.handMadeFolders.delete(path))
+  if (kind !== "block" && world.handMadeFolders.delete(path)) {
     rmSync(machine.path(path), { recursive: true, force: true });
+  }
   code.items.set(path, { set, kind, text, mode: "644", wasFound });
 }
 

@@ -80,8 +80,9 @@ export class World {
     this.checkPreview(output, before);
     const { items } = this.code;
     for (const [path, before] of this.applied.items) {
-      if (before.wasFound && items.get(path)?.kind !== "file" && this.machine.has(path))
+      if (before.wasFound && items.get(path)?.kind !== "file" && this.machine.has(path)) {
         this.leftovers.set(path, before);
+      }
     }
     for (const [path, now] of items) {
       const before = this.applied.items.get(path);
@@ -114,8 +115,9 @@ export class World {
     const lost = [...this.precious].filter((text) => !texts.some((each) => each.includes(text)));
     // Copies make way for later ones, so a text is followed only until a copy of it has been named.
     for (const text of this.precious) {
-      if (copies.some((copy) => existsSync(copy) && readFileSync(copy, "utf8").includes(text)))
+      if (copies.some((copy) => existsSync(copy) && readFileSync(copy, "utf8").includes(text))) {
         this.precious.delete(text);
+      }
     }
     const bulk = files.filter((path) => path.startsWith(BULK)).map((path) => machine.read(path));
     const found = {
@@ -204,11 +206,12 @@ export class World {
         if (kind === "link") set.addLink(path, { target: text, onChange });
       }
       const blocks = own.filter(([, { kind }]) => kind === "block");
-      if (blocks.length)
+      if (blocks.length) {
         set.addEdits(
           EDITED,
           blocks.map(([path, { text }]) => Edit.block(path, Content.text(text))),
         );
+      }
     });
   };
 }
