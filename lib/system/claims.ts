@@ -1,6 +1,7 @@
 import { TerraformStack, Token } from "cdktf";
 import type { Construct } from "constructs";
 import { refuse, show } from "../errors";
+import { haveSameMachines } from "../hosts/machines";
 import type { StepOptions } from "../steps/step-options";
 import { StackFact } from "../terraform/facts";
 import { literal, text } from "../terraform/text";
@@ -19,7 +20,7 @@ const DISPUTES = {
   key: undefined,
 };
 
-interface Claimant extends Pick<StepOptions, "host" | "onlyOn"> {
+interface Claimant extends Pick<StepOptions, "host" | "onlyOn" | "movedFrom"> {
   readonly scope: Construct;
   /** Only steps of one sort can disagree. */
   readonly sort: string;
@@ -45,21 +46,30 @@ export function addClaims(step: Claimant): () => string {
   }
   all.push(step);
   return () => {
-    const heading = `${nameOf(step.scope)} ${nameOf(TerraformStack.of(step.scope))}`;
-    return [heading, ...peers().flatMap((other) => linesOf(other, shareAMachine(step, other))), ""].join("\n");
+    const heading = [step.scope.node.path, TerraformStack.of(step.scope).node.path, formerPathOf(step)];
+    const lines = peers().flatMap((other) => [
+      ...linesOf(other.scope.node.path, other, shareAMachine(step, other)),
+      // A move runs nothing, so the host has the step's record under its old name.
+      ...(formerPathOf(other) === other.scope.node.path ? [] : linesOf(formerPathOf(other), other, false)),
+    ]);
+    return [heading.map(nameOf).join(" "), ...lines, ""].join("\n");
   };
 }
 
-function linesOf({ scope, claims }: Claimant, isHere: boolean): string[] {
+function formerPathOf({ scope, movedFrom }: Claimant): string {
+  return movedFrom == null ? scope.node.path : `${TerraformStack.of(scope).node.path}/${movedFrom}`;
+}
+
+function linesOf(path: string, { claims }: Claimant, isHere: boolean): string[] {
   const known = claims.filter(isKnown);
   return [
     `${isHere ? "here" : "maybe"} ${known.length === claims.length ? "whole" : "partial"}`,
     ...known.map((claim) => claim.join(" ")),
-  ].map((line) => `${nameOf(scope)} ${line}`);
+  ].map((line) => `${nameOf(path)} ${line}`);
 }
 
-function nameOf(scope: Construct): string {
-  return text`${scope.node.path}`.percentEncoded.known!;
+function nameOf(path: string): string {
+  return text`${path}`.percentEncoded.known!;
 }
 
 function isKnown(claim: Claim): boolean {
@@ -68,7 +78,7 @@ function isKnown(claim: Claim): boolean {
 
 /** Where only Terraform or the machine can tell, the host compares. */
 function shareAMachine(a: Claimant, b: Claimant): boolean {
-  return a.host === b.host && (a.onlyOn == null || b.onlyOn == null || a.onlyOn === b.onlyOn);
+  return haveSameMachines(a.host, b.host) && (a.onlyOn == null || b.onlyOn == null || a.onlyOn === b.onlyOn);
 }
 
 function contradict(a: Claim, b: Claim): boolean {

@@ -32,7 +32,8 @@ export interface RemoteServiceProps extends StepOptions {
 const UNIT_SUFFIX = /\.(service|socket|timer|path|mount|automount|swap|slice|target)$/;
 
 /**
- * A systemd unit that is enabled and running. If it does not stay up for three seconds, the apply fails with its log.
+ * A systemd unit that is enabled and running. If it does not stay up for three seconds, the apply fails with its log, and
+ * the unit is put back as it was.
  *
  * @example
  * ```ts

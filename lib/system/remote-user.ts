@@ -56,7 +56,7 @@ export interface RemoteUserProps extends StepOptions {
 const ACCOUNT = /^\w[\w.@-]*$/;
 
 /**
- * A user, made or updated. It is never deleted.
+ * A user, made or updated. It is deleted only by `RemovalPolicy.DESTROY`, and only if this step made it.
  *
  * @example
  * ```ts

@@ -34,7 +34,8 @@ export function systemMember(scope: Construct, props: StepOptions, work: SystemW
   const files = Object.entries({ settings: Text.join(settings).base64, ...work.files }).flatMap(([name, base64]) =>
     base64 === undefined ? [] : [{ name, base64 }],
   );
-  const steps = addClaims({ scope, host: props.host, onlyOn: props.onlyOn, sort: work.script, claims: work.claims });
+  const { host, onlyOn, movedFrom } = props;
+  const steps = addClaims({ scope, host, onlyOn, movedFrom, sort: work.script, claims: work.claims });
   const kind: Kind = {
     scripts: [`system/${work.script}`, ...(work.helpers ?? []), "run.sh"],
     records: "steps by path",

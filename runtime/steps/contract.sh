@@ -145,7 +145,12 @@ close_change() {
 
 revert() {
   if [ -d "$record/undo/job" ]; then
-    sh "$record/undo/job/$(cut -d ' ' -f 1 "$record/undo/job/member")" "$record/undo/job" revert || return
+    read -r kept_program _ <"$record/undo/job/member"
+    # The record may have moved since.
+    echo "$kept_program $launcher $member_lock ${record#"$work"/} ${record#"$work"/}" >"$record/undo/member"
+    flush "$record/undo/member"
+    mv -f "$record/undo/member" "$record/undo/job"
+    sh "$record/undo/job/$kept_program" "$record/undo/job" revert || return
     if [ -e "$record/undo/changed" ]; then mv -f "$record/undo/changed" "$record"; else rm -f "$record/changed"; fi
   fi
   close_change

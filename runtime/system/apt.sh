@@ -32,6 +32,11 @@ apt_state() {
     END { print state != "" ? state : is_provided ? "provided" : "absent" }' "$job/packages"
 }
 
+apt_list() {
+  awk -F '|' -v native="$native" '$4 != "not-installed" && $4 != "config-files" {
+    print $1 ($2 == "all" || $2 == native ? "" : ":" $2), ($4 == "installed" && $5 == "ok" ? $6 : "-") }' "$job/packages"
+}
+
 # is_any_missing STATE
 is_any_missing() {
   for package in $missing; do [ "$(apt_state "$package")" != "$1" ] || return 0; done
@@ -70,6 +75,22 @@ plan_request() {
   done
 }
 
+apt_taken_along() {
+  request=$(printf ' %s-' "$@")
+  simulate && planned Remv
+}
+
+# Even a simulation writes a cache and a log. The index may be old or lack the package, so this says only what it knows.
+apt_preview() {
+  APT_OPTIONS="$APT_OPTIONS -o Dir::Cache::pkgcache= -o Dir::Cache::srcpkgcache= -o Dir::Log::Planner="
+  find_settled
+  plan_request || return 0
+  for package in $leaving; do is_in "$package" "$unwanted" || differs "$package is installed" "remove $package, which cannot stay"; done
+  set --
+  for package in $(planned Inst); do is_in "$package" "$(names_of $missing)" || set -- "$@" "$package"; done
+  [ $# = 0 ] || differs "dependencies are missing" "install or upgrade with that: $(echo "$@" | cut -d ' ' -f -8)$([ $# -le 8 ] || echo " and $(($# - 8)) more")"
+}
+
 # insist NAME ARGUMENT
 insist() {
   request="$request $2"
@@ -103,6 +124,8 @@ finish_dpkg() {
 run_request() {
   for package in $leaving; do is_in "$package" "$unwanted" || say "also removing $package, which cannot stay"; done
   [ -n "$leaving" ] || request="--no-remove $request"
+  # shellcheck disable=SC2046 # The list is to be split.
+  note_touched $(planned Inst) $leaving
   patiently apt-get $APT_OPTIONS install $request
 }
 

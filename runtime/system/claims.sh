@@ -1,14 +1,15 @@
 # shellcheck shell=sh
 # What other steps want of this machine, whatever their login or stack. A claim is a line: STEP KIND NAME VALUE.
 #
-# The job folder's file "steps" comes from lib/system/claims.ts. Its first line is this step and its stack. Then each
-# step of this sort in the stack has a line STEP here|maybe whole|partial, and the claims of it that synth knows.
+# The job folder's file "steps" comes from lib/system/claims.ts. Its first line is this step, its stack and its name
+# before movedFrom. Then each step of this sort in the stack has a line
+# STEP here|maybe whole|partial, and the claims of it that synth knows.
 
 . ./system/system.sh
 . ./lock.sh
 
 shared=/var/lib/cdktf-provision
-read -r this_step this_stack <"$job/steps"
+read -r this_step this_stack former_step <"$job/steps"
 
 # lock_machine NAME
 # The step's own lock is in its work folder, which other logins do not see. This one is held until the script ends.
@@ -25,24 +26,34 @@ record_of() { echo "$shared/claims/${claims_sort:?}-$(echo "$1" | sha256sum | cu
 
 records() { find "$shared/claims" -name "$claims_sort-*" ! -name '*.*' 2>/dev/null || :; }
 
-# Leaves the others' claims in $job/claims. The code of this stack is newer than what its steps have recorded.
+# take_machine LOCK
+# What a kind does in "prepare". It defines own_claims, which prints lines of KIND NAME VALUE.
+take_machine() {
+  lock_machine "$1"
+  ! is_applying || own_claims | record_claims
+}
+
+# Leaves the others' claims in $job/claims. The code of this stack is newer than what its steps have recorded, unless the
+# job is one that was kept. Then drift allows for both, and an undo or a removal goes by the records.
 read_claims() {
+  case $verb in check) trusted=both ;; revert | remove) trusted=records ;; *) trusted=code ;; esac
   # shellcheck disable=SC2046 # The list is to be split.
-  { cat $(records) 2>/dev/null || :; } | STEP=$this_step STACK=$this_stack/ awk '
-    $1 == ENVIRON["STEP"] { next }
+  { cat $(records) 2>/dev/null || :; } | STEP=$this_step FORMER=$former_step STACK=$this_stack/ awk -v trusted="$trusted" '
+    $1 == ENVIRON["STEP"] || $1 == ENVIRON["FORMER"] || NR == FNR && trusted == "records" { next }
     NR == FNR && NF == 3 { is_here[$1] = $2 == "here"; is_partial[$1] = $3 == "partial"; next }
     NR == FNR { stated[$1] = stated[$1] $0 "\n"; next }
     { is_here[$1] = 1 }
-    NF > 1 && (index($1, ENVIRON["STACK"]) != 1 || is_partial[$1])
+    NF > 1 && (trusted != "code" || index($1, ENVIRON["STACK"]) != 1 || is_partial[$1])
     END { for (step in stated) if (is_here[step]) printf "%s", stated[step] }' "$job/steps" - >"$job/claims"
 }
 
-# Takes lines of KIND NAME VALUE. A step that is refused has recorded its own too, or two could never change together.
+# A step that is refused has recorded its own too, or two could never change together.
 record_claims() {
   { echo "$this_step" && sed "s|^|$this_step |"; } | write_whole "$(record_of "$this_step")"
-  for record in $(records); do
-    read -r recorded_step 2>/dev/null <"$record" || continue
-    case $recorded_step in "$this_stack"/*) cut -d ' ' -f 1 "$job/steps" | grep -qxF -e "$recorded_step" || rm -f "$record" ;; esac
+  [ "$former_step" = "$this_step" ] || rm -f "$(record_of "$former_step")"
+  for each in $(records); do
+    read -r recorded_step 2>/dev/null <"$each" || continue
+    case $recorded_step in "$this_stack"/*) cut -d ' ' -f 1 "$job/steps" | grep -qxF -e "$recorded_step" || rm -f "$each" ;; esac
   done
 }
 

@@ -18,6 +18,16 @@ dnf_state() {
   echo absent
 }
 
+dnf_list() { rpm -qa --qf '%{NAME} %{VERSION}-%{RELEASE}\n'; }
+
+# Prints the first words in the table of a transaction, among which are its packages.
+dnf_named() { awk '/^ [^ ]/ { print $1 } $1 == "replacing" { sub(/\.[^.]*$/, "", $2); print $2 }' "$job/output"; }
+
+dnf_taken_along() {
+  patiently dnf --assumeno --setopt=exit_on_lock=1 --setopt=clean_requirements_on_remove=0 remove "$@" >/dev/null || :
+  for word in $(dnf_named); do ! rpm -q --quiet -- "$word" || echo "$word"; done
+}
+
 # The option replaces the host's own list, so that is named again.
 protected_packages() {
   {
@@ -31,8 +41,12 @@ protected_packages() {
 # As with apt, a removal takes along only what cannot stay.
 run_dnf() {
   for package in $banned; do set -- "--exclude=$package" "$@"; done
+  dnf_status=0
   patiently dnf -y --setopt=exit_on_lock=1 --setopt=clean_requirements_on_remove=0 \
-    "--setopt=protected_packages=$(protected_packages)" "$@" && return
+    "--setopt=protected_packages=$(protected_packages)" "$@" || dnf_status=$?
+  # shellcheck disable=SC2046 # The list is to be split.
+  note_touched $(dnf_named)
+  [ "$dnf_status" != 0 ] || return 0
   for package in $needed; do
     package=${package%%=*}
     ! sed -n 's/.*removing the following protected packages://p' "$job/output" | tr ' ' '\n' | tr -d , | grep -qxF "$package" ||

@@ -34,6 +34,12 @@ trace_path() {
   done
 }
 
+# Notes for the undo that the home is new.
+make_new_home() {
+  [ -d "$(field 6)" ] || field 6 | save_once new-home
+  make_home
+}
+
 # make_home
 # It gets the files of $skeleton, if that is set. Each folder is entered before it is used, so a link that is put in its
 # place afterwards changes nothing.

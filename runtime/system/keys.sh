@@ -3,7 +3,7 @@
 # The keys of the user $name. They are a marked block, so that others stay. Only the user's own processes touch the
 # user's folder. The job folder must hold keys.awk and edit.awk.
 
-. ./system/claims.sh
+. ./system/made.sh
 . ./system/home.sh
 . ./supervise.sh
 . ./files/edit.sh
@@ -13,20 +13,58 @@ read_wanted_keys() {
     fail "line $(cat "$job/wanted-keys") of the authorizedKeys of $name is not a whole public key. Is it cut short, or wrapped?"
 }
 
+check_keys() {
+  key_file=${new_home:-$(field 6)}/.ssh/authorized_keys
+  if [ -s "$job/keys" ]; then
+    check_account
+    ! lacks_password || differs "the account $name counts as locked" "let $name log in with keys, still without a password"
+    [ -n "$new_home" ] || check_key_path
+    for path in "${key_file%/*}" "$key_file"; do
+      ! is_open "$path" || differs "others can write to $path" "close $path to other writers"
+    done
+  elif [ ! -f "$key_file" ]; then
+    return 0
+  fi
+  draft_keys
+  is_same_file "$job/old" "$job/new" || differs "the keys of $name differ" "change the keys of $name in $key_file"
+}
+
 set_keys() {
-  run_as=$name
   key_file=$(field 6)/.ssh/authorized_keys
   if [ -s "$job/keys" ]; then
     check_account
-    make_home
+    make_new_home
     check_key_path
     open_account
   elif [ ! -f "$key_file" ]; then
     return 0
   fi
   draft_keys
-  is_same_file "$job/old" "$job/new" || write_keys
+  if ! is_same_file "$job/old" "$job/new"; then
+    save_keys
+    write_keys
+  fi
   [ ! -s "$job/keys" ] || close_key_path
+}
+
+save_keys() {
+  echo "$key_file" | save_once key-file
+  [ -e "$key_file" ] || true >"$UNDO/no-key-file"
+  block_of "$job/old" | save_once keys
+  grep . "$job/wanted-keys" | while IFS= read -r key; do grep -qxF -e "$key" "$UNDO/keys" || note_made "key $name $key"; done
+}
+
+# block_of FILE
+block_of() {
+  LC_ALL=C awk '{ sub(/\r$/, "") } /# END cdktf-provision keys$/ { is_inside = 0 } is_inside
+    /# BEGIN cdktf-provision keys$/ { is_inside = 1 }' "$1"
+}
+
+# Makes standard input the block, beside what other steps want.
+set_block() {
+  cat >"$job/wanted-keys"
+  draft_keys
+  is_same_file "$job/old" "$job/new" || write_keys
 }
 
 # sshd_setting NAME
@@ -55,13 +93,17 @@ check_account() {
 }
 
 # A bare "!" is what useradd leaves where there never was a password.
+lacks_password() { is_in "$(shadow_field 2)" '! !!'; }
+
 open_account() {
-  case $(shadow_field 2) in '!' | '!!') ;; *) return 0 ;; esac
+  lacks_password || return 0
+  shadow_field 2 | save_once password
   usermod -p '*' "$name"
   say "$name still has no password, but no longer counts as locked"
 }
 
 check_key_path() {
+  [ -d "$(field 6)" ] || return 0
   [ ! -e "$key_file" ] || [ -f "$key_file" ] || fail "$key_file is not a regular file. Move it away."
   for path in "$(field 6)" "${key_file%/*}" "$key_file"; do
     [ -e "$path" ] || continue
@@ -77,19 +119,26 @@ check_key_path() {
 refuse_if_strict() { [ "$(sshd_setting strictmodes)" = no ] || fail "sshd would ignore the keys of $name, since $1."; }
 
 # sshd ignores a key file that others can write to, or whose folder they can.
+is_open() { [ -e "$1" ] && case $(stat -L -c %A "$1") in ?????-??-?) false ;; esac }
+
 close_key_path() {
   for path in "${key_file%/*}" "$key_file"; do
-    case $(stat -L -c %A "$path") in ?????-??-?) continue ;; esac
+    is_open "$path" || continue
     as_user chmod go-w "$path" || fail "sshd would ignore the keys of $name, since others can write to $path."
     say "closed $path to other writers"
   done
 }
 
-# Leaves the file's text in $job/old, and what it should be in $job/new.
-draft_keys() {
+# Leaves its text in $job/old.
+read_key_file() {
   # The user may put a FIFO there at any moment.
   ! has timeout || set -- timeout 20
   as_user "$@" sh -c '[ ! -e "$1" ] || exec cat "$1"' sh "$key_file" >"$job/old" || fail "$name cannot read $key_file."
+}
+
+# Leaves what it should be in $job/new.
+draft_keys() {
+  read_key_file
   claims key "$name" >"$job/claimed-keys"
   # Another step's key is never added here, and never removed. Two steps then settle on the order that they find.
   LC_ALL=C awk '
@@ -106,7 +155,8 @@ draft_keys() {
     END {
       if (is_shared) printf "%s", found
       for (i = 1; i <= count; i++) if (!is_shared || !(own[i] in is_found)) print own[i]
-    }' "$job/wanted-keys" "$job/claimed-keys" "$job/old" >"$job/block"
+    }' "$job/wanted-keys" "$job/claimed-keys" "$job/old" >"$job/block" 2>"$job/notes"
+  while IFS= read -r note; do say_once "$note"; done <"$job/notes"
   if [ -s "$job/block" ]; then block=$job/block; else block=/dev/null; fi
   edited "$job/old" "$key_file" block "$block" keys '#' >"$job/new"
 }

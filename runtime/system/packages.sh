@@ -1,14 +1,16 @@
 # shellcheck shell=sh
 # shellcheck disable=SC2154 # The settings assign them.
-# Usage: sh packages.sh JOB_FOLDER
+# Usage: sh packages.sh JOB_FOLDER VERB
 #
-# Installs and removes packages. The settings give $install, of NAME or NAME=VERSION, and $remove. A manager defines:
+# Packages: see steps/contract.sh. The settings give $install, of NAME or NAME=VERSION, and $remove. A manager defines:
 #
 #   MANAGER_survey       reads its database
 #   MANAGER_state SPEC   prints installed, provided (by a package that stays), absent, or a word for anything between
 #   MANAGER_change       installs $missing and removes $unwanted, and leaves $needed and $banned as they are
+#   MANAGER_list         prints NAME VERSION for each package, with "-" for the version of one that is half there
+#   MANAGER_taken_along NAME...   prints all that their removal would remove
 
-. ./system/claims.sh
+. ./system/packages-back.sh
 . ./system/apt.sh
 . ./system/dnf.sh
 
@@ -20,14 +22,50 @@ main() {
   done
   for package in $install; do ! is_in "${package%%=*}" "$remove" || fail "${package%%=*} is in both install and remove."; done
   if has apt-get; then manager=apt; elif has dnf; then manager=dnf; else fail "the host has neither apt nor dnf."; fi
-  if is_root; then
-    lock_machine packages
-    own_claims | record_claims
-  fi
-  find_differences
-  if [ -z "$missing$unwanted" ]; then say "the packages are as wanted"; else change; fi
-  if is_root && [ "$manager" = apt ]; then apt_keep; fi
+  follow_contract "$1"
 }
+
+prepare() {
+  ! is_root || take_machine packages
+  read_claims
+}
+
+check() {
+  find_differences
+  for package in $missing; do differs "$package is not installed" "install $package"; done
+  for package in $unwanted; do
+    differs "$package is installed" "remove $package$(has_made "package $package" || echo " (not installed by this step)")"
+  done
+  [ -n "$missing$unwanted" ] && [ "$verb" != check ] || return 0
+  require_root "change packages"
+  read_claims
+  check_agreement
+  [ "$verb:$manager" != preview:apt ] || apt_preview
+}
+
+apply() {
+  save_packages
+  change
+  note_arrivals
+}
+
+# The change has looked for itself.
+verify() { :; }
+
+leave_as_is() {
+  say "the packages are as wanted"
+  true >"$job/recheck"
+  keep_installed
+}
+
+when_committed() {
+  [ -d "$UNDO" ] || return 0
+  "${manager}_survey"
+  commit_made still_installed
+  keep_installed
+}
+
+keep_installed() { if is_root && [ "$manager" = apt ]; then apt_keep; fi; }
 
 own_claims() {
   for package in $install; do
@@ -80,9 +118,6 @@ removed_by_others() {
 claimant_of() { { claims package "$1" && echo "$this_step"; } | awk 'NR == 1 { print $1 }'; }
 
 change() {
-  require_root "change packages"
-  read_claims
-  check_agreement
   find_settled
   [ -z "$missing" ] || say "installing$missing"
   [ -z "$unwanted" ] || say "removing$unwanted"
@@ -93,5 +128,4 @@ change() {
   [ -z "$missing$unwanted" ] || fail "$manager has finished, but these are not as wanted:$missing$unwanted"
 }
 
-case $1 in apply | finish) main ;; esac
-true >"$job/recheck"
+main "$1"

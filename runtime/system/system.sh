@@ -1,10 +1,9 @@
 # shellcheck shell=sh
 # The start of each script in this folder. The job folder's file "settings" assigns its variables.
 
-. ./program.sh
+. ./steps/contract.sh
 
 PATH=$PATH:/usr/local/sbin:/usr/sbin:/sbin
-work=$PWD/.cdktf-provision
 umask 022
 # Lists of names are split, and never matched against files.
 set -f
@@ -16,7 +15,15 @@ is_root() { [ "$(id -u)" = 0 ]; }
 # require_root WHAT_FOR
 require_root() { is_root || fail "only root can $1. Set sudo: true."; }
 
-warn() { say "warning: $*" >&2; }
+is_applying() { [ "$verb" = apply ] || [ "$verb" = finish ]; }
+
+# The host is looked at before a change, during it and after it.
+say_once() {
+  ! grep -qsxF -e "$1" "$job/said-once" || return 0
+  printf '%s\n' "$1" | tee -a "$job/said-once" >&2
+}
+
+warn() { say_once "warning: $*"; }
 
 # is_in WORD LIST
 is_in() { case " $2 " in *" $1 "*) return 0 ;; *) return 1 ;; esac }
@@ -31,6 +38,10 @@ write_whole() {
   mv -f "$1.cdktf-provision" "$1"
   flush "${1%/*}"
 }
+
+# save_once NAME
+# Keeps standard input in $UNDO, unless a change that could not be undone has left an older state there.
+save_once() { if [ -e "$UNDO/$1" ]; then cat >/dev/null; else write_whole "$UNDO/$1"; fi; }
 
 # remember NAME
 # Keeps standard input in the work folder, for a later run.

@@ -26,6 +26,8 @@ END
 
 is_up() { is_in "$(property ActiveState)" "active reloading refreshing"; }
 
+has_run_once() { [ "$(property ActiveState):$(property Type):$(property Result)" = inactive:oneshot:success ]; }
+
 check_loaded() {
   case $(property LoadState) in
   loaded) ;;
@@ -36,7 +38,7 @@ check_loaded() {
 }
 
 # Its status is 0 for many states in which nothing starts the unit.
-survey_enablement() { enablement=$(systemctl is-enabled "$name" 2>/dev/null | tail -n 1); }
+survey_enablement() { enablement=$(systemctl is-enabled -- "$(property Id)" 2>/dev/null | tail -n 1); }
 
 is_pulled_in() { [ -n "$(property "$PULLERS")" ]; }
 
@@ -44,9 +46,21 @@ is_pulled_in() { [ -n "$(property "$PULLERS")" ]; }
 needs_enabling() {
   case $enablement in
   static | generated | transient) return 1 ;;
-  enabled) is_stale || ! is_pulled_in ;;
+  enabled) [ -n "${is_new:-}" ] || ! is_pulled_in ;;
   esac
 }
+
+# The states that enabling is sure to end. A unit that is yet to be written will be enabled if it says how.
+is_disabled() {
+  case $enablement in
+  disabled | enabled-runtime) ;;
+  linked*) has_install "$(property FragmentPath)" ;;
+  '' | not-found | masked* | static) has_install "$job/unit" ;;
+  *) false ;;
+  esac
+}
+
+has_install() { grep -qsE '^[[:space:]]*(WantedBy|RequiredBy|UpheldBy)[[:space:]]*=[[:space:]]*[^[:space:]]' "$1"; }
 
 enable_unit() {
   systemctl enable --quiet "$name" || [ "$enablement" = enabled ] || fail "$name cannot be enabled."
@@ -77,6 +91,11 @@ restart_unit() {
   }
 }
 
+stop_unit() {
+  is_in "$(property ActiveState)" "inactive failed" || systemctl stop "$name"
+  systemctl reset-failed "$name" 2>/dev/null || :
+}
+
 check_it_stays_up() {
   survey_unit
   first=$(property InvocationID)
@@ -84,18 +103,19 @@ check_it_stays_up() {
   survey_unit
   if is_up; then
     [ "$(property InvocationID)" = "$first" ] || give_up "did not stay up"
-  elif [ "$(property ActiveState):$(property Type):$(property Result)" != inactive:oneshot:success ]; then
+  elif ! has_run_once; then
     give_up "did not stay up"
   fi
 }
 
 # give_up WHAT_HAPPENED [UNIT]
 give_up() {
-  journalctl --sync 2>/dev/null || :
+  is_in "$verb" "check preview" || journalctl --sync 2>/dev/null || :
   origin=$(property FragmentPath)
   if [ ! -e "$job/unit" ] && [ "$origin" = "/etc/systemd/system/$name" ]; then
     origin="$origin, which stays there when unit is taken out of the code"
   fi
   fail "$name $1. Its unit file is $origin. Its last log lines:
-$(journalctl --no-pager --quiet --lines 15 --output cat --unit "${2:-$name}" 2>&1 | sed "s/$(printf '\033')\[[0-9;]*m//g")"
+$(journalctl --no-pager --quiet --lines 15 --output cat --unit "${2:-$name}" 2>&1 | sed "s/$(printf '\033')\[[0-9;]*m//g")${advice:+
+$advice}"
 }

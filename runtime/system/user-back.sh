@@ -1,0 +1,106 @@
+# shellcheck shell=sh
+# shellcheck disable=SC2154 # The settings assign them.
+# The undo and the removal of user.sh. $UNDO has the user's old line of "passwd", the old record of added "groups", the
+# old block of "keys", and the path of a "new-home".
+
+. ./system/made.sh
+. ./system/keys.sh
+
+undo() {
+  if user_exists; then
+    [ ! -e "$UNDO/keys" ] || restore_keys
+    [ ! -e "$UNDO/new-home" ] || remove_unused_home "$(cat "$UNDO/new-home")"
+    if has_just_made "user $name"; then delete_user has_just_made; else restore_account; fi
+  fi
+  if ! user_exists; then rm -f "$work/user-$name"; elif [ -e "$UNDO/groups" ]; then remember "user-$name" <"$UNDO/groups"; fi
+}
+
+restore_account() {
+  [ -s "$UNDO/passwd" ] || return 0
+  IFS=: read -r _ _ _ _ _ old_home old_shell <"$UNDO/passwd"
+  [ "$(field 7)" = "$old_shell" ] || usermod -s "$old_shell" "$name"
+  [ "$(field 6)" = "$old_home" ] || usermod -d "$old_home" "$name"
+  [ ! -e "$UNDO/password" ] || [ "$(shadow_field 2)" != '*' ] || usermod -p "$(cat "$UNDO/password")" "$name"
+  for group in $groups; do ! has_just_made "group $name $group" || ! is_listed_in "$group" || leave_group "$group"; done
+  # shellcheck disable=SC2013 # These are words.
+  for group in $(cat "$UNDO/left" 2>/dev/null); do usermod -a -G "$group" "$name"; done
+}
+
+restore_keys() {
+  key_file=$(cat "$UNDO/key-file")
+  set_block <"$UNDO/keys"
+  [ ! -e "$UNDO/no-key-file" ] || [ -s "$key_file" ] || as_user rm -f "$key_file"
+}
+
+# remove_unused_home PATH
+# The undo may come long after a kill, so only the skeleton's own files go.
+remove_unused_home() {
+  [ -d "$1" ] && [ ! -L "$1" ] && [ "$(stat -c %u "$1")" = "$(field 3)" ] || return 0
+  # shellcheck disable=SC2016 # It is for another shell.
+  as_user sh -c 'cd "$1" || exit
+    find . -type f | while IFS= read -r file; do
+      [ ! -f "/etc/skel/$file" ] || [ "$(sha256sum <"$file")" != "$(sha256sum <"/etc/skel/$file")" ] || rm -f "$file"
+    done
+    find . -mindepth 1 -depth -type d -exec rmdir {} ";"' sh "$1" 2>/dev/null || :
+  rmdir "$1" 2>/dev/null || say "$1 stays, since something has been put there"
+}
+
+# delete_user has_made|has_just_made
+# userdel takes the group of the same name along, whoever made it.
+delete_user() {
+  own_gid=$(group_field "$name" 3)
+  userdel "$name" || return
+  [ -z "$own_gid" ] || "$1" "own-group $name" || getent group "$name" >/dev/null || groupadd -g "$own_gid" "$name"
+  say "deleted the user $name"
+}
+
+remove() {
+  if ! user_exists; then
+    rm -f "$work/user-$name"
+  elif has_made "user $name" && ! find_heir user "$name"; then
+    remove_user
+  else
+    remove_from_user
+  fi
+  forget_step
+}
+
+remove_user() {
+  key_file=$(field 6)/.ssh/authorized_keys
+  [ ! -d "$(field 6)" ] || say "the home $(field 6) stays"
+  read_key_file
+  block_of "$job/old" >"$job/former-block"
+  set_block </dev/null
+  if ! delete_user has_made; then
+    set_block <"$job/former-block"
+    fail "$name could not be deleted. End its processes first."
+  fi
+  rm -f "$work/user-$name"
+}
+
+remove_from_user() {
+  if has_made "user $name"; then
+    say "the user $name stays, since $heir wants it"
+    all_made | grep -xF -e "user $name" -e "own-group $name" | hand_over
+  else
+    say_it_stays "the user $name"
+  fi
+  true >"$job/going"
+  all_made >"$job/made"
+  while read -r kind whose value; do
+    [ "$whose" = "$name" ] && [ -n "$value" ] || continue
+    if find_heir "$kind" "$name" "$value"; then
+      printf '%s\n' "$kind $name $value" | hand_over
+    elif [ "$kind" = key ]; then
+      printf '%s\n' "$value" >>"$job/going"
+    elif is_listed_in "$value"; then
+      leave_group "$value"
+      recall "user-$name" | tr ' ' '\n' | grep -vxF -e "$value" | tr '\n' ' ' | remember "user-$name"
+    fi
+  done <"$job/made"
+  [ -s "$job/going" ] || return 0
+  key_file=$(field 6)/.ssh/authorized_keys
+  read_key_file
+  block_of "$job/old" | grep -vxF -f "$job/going" >"$job/staying" || :
+  set_block <"$job/staying"
+}
