@@ -1,6 +1,6 @@
 import { refuse, show } from "../errors";
 import { commandWords } from "../shell/commands";
-import { call } from "../terraform/functions";
+import { call, withoutWaiting } from "../terraform/functions";
 import type { Items } from "../terraform/items";
 import { Text, text } from "../terraform/text";
 import type { OwnershipOptions } from "./file-options";
@@ -12,6 +12,8 @@ export interface Entry {
   readonly path: Text;
   readonly owner?: Text;
   readonly group?: Text;
+  /** The same for a preview, which must not wait for a user's step. */
+  readonly previewed?: Pick<Entry, "owner" | "group">;
   /** As shell words. */
   readonly onChange?: Text;
   readonly operations: readonly Operation[];
@@ -44,7 +46,7 @@ export function modeOf(mode: string, subject: string, path: Text): Text {
 export function attributesOf(
   path: Text,
   options: OwnershipOptions,
-): Pick<Entry, "path" | "owner" | "group" | "onChange"> {
+): Pick<Entry, "path" | "owner" | "group" | "previewed" | "onChange"> {
   const name = show(path.sketch());
   const account = (kind: "owner" | "group"): Text | undefined => {
     if (options[kind] == null) return undefined;
@@ -55,5 +57,8 @@ export function attributesOf(
     );
   };
   const onChange = commandWords(options.onChange, `onChange of ${name}`);
-  return { path, owner: account("owner"), group: account("group"), onChange };
+  const plain = (value?: string): Text | undefined =>
+    value == null ? undefined : Text.of(withoutWaiting(value), name);
+  const [owner, group] = [account("owner"), account("group")];
+  return { path, owner, group, previewed: { owner: plain(options.owner), group: plain(options.group) }, onChange };
 }

@@ -15,7 +15,7 @@ export type Commands = Partial<Record<"validate" | "after" | "health", Text>>;
 export function previewSpec(entries: readonly Entry[], commands: Commands, isLeftOut: LeftOut): Text {
   return Text.join([
     ...Object.entries(commands).flatMap(([kind, digest]) => (digest && !isLeftOut(digest) ? line(kind, digest) : [])),
-    ...entries.map((entry) => previewLines(entry, isLeftOut)),
+    ...entries.map((entry) => previewLines({ ...entry, ...entry.previewed }, isLeftOut)),
   ]);
 }
 

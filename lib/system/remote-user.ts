@@ -6,7 +6,7 @@ import type { StepOptions } from "../steps/step-options";
 import type { Member } from "../steps/member";
 import { RemoteStep } from "../steps/remote-step";
 import { wholeToken } from "../terraform/expression";
-import { after, call } from "../terraform/functions";
+import { call, nameAfter } from "../terraform/functions";
 import { literal, Text, text } from "../terraform/text";
 import { type Claim, knownOf } from "./claims";
 import { checkName, checkNames } from "./names";
@@ -97,7 +97,7 @@ export class RemoteUser extends RemoteStep {
 
   /** The user's name. Whatever uses it also waits until the user exists. */
   public get name(): string {
-    return after(this.fqn, this.props.name).toString();
+    return nameAfter(this.fqn, this.props.name);
   }
 }
 

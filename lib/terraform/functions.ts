@@ -38,6 +38,19 @@ export function after(dependency: unknown, value: unknown): Expression {
   return hcl`[${value}, ${dependency}][0]`;
 }
 
+const awaitedNames = new Map<string, string>();
+
+/** The same for a name that users pass on. `withoutWaiting` gives it back, for what only looks at a host. */
+export function nameAfter(dependency: unknown, name: string): string {
+  const token = after(dependency, name).toString();
+  awaitedNames.set(token, name);
+  return token;
+}
+
+export function withoutWaiting(value: string): string {
+  return awaitedNames.get(value) ?? value;
+}
+
 /** An expression that is built at synth, when every construct has been added. */
 export function lazily(build: () => unknown): Expression {
   return new Expression((context) => valueOf(build()).render(context));
