@@ -32,7 +32,14 @@ guestTest(
     expect(await project.failToApply(build(1, "echo no such database; sleep 1; exit 1"))).toMatch(
       /did not stay up.*no such database/,
     );
-    expect(await project.failToApply(build(1))).toMatch(/rebooting.*the machine is back.*healthCheck failed/);
+    // As systemd 257 does for root, this reboot obeys an inhibitor and does not name it.
+    await guest.sh(`mv /sbin/reboot /sbin/reboot.real
+      printf '#!/bin/sh\\nsystemctl --check-inhibitors=yes reboot 2>/dev/null\\n' >/sbin/reboot; chmod +x /sbin/reboot
+      systemd-run --unit backup systemd-inhibit --what shutdown --who nightly-backup sleep infinity
+      until systemd-inhibit --list | grep -q nightly; do sleep 1; done`);
+    expect(await project.failToApply(build(1))).toMatch(/rebooting.*inhibitor lock.*nightly-backup/);
+    await guest.sh("systemctl stop backup; mv /sbin/reboot.real /sbin/reboot");
+    expect(await project.failToApply()).toMatch(/the machine is back.*healthCheck failed/);
     const second = await bootId();
     await guest.sh("touch /etc/well");
     await project.apply();

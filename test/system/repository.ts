@@ -42,12 +42,12 @@ const AROUND = {
 };
 
 /** A host that knows only these packages. `steps` makes a RemotePackages for each key, and each waits for the last. */
-export async function hostWith(lab: Lab, manager: keyof typeof AROUND, packages: string[]) {
+export async function hostWith(lab: Lab, manager: keyof typeof AROUND, packages: string[], hostProps = {}) {
   const machine = await ThrowawayHost.start(lab);
   const as = await machine.startSshd();
   await machine.sh([AROUND[manager][0], ...packages, AROUND[manager][1]].join("\n"));
   const steps = (all: Record<string, object>) => (stack) => {
-    const host = new SshHost(stack, "box", as("deploy"));
+    const host = new SshHost(stack, "box", { ...as("deploy"), ...hostProps });
     Object.entries(all).reduce(
       (dependsOn, [id, props]) => [new RemotePackages(stack, id, { host, sudo: true, dependsOn, ...props })],
       [] as RemotePackages[],
