@@ -36,6 +36,27 @@ turnTest("a health check stays owed when unless skips the command, with turns an
   await project.apply();
 });
 
+turnTest("a revert of a set ends a broken machine's turn only when its check passes", async (lab) => {
+  const boxes = await startFleet(lab, 2);
+  const project = new Project(lab);
+  const build = (text: string) => (stack) => {
+    const host = fleetIn(stack, boxes[0].ssh);
+    new RemoteFiles(stack, "set", {
+      host,
+      batchSize: 1,
+      files: { [`${host.pick(boxes.map(({ home }) => home))}/conf`]: Content.text(text) },
+      afterFiles: ["! grep -q bad conf || touch crashed"],
+      healthCheck: { inline: ["test ! -e crashed"], timeout: "1ms" },
+    });
+  };
+  await project.apply(build("good"));
+  await project.failToApply(build("bad"));
+  expect(await project.failToApply(build("good"))).toContain("failed: 0 waiting, and untouched: 1");
+  rmSync(boxes[0].path("crashed"));
+  await project.apply();
+  expect(boxes.map((box) => [box.read("conf"), box.has("crashed")])).toEqual(Array(2).fill(["good", false]));
+});
+
 turnTest("members and states that are one login each get their turn, and lost work fails", async (lab) => {
   const { box, project } = await setUp(lab);
   const build = (word: string, size: number, before?: string) => (stack) => {
