@@ -33,8 +33,8 @@ validate() { run_commands validate "$1" || exit 1; }
 # run_former NAME OLD_DIGEST NEW_DIGEST
 # After a rollback, the old files get the commands that they came with. Release 0.2 did not keep those.
 run_former() {
-  if [ "$(sha256sum 2>/dev/null <"$home/hook-$2")" = "$2  -" ]; then
-    cp "$home/hook-$2" "$scratch/sources/$2" && run_commands "$1" "$2"
+  if [ "$(sha256sum 2>/dev/null <"$set_folder/hook-$2")" = "$2  -" ]; then
+    cp "$set_folder/hook-$2" "$scratch/sources/$2" && run_commands "$1" "$2"
   else
     [ -z "${3:-}" ] || run_commands "$1" "$3"
   fi
@@ -42,10 +42,10 @@ run_former() {
 
 # remember_hooks DIGEST...
 remember_hooks() {
-  for hook in "$home"/hook-*; do
+  for hook in "$set_folder"/hook-*; do
     case " $* " in *" ${hook##*-} "*) ;; *) [ ! -e "$hook" ] || rm -f "$hook" ;; esac
   done
-  for hook do [ -s "$home/hook-$hook" ] || cp "$scratch/sources/$hook" "$home/hook-$hook" || :; done
+  for hook do [ -s "$set_folder/hook-$hook" ] || cp "$scratch/sources/$hook" "$set_folder/hook-$hook" || :; done
 }
 
 # owe ID DIGEST
@@ -53,7 +53,7 @@ remember_hooks() {
 owe() {
   [ -e "$manifest" ] || printf 'cdktf-provision manifest\t1\ncount\t0\n' >"$manifest"
   printf 'owe\t%s\t%s\n' "$1" "$2" >>"$manifest"
-  flush "$manifest" "$home"
+  flush "$manifest" "$set_folder"
 }
 
 # settle NAME DIGEST

@@ -16,7 +16,7 @@
 main() {
   enter_set
   case $1 in check | preview) "$1" && return ;; esac
-  scratch=$home/scratch
+  scratch=$set_folder/scratch
   # Every verb of one change names its copies alike.
   if [ -s "$job/started" ]; then read -r started <"$job/started"; else echo "$started" >"$job/started"; fi
   # The login shell holds the lock, but this process can outlive it.
@@ -101,9 +101,9 @@ swap() {
 commit() {
   trace "committing"
   keep_copies
-  mv -f "$undo/wanted" "$undo/manifest" "$home"
-  flush "$home"
-  rm -rf "$undo" "$home/conflicts"
+  mv -f "$undo/wanted" "$undo/manifest" "$set_folder"
+  flush "$set_folder"
+  rm -rf "$undo" "$set_folder/conflicts"
   run tidy
 }
 

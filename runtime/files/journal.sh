@@ -15,7 +15,7 @@ restore() {
 look_at() {
   destination=$1
   name=./${1##*/}
-  set_folder=$PWD/${undo%/*}
+  copies_root=$PWD/${undo%/*}
 }
 
 put_back() {
@@ -109,7 +109,7 @@ keep_original() {
 # keep_copy FILE edited|found
 # Sets $copy. A folder is moved there.
 keep_copy() {
-  copy=$set_folder/$2/${started:-$$}-undone$destination
+  copy=$copies_root/$2/${started:-$$}-undone$destination
   until is_absent "$copy"; do copy=$copy~; done
   (umask 077 && mkdir -p "${copy%/*}") || return
   if [ -d "$1" ] && [ ! -L "$1" ]; then mv "$1" "$copy"; else link_or_copy "$1" "$copy"; fi || return

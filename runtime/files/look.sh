@@ -16,8 +16,8 @@ forget_scratch() { rm -rf "$scratch"; }
 # Plans the set's last spec again.
 check() {
   begin_looking drift
-  [ -e "$home/wanted" ] || { echo "the set: not yet surveyed on this machine" && return; }
-  (survey_for "$home/wanted" && plan install "$home/wanted" drift) >"$scratch/errors" 2>&1 || {
+  [ -e "$set_folder/wanted" ] || { echo "the set: not yet surveyed on this machine" && return; }
+  (survey_for "$set_folder/wanted" && plan install "$set_folder/wanted" drift) >"$scratch/errors" 2>&1 || {
     sed 's/^error: /error: the set: /' "$scratch/errors" >&2
     exit 1
   }

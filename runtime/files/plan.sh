@@ -15,10 +15,10 @@ enter_set() {
   # A preview may come before there is a work folder.
   cd "$work" 2>/dev/null || cd "$job" || exit
   set_id=${record##*/}
-  home=sets/$set_id
-  manifest=$home/manifest
+  set_folder=sets/$set_id
+  manifest=$set_folder/manifest
   # While this folder holds a manifest, its journal says how to put the old files back.
-  undo=$home/undo
+  undo=$set_folder/undo
   # New files wait in a folder of this name beside their destination, so that each arrives by one rename.
   staging_name=.cdktf-provision-$set_id
   started=$(date -u +%Y%m%dT%H%M%SZ)-$$

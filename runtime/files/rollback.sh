@@ -48,13 +48,13 @@ To go on from the files as they are, move $work/$undo elsewhere. It holds the ol
 # What was edited on the host is kept for five applies. What was there before the set is kept for good.
 keep_copies() {
   for copies in edited found; do
-    [ ! -d "$undo/$copies" ] || { mkdir -p "$home/$copies" && mv "$undo/$copies" "$home/$copies/$started"; }
+    [ ! -d "$undo/$copies" ] || { mkdir -p "$set_folder/$copies" && mv "$undo/$copies" "$set_folder/$copies/$started"; }
   done
   drop_old_copies
 }
 
 drop_old_copies() {
-  set -- "$home"/edited/*
+  set -- "$set_folder"/edited/*
   while [ $# -gt 5 ]; do
     rm -rf "$1" || :
     shift

@@ -85,6 +85,7 @@ commit_member() {
   if [ -e "$job/health" ]; then
     { ! needs_check || cp "$job/health" "$record/health"; } && rm -f "$record/unchecked"
   elif [ -e "$record/health" ] || [ -e "$record/unchecked" ]; then
+    [ ! -e "$record/unchecked" ] || say "warning: the last health check here has not passed, and the code no longer has one." >&2
     rm -f "$record/health" "$record/unchecked"
   fi
   keep_job job

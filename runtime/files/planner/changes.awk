@@ -112,7 +112,7 @@ function differences(c,    at, notes) {
   return notes
 }
 
-function report_changes(    c, count, i, reported_change) {
+function report_changes(    c, count, i, place, reported_change) {
   for (c = 1; c <= change_count; c++) {
     if (change_verb[c] == "removed") reported_change[++count["lines"]] = c
     count[change_verb[c]]++
@@ -121,7 +121,8 @@ function report_changes(    c, count, i, reported_change) {
   }
   for (i = 1; i <= count["lines"]; i++) report_change(reported_change[i])
   for (i = 1; i <= node_kept_count; i++) {
-    if (!(node_kept_place[i] in change_vacates)) report(node_kept[node_kept_place[i]])
+    place = node_kept_place[i]
+    if (place in node_kept && !(place in change_vacates)) report(node_kept[place])
   }
   if (manifest_unreadable) {
     report("warning: the set's manifest is damaged or from a newer release. Nothing is removed, and every command runs.")

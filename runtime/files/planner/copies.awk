@@ -1,4 +1,9 @@
 # Which old files outlast the commit: those that were edited on the host, and those that were there before the set.
+#
+# Without a health check, a change is committed before its hooks run. While they are owed, "replaced" remembers what it
+# took the place of, so that a revert can put that back.
+#
+# fields REPLACED_RECORD: kind path copy digest mode owner replacement
 
 function plan_copies(    c, at, room) {
   room = 100 * 1024 * 1024
@@ -35,6 +40,41 @@ function write_copy(c, backup,    folder, copy, reason) {
   add("copies", "back_up " folder, backup)
   # Only the commit puts it there.
   copy = encoded(ENVIRON["WORK"]) "/" work_set_folder "/" copy_kind[c] "/" started change_place[c]
+  if (copy_kind[c] == "found") remember_replaced(c)
   reason = copy_kind[c] == "edited" ? "edited on the host" : "there before this set"
   add("tidy", "printf '%s\\n'", word("saved " change_path[c] " (it was " reason "; that version is in " copy ")"))
+}
+
+function remember_replaced(c,    at) {
+  at = change_place[c]
+  if (change_action[c] != "put" || host_kind[at] != "file" || !(at in node_wanted || at in edit_is_draft)) return
+  record("replaced\t" change_path[c] "\t" work_set_folder "/found/" started at "\t" host_content[at] "\t" host_mode[at] \
+    "\t" host_owner[at] "\t" change_content[c])
+}
+
+function is_unsettled(r) {
+  return "after" in manifest_owes || is_owed_for(record_path[r], manifest_owes)
+}
+
+function replaced_recall(r) {
+  if (!is_unsettled(r)) return
+  fields_of_record(r)
+  probe(record_path[r])
+  take_checksum(record_field[REPLACED_RECORD_COPY])
+}
+
+function replaced_drop(r,    path, at, copy, digest, c) {
+  if (!is_unsettled(r) || spec_is_partial) return
+  path = record_path[r]
+  at = host_place[path]
+  if (at in node_wanted || path in edit_draft_of || path in omitted_as_spelled) return record(record_text[r])
+  fields_of_record(r)
+  copy = record_field[REPLACED_RECORD_COPY]
+  digest = record_field[REPLACED_RECORD_DIGEST] ""
+  if (at in claim_on_node || at in claim_to_edit || checksum_of[copy] != digest) return
+  if (host_content[at] != record_field[REPLACED_RECORD_REPLACEMENT] "" && host_content[at] != had_at(at)) return
+  if (host_content[at] == "") return
+  c = put(path, at, 0, digest, copy, record_field[REPLACED_RECORD_MODE], record_field[REPLACED_RECORD_OWNER])
+  if (c) add_note(c, "back as it was before the change that failed")
+  forget_kept(at)
 }

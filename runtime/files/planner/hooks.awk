@@ -25,11 +25,14 @@ function is_owed(id,    is_check, is_whole_set) {
   is_whole_set = is_check || id == "after"
   if ((is_whole_set ? has_changes() : id in change_touches) || id in hook_is_inherited || id in manifest_owes) return 1
   if (!manifest_exists) return is_check
+  # The path that owed these commands may have been dropped, and the set may have run by another login meanwhile.
+  if (hook_digest[id] in hook_owed_digest || (id == "health" && manifest_is_revisited)) return 1
   if (!(id in manifest_hook)) return is_whole_set || id in hook_is_familiar
   return manifest_hook[id] != hook_digest[id]
 }
 
 function plan_hooks(    i, id, digest, owed) {
+  for (id in manifest_owes) if (id in manifest_hook && !(id in hook_digest)) hook_owed_digest[manifest_hook[id]] = 1
   for (i = 1; i <= hook_count; i++) {
     id = hook_id[i]
     digest = hook_digest[id]

@@ -26,7 +26,8 @@ function load_manifest(path, lines,    status, text, count, complete) {
   return complete ? count + 0 : -2
 }
 
-function read_manifest(    lines, count, i, field, type) {
+function read_manifest(    lines, count, i, field, type, id) {
+  for (id in manifest_has_state) manifest_is_revisited = 1
   count = load_manifest(work_set_folder "/manifest", lines)
   manifest_exists = count >= 0
   manifest_unreadable = count == -2
@@ -36,8 +37,10 @@ function read_manifest(    lines, count, i, field, type) {
     type = field[FACT_KIND]
     if (type == "machine") manifest_machine = field[FACT_VALUE] ""
     else if (type == "changed") manifest_last_change = field[FACT_VALUE] ""
-    else if (type == "state") add_state(field[FACT_VALUE])
-    else if (type != "hook") add_record(lines[i])
+    else if (type == "state") {
+      if (field[FACT_VALUE] in manifest_has_state) manifest_is_revisited = 0
+      add_state(field[FACT_VALUE])
+    } else if (type != "hook") add_record(lines[i])
     else manifest_hook[manifest_hook_id[++manifest_hook_count] = field[HOOK_ID]] = field[HOOK_DIGEST] ""
   }
 }

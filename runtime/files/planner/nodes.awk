@@ -79,6 +79,10 @@ function is_taken_over(path, at) {
   return 0
 }
 
+function forget_kept(at) {
+  delete node_kept[at]
+}
+
 # What the set gave the node last time.
 function had_at(at) {
   return at in node_old_content ? node_old_content[at] : ""

@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { Edit } from "cdktf-provision";
-import { block, installerTest } from "../../support/installer";
+import { block, installerTest, marked, treeOf } from "../../support/installer";
 
 installerTest("two sets that disagree about a file in one plan are refused, and again in the next", async (host) => {
   await host.apply({ plan: "p", files: { same: "1", shared: "x" } });
@@ -62,3 +62,11 @@ installerTest(
     expect([host.read("file"), host.read("edited")]).toEqual(["x\n", "a\n"]);
   },
 );
+
+installerTest("a set neither purges nor replaces the keys of a RemoteUser", async (host, lab) => {
+  lab.write("home/.ssh/authorized_keys", marked("keys", "ssh-ed25519 AAAA"));
+  lab.write("home/stray", "");
+  await host.apply({ directories: { home: { purge: true } } });
+  expect(await host.fail({ files: { "home/.ssh/authorized_keys": "" } })).toContain("holds the keys of a RemoteUser");
+  expect(treeOf(lab.path("home"))).toEqual([".ssh", ".ssh/authorized_keys"]);
+});

@@ -1,4 +1,5 @@
 import { readdirSync, renameSync, rmSync } from "node:fs";
+import { Content, Edit } from "cdktf-provision";
 import { installerTest, KILL, UNHEALTHY } from "../../support/installer";
 
 installerTest("a set whose validate reads its files can be emptied", async (host) => {
@@ -93,3 +94,38 @@ installerTest("a health check that was killed is owed too, in a set without hook
   renameSync(lab.path("kill"), lab.path("ill"));
   expect(await host.fail(set("old"))).toMatch(/undoing an interrupted run[^]*healthCheck failed/);
 });
+
+installerTest(
+  "a revert puts back the hand-made files that a change took over before its hook failed",
+  async (host, lab) => {
+    lab.write("hand", "by hand", 0o664);
+    lab.write("ports", "Port 22\n");
+    const good = { files: { a: "" }, afterFiles: ["cat hand ports >live", "! grep -q bad live"] };
+    await host.apply(good);
+    const edits = { ports: [Edit.line("Port bad", { replacing: "^Port" })] };
+    for (const hand of ["bad", "still bad"]) await host.fail({ ...good, files: { a: "", hand }, edits });
+    await host.apply(good);
+    expect(host.read("live")).toBe("by handPort 22\n");
+
+    await host.apply({ ...good, files: { a: "", hand: "ours" } });
+    expect([await host.apply(good), host.read("hand")]).toEqual([expect.stringContaining("kept hand"), "ours"]);
+  },
+);
+
+installerTest("commands that a dropped file still owes run if another path has them", async (host) => {
+  const file = (text: string) => ({ content: Content.text(text), onChange: ["cat d/* >live", "! grep -q bad live"] });
+  await host.apply({ files: { "d/a": file("ok") } });
+  await host.fail({ files: { "d/a": file("ok"), "d/b": file("bad") } });
+  await host.apply({ files: { "d/a": file("ok") } });
+  expect(host.read("live")).toBe("ok");
+});
+
+installerTest(
+  "a set that comes back to a login checks the health, and one that drops a failed check says so",
+  async (host, lab) => {
+    await host.apply(service("good"));
+    lab.write("crashed", "");
+    expect(await host.fail({ ...service("good"), state: "another ready" })).toContain("healthCheck failed");
+    expect(await host.apply({ ...service("good"), healthCheck: undefined })).toContain("has not passed");
+  },
+);

@@ -1,4 +1,14 @@
-import { lchownSync, lstatSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  chownSync,
+  lchownSync,
+  lstatSync,
+  mkdirSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { Content, Edit } from "cdktf-provision";
 import { Installer, rootInstallerTest, treeOf } from "../../support/installer";
 import { testWith } from "../../support/needs";
@@ -75,3 +85,16 @@ for (const tool of ["mkdir", "cp", "ln", "chown", "chmod", "rm", "mv"]) {
     expect([lstatSync(lab.path("home/own")).isSymbolicLink(), await facts()]).toEqual([true, before]);
   });
 }
+
+rootInstallerTest("a file that another user has put in the way decides no mode and no owner", async (host, lab) => {
+  scene(lab, {});
+  const plant = (name: string, mode: number) => {
+    chownSync(lab.write(name, ""), USER, USER);
+    chmodSync(lab.path(name), mode);
+  };
+  const content = Content.text("ours");
+  Object.entries({ "home/tool": 0o4711, "home/open": 0o622, "home/secret": 0o600 }).forEach((each) => plant(...each));
+  expect(await host.fail({ files: { "home/secret": { content, mode: "600" } } })).toContain("Give its owner");
+  await host.apply({ files: { "home/tool": { content, owner: "0" }, "home/open": { content, owner: "0" } } });
+  expect(["tool", "open"].map((name) => statSync(lab.path("home", name)).mode & 0o7777)).toEqual([0o710, 0o600]);
+});

@@ -26,23 +26,37 @@ function file_plan(o,    path, at, digest, origin, mode, owner, is_private, c) {
   if (looking == "preview") digest = foreseen_digest(o, op_field[FILE_DIGEST])
   else digest = looking == "drift" ? node_old_content[at] : checksum_of[file_source[o]]
   origin = origin_of(o, at)
-  is_private = stays_private(path, at, origin)
+  is_private = stays_private(o, at, origin)
   mode = is_private && op_field[FILE_DEFAULTED] == "true" ? file_private_mode[at] : octal(op_field[FILE_MODE])
   owner = owner_for(op_entry[o], is_private ? file_private_owner[at] : "")
   if (uid != 0 && user_in(owner) != uid) wrong(path " is private to another user. Set sudo: true.")
   check_agreement(at, path " other content", digest, host_content[at], had_at(at))
+  if (looking != "drift" && digest != host_content[at] && has_users_keys(at)) {
+    wrong(path " holds the keys of a RemoteUser, which this would drop. Give them all as its authorizedKeys.")
+  }
   record("file\t" path "\t" digest "\t" origin)
   c = put(path, at, op_entry[o], digest, file_source[o], mode, owner)
   if (c && mode != octal(op_field[FILE_MODE])) add_note(c, "it stays private, with mode " mode)
 }
 
-function stays_private(path, at, origin) {
+function stays_private(o, at, origin,    path) {
+  path = op_path[o]
   if (origin == "found" && !(at in node_old_origin) && host_kind[at] == "file" && host_mode[at] ~ /[0-3]$/) {
     file_private_mode[at] = host_mode[at]
     file_private_owner[at] = host_owner[at]
+    if (is_guarded(parent_of(at)) && is_stranger(user_in(host_owner[at]))) distrust_attributes(o, at)
   }
   if (at in file_private_mode) record("private\t" path "\t" file_private_mode[at] "\t" file_private_owner[at])
   return at in file_private_mode
+}
+
+# Whoever put the file there must gain nothing by it. A user can replace what is in that user's own folder anyway.
+function distrust_attributes(o, at,    group) {
+  group = substr(host_mode[at], 3, 1) + 0
+  file_private_mode[at] = "0" substr(host_mode[at], 2, 1) (group % 4 >= 2 ? group - 2 : group) "0"
+  if (entry_owner[op_entry[o]] != "") return
+  if (op_field[FILE_DEFAULTED] == "true" && user_in(host_owner[at]) == user_in(host_owner[parent_of(at)])) return
+  wrong(op_path[o] " is private to " shown_owner(host_owner[at]) ", who could have put it there. Give its owner.")
 }
 
 function file_recall(r) {

@@ -38,8 +38,9 @@ function purge_finish(o,    path, root, n, i, at, rules, is_spared, stays) {
   for (i = listing_size[n]; i >= 1; i--) {
     at = listing_item[n, i]
     if (at in change_vacates && !(at in node_wanted) && !(at in folder_is_needed)) continue
-    if (at in stays || at in is_spared || is_wanted_by_a_set(at) || host_kind[at] == "special") stays[parent_of(at)] = 1
-    else remove(path substr(at, length(root) + 1), at, "purged")
+    if (at in stays || at in is_spared || is_wanted_by_a_set(at) || host_kind[at] == "special" || has_users_keys(at)) {
+      stays[parent_of(at)] = 1
+    } else remove(path substr(at, length(root) + 1), at, "purged")
   }
 }
 
