@@ -1,6 +1,8 @@
 # shellcheck shell=sh
 # What other steps want of this machine, whatever their login or stack. A claim is a line: STEP KIND NAME VALUE.
 #
+# The script that includes this one first sets $claims_sort.
+#
 # The job folder's file "steps" comes from lib/system/claims.ts. Its first line is this step, its stack and its name
 # before movedFrom. Then each step of this sort in the stack has a line
 # STEP here|maybe whole|partial, and the claims of it that synth knows.
@@ -14,17 +16,22 @@ read -r this_step this_stack former_step <"$job/steps"
 # lock_machine NAME
 # The step's own lock is in its work folder, which other logins do not see. This one is held until the script ends.
 lock_machine() {
-  mkdir -p "$shared"
-  (umask 077 && mkdir -p "$shared/locks" "$shared/claims")
+  [ -d "$shared/claims" ] || { mkdir -p "$shared" && (umask 077 && mkdir -p "$shared/locks" "$shared/claims"); }
   set +f
   lock "$shared/locks/$1"
   set -f
 }
 
 # record_of STEP
-record_of() { echo "$shared/claims/${claims_sort:?}-$(echo "$1" | sha256sum | cut -c -16)"; }
+record_of() { printf '%s%.16s\n' "$shared/claims/${claims_sort:?}-" "$(echo "$1" | sha256sum)"; }
 
-records() { find "$shared/claims" -name "$claims_sort-*" ! -name '*.*' 2>/dev/null || :; }
+records() (
+  set +f
+  for each in "$shared/claims/$claims_sort"-*; do case ${each##*/} in *[.*]*) ;; *) echo "$each" ;; esac done
+)
+
+own_record=$(record_of "$this_step")
+if [ "$former_step" = "$this_step" ]; then old_record=$own_record; else old_record=$(record_of "$former_step"); fi
 
 # take_machine LOCK
 # What a kind does in "prepare". It defines own_claims, which prints lines of KIND NAME VALUE.
@@ -49,11 +56,16 @@ read_claims() {
 
 # A step that is refused has recorded its own too, or two could never change together.
 record_claims() {
-  { echo "$this_step" && sed "s|^|$this_step |"; } | write_whole "$(record_of "$this_step")"
-  [ "$former_step" = "$this_step" ] || rm -f "$(record_of "$former_step")"
+  claimed=$this_step
+  while IFS= read -r claim; do claimed="$claimed
+$this_step $claim"; done
+  { [ -e "$own_record" ] && [ "$(cat "$own_record")" = "$claimed" ]; } || printf '%s\n' "$claimed" | write_whole "$own_record"
+  [ "$old_record" = "$own_record" ] || rm -f "$old_record"
+  living=
+  while read -r each _; do living="$living $each"; done <"$job/steps"
   for each in $(records); do
     read -r recorded_step 2>/dev/null <"$each" || continue
-    case $recorded_step in "$this_stack"/*) cut -d ' ' -f 1 "$job/steps" | grep -qxF -e "$recorded_step" || rm -f "$each" ;; esac
+    case $recorded_step in "$this_stack"/*) is_in "$recorded_step" "$living" || rm -f "$each" ;; esac
   done
 }
 

@@ -13,7 +13,7 @@ note_made() {
 # has_just_made LINE
 has_just_made() { grep -qsxF -e "$1" "$UNDO/made"; }
 
-all_made() { cat "$MEMORY/made" "$(record_of "$this_step").made" "$(record_of "$former_step").made" 2>/dev/null || :; }
+all_made() { cat "$MEMORY/made" "$own_record.made" "$old_record.made" 2>/dev/null || :; }
 
 # has_made LINE
 has_made() { all_made | grep -qxF -e "$1"; }
@@ -27,7 +27,7 @@ made() { all_made | awk -v kinds=" $* " 'index(kinds, " " $1 " ") && !seen[$2]++
 commit_made() {
   [ -d "$UNDO" ] || return 0
   { all_made && cat "$UNDO/made" 2>/dev/null || :; } | awk '!seen[$0]++' | "${1:-cat}" | write_whole "$MEMORY/made"
-  rm -f "$(record_of "$this_step").made" "$(record_of "$former_step").made"
+  rm -f "$own_record.made" "$old_record.made"
 }
 
 # find_heir KIND NAME [VALUE]
@@ -46,4 +46,4 @@ hand_over() {
 # say_it_stays WHAT
 say_it_stays() { say "$1 stays: this step is not known to have made it"; }
 
-forget_step() { rm -f "$(record_of "$this_step")" "$(record_of "$this_step").made"; }
+forget_step() { rm -f "$own_record" "$own_record.made"; }

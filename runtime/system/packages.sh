@@ -10,11 +10,11 @@
 #   MANAGER_list         prints NAME VERSION for each package, with "-" for the version of one that is half there
 #   MANAGER_taken_along NAME...   prints all that their removal would remove
 
+claims_sort=packages
+
 . ./system/packages-back.sh
 . ./system/apt.sh
 . ./system/dnf.sh
-
-claims_sort=packages
 
 main() {
   for package in $install $remove; do

@@ -12,7 +12,7 @@ save_unit() {
   [ ! -f "$UNDO/unit" ] || flush "$UNDO/unit"
   find "${file%/*}" -type l >"$UNDO/links"
   flush "$UNDO/links"
-  echo "$(property ActiveState) $enablement" | write_whole "$UNDO/was"
+  echo "$active_state $enablement" | write_whole "$UNDO/was"
 }
 
 # about_to written|enabled|restarted
@@ -25,7 +25,7 @@ undo() {
   [ -e "$UNDO/was" ] || return 0
   read -r old_state old_enablement <"$UNDO/was"
   survey_unit
-  name=$(property Id)
+  name=$unit_id
   if [ ! -e "$UNDO/restarted" ]; then
     :
   elif is_in "$old_state" "inactive failed"; then
@@ -64,7 +64,7 @@ restore_file() {
 heal() {
   [ -e "$record/down" ] || return 0
   survey_unit
-  name=$(property Id)
+  name=$unit_id
   say "starting $name again, as it was"
   echo "$name did not come up again" >"$job/cause"
   restart_unit
@@ -74,6 +74,7 @@ heal() {
 }
 
 remove() {
+  read_claims
   if find_heir service "$name"; then
     say "$name stays, since $heir wants it"
     all_made | hand_over
@@ -87,14 +88,14 @@ remove() {
 take_unit_away() {
   given=$name
   survey_unit
-  name=$(property Id)
+  name=$unit_id
   if has_made "started $given"; then
     stop_unit
     say "stopped $name"
   else
     say "$name is not stopped: this step is not known to have started it"
   fi
-  if has_made "enabled $given" && [ "$(property LoadState)" = loaded ]; then
+  if has_made "enabled $given" && [ "$load_state" = loaded ]; then
     systemctl disable --quiet "$name"
   fi
   if has_made "unit $given"; then

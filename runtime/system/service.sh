@@ -5,28 +5,27 @@
 # its text. It is restarted if that, or a step that it follows, has changed since the last time that it came up. The file
 # service-NAME in the work folder says how those were then.
 
+claims_sort=service
+
 . ./system/service-back.sh
 . ./system/systemd.sh
 
-claims_sort=service
-
 prepare() {
   take_machine "$name"
-  read_claims
   is_applying || return 0
   survey_unit
-  [ "$(property LoadState):$(property NeedDaemonReload)" = loaded:no ] || is_unit_different || { systemctl daemon-reload && survey_unit; }
+  [ "$load_state:$needs_reload" = loaded:no ] || is_unit_different || { systemctl daemon-reload && survey_unit; }
 }
 
 check() {
   is_applying || survey_unit
   survey_enablement
   recall "$memory" >"$job/known"
-  { [ ! -e "$job/unit" ] || sha256sum <"$job/unit"; } >"$job/inputs"
-  stamps | tee "$job/stamps" >>"$job/inputs"
+  stamps >"$job/stamps"
+  { [ -z "$digest" ] || echo "$digest  -"; stamps; } >"$job/inputs"
   if is_unit_different; then
     check_unit_file
-  elif [ "$(property LoadState):$verb" = not-found:preview ]; then
+  elif [ "$load_state:$verb" = not-found:preview ]; then
     differs "$name is missing" "enable and start $name, after $name exists"
     return
   else
@@ -42,7 +41,7 @@ check() {
 }
 
 check_unit_file() {
-  [ "$verb" = check ] || { read_claims && require_agreement unit "$name" "$(unit_digest)" "this would replace $file"; }
+  [ "$verb" = check ] || { read_claims && require_agreement unit "$name" "$digest" "this would replace $file"; }
   [ ! -d "$file" ] || fail "$file is a folder. Move it away."
   if [ ! -e "$file" ] && [ ! -L "$file" ]; then
     differs "$file is missing" "create $file"
@@ -56,7 +55,7 @@ check_unit_file() {
 apply() {
   save_unit
   # What a later change starts or enables again was not made by the step.
-  if [ ! -e "$work/$memory" ] || [ "$(cat "$job/known")" = owed ] || [ "$(property LoadState)" = not-found ]; then note_first_state; fi
+  if [ ! -e "$work/$memory" ] || [ "$(cat "$job/known")" = owed ] || [ "$load_state" = not-found ]; then note_first_state; fi
   is_new=
   ! is_unit_different || install_unit
   if [ -n "$is_new" ] || is_stale; then
@@ -66,7 +65,7 @@ apply() {
     check_loaded
     survey_enablement
   fi
-  name=$(property Id)
+  name=$unit_id
   ! needs_enabling || { about_to enabled && enable_unit; }
   warn_unless_started_at_boot
   if [ -n "$is_new" ] || ! is_up; then bring_up; else say "$name is running"; fi
@@ -81,7 +80,7 @@ note_first_state() {
 verify() { :; }
 
 leave_as_is() {
-  name=$(property Id)
+  name=$unit_id
   ! needs_enabling || enable_unit
   warn_unless_started_at_boot
   say "$name is running"
@@ -105,24 +104,25 @@ check_settings() {
   file=/etc/systemd/system/$name
   # It keeps the name that was given, even if that is an alias.
   memory=service-$name
+  digest=
+  [ ! -e "$job/unit" ] || digest=$(sha256sum <"$job/unit")
+  digest=${digest%% *}
 }
-
-unit_digest() { sha256sum <"$job/unit" | cut -c -64; }
 
 own_claims() {
   printf '%s\n' "service $name running"
-  [ ! -e "$job/unit" ] || printf '%s\n' "unit $name $(unit_digest)"
+  [ ! -e "$job/unit" ] || printf '%s\n' "unit $name $digest"
 }
 
-is_unit_different() { [ -e "$job/unit" ] && ! is_same_file "$file" "$job/unit"; }
+is_unit_different() { [ -e "$job/unit" ] && { [ ! -f "$file" ] || [ "$(sha256sum <"$file")" != "$digest  -" ]; }; }
 
 # has_news FILE
-has_news() { awk 'FILENAME == ARGV[1] { known[$0]; next } !($0 in known) { found = 1 } END { exit !found }' "$job/known" "$1"; }
+has_news() { [ -s "$1" ] && awk 'FILENAME == ARGV[1] { known[$0]; next } !($0 in known) { found = 1 } END { exit !found }' "$job/known" "$1"; }
 
-is_stale() { grep -qx owed "$job/known" || has_news "$job/inputs"; }
+is_stale() { { [ -s "$job/known" ] && grep -qx owed "$job/known"; } || has_news "$job/inputs"; }
 
 # Until it has come up, a restart is owed, whatever the next run's inputs are. A unit that keeps crashing looks active.
-owe_restart() { { recall "$memory" | grep -vx owed || :; echo owed; } | remember "$memory"; }
+owe_restart() { { grep -vx owed "$job/known" || :; echo owed; } | remember "$memory"; }
 
 # What another step has noted of its own stays. The stamps of steps other than sets would pile up.
 remember_inputs() {

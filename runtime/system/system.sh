@@ -10,7 +10,7 @@ set -f
 # shellcheck source=/dev/null
 . "$job/settings"
 
-is_root() { [ "$(id -u)" = 0 ]; }
+is_root() { [ "${own_uid:=$(id -u)}" = 0 ]; }
 
 # require_root WHAT_FOR
 require_root() { is_root || fail "only root can $1. Set sudo: true."; }
@@ -52,4 +52,4 @@ remember() {
   flush "$work"
 }
 
-recall() { cat "$work/$1" 2>/dev/null || :; }
+recall() { [ ! -e "$work/$1" ] || cat "$work/$1" 2>/dev/null || :; }

@@ -7,40 +7,45 @@
 # The built-in client gives the step a terminal.
 export SYSTEMD_COLORS=0 SYSTEMD_LOG_COLOR=0 SYSTEMD_URLIFY=0 SYSTEMD_PAGER=cat
 
-PULLERS=WantedBy,RequiredBy,UpheldBy,BoundBy,TriggeredBy
-
 survey_unit() {
   properties=$(systemctl show "$name" --property \
-    "Id,LoadState,FragmentPath,NeedDaemonReload,ActiveState,Type,Result,InvocationID,Triggers,$PULLERS")
-}
-
-# property NAME[,NAME...]
-# Prints what the last survey found.
-property() {
+    Id,LoadState,FragmentPath,NeedDaemonReload,ActiveState,Type,Result,InvocationID,Triggers,WantedBy,RequiredBy,UpheldBy,BoundBy,TriggeredBy)
+  unit_id=$name fragment='' unit_type='' unit_result='' invocation='' triggered='' pullers=''
   while IFS='=' read -r key value; do
-    case ,$1, in *",$key,"*) [ -z "$value" ] || printf '%s\n' "$value" ;; esac
+    case $key in
+    Id) unit_id=$value ;;
+    LoadState) load_state=$value ;;
+    FragmentPath) fragment=$value ;;
+    NeedDaemonReload) needs_reload=$value ;;
+    ActiveState) active_state=$value ;;
+    Type) unit_type=$value ;;
+    Result) unit_result=$value ;;
+    InvocationID) invocation=$value ;;
+    Triggers) triggered=$value ;;
+    *By) pullers=$pullers$value ;;
+    esac
   done <<END
 $properties
 END
 }
 
-is_up() { is_in "$(property ActiveState)" "active reloading refreshing"; }
+is_up() { is_in "$active_state" "active reloading refreshing"; }
 
-has_run_once() { [ "$(property ActiveState):$(property Type):$(property Result)" = inactive:oneshot:success ]; }
+has_run_once() { [ "$active_state:$unit_type:$unit_result" = inactive:oneshot:success ]; }
 
 check_loaded() {
-  case $(property LoadState) in
+  case $load_state in
   loaded) ;;
   not-found) fail "the host has no unit $name. Give unit, or install its package first." ;;
-  masked) fail "$name is masked by $(property FragmentPath). If it is meant to run, remove that file." ;;
+  masked) fail "$name is masked by $fragment. If it is meant to run, remove that file." ;;
   *) give_up "has a unit file that systemd cannot use" ;;
   esac
 }
 
 # Its status is 0 for many states in which nothing starts the unit.
-survey_enablement() { enablement=$(systemctl is-enabled -- "$(property Id)" 2>/dev/null | tail -n 1); }
+survey_enablement() { enablement=$(systemctl is-enabled -- "$unit_id" 2>/dev/null) || :; enablement=${enablement##*[[:space:]]}; }
 
-is_pulled_in() { [ -n "$(property "$PULLERS")" ]; }
+is_pulled_in() { [ -n "$pullers" ]; }
 
 # A unit also counts as enabled by an alias alone, or by the links of an earlier [Install].
 needs_enabling() {
@@ -54,7 +59,7 @@ needs_enabling() {
 is_disabled() {
   case $enablement in
   disabled | enabled-runtime) ;;
-  linked*) has_install "$(property FragmentPath)" ;;
+  linked*) has_install "$fragment" ;;
   '' | not-found | masked* | static) has_install "$job/unit" ;;
   *) false ;;
   esac
@@ -69,7 +74,7 @@ enable_unit() {
 }
 
 warn_unless_started_at_boot() {
-  case $enablement:$(property FragmentPath) in
+  case $enablement:$fragment in
   generated:*) is_pulled_in || warn "$name will not start at boot: it is generated, and nothing wants it." ;;
   *:/run/* | *-runtime:*) warn "$name will not start at boot: it is set up in /run, which a reboot empties." ;;
   *) is_pulled_in || warn "$name will not start at boot: nothing wants it. Give it [Install] with WantedBy=multi-user.target." ;;
@@ -78,7 +83,7 @@ warn_unless_started_at_boot() {
 
 restart_unit() {
   served=
-  case $name in *.socket) served=$(property Triggers) ;; esac
+  case $name in *.socket) served=$triggered ;; esac
   running=
   for unit in $served; do is_in "$(systemctl show --property ActiveState --value -- "$unit")" "inactive failed" || running="$running $unit"; done
   # shellcheck disable=SC2086 # The lists are to be split.
@@ -92,17 +97,17 @@ restart_unit() {
 }
 
 stop_unit() {
-  is_in "$(property ActiveState)" "inactive failed" || systemctl stop "$name"
+  is_in "$active_state" "inactive failed" || systemctl stop "$name"
   systemctl reset-failed "$name" 2>/dev/null || :
 }
 
 check_it_stays_up() {
   survey_unit
-  first=$(property InvocationID)
+  first=$invocation
   sleep 3
   survey_unit
   if is_up; then
-    [ "$(property InvocationID)" = "$first" ] || give_up "did not stay up"
+    [ "$invocation" = "$first" ] || give_up "did not stay up"
   elif ! has_run_once; then
     give_up "did not stay up"
   fi
@@ -111,7 +116,7 @@ check_it_stays_up() {
 # give_up WHAT_HAPPENED [UNIT]
 give_up() {
   is_in "$verb" "check preview" || journalctl --sync 2>/dev/null || :
-  origin=$(property FragmentPath)
+  origin=$fragment
   if [ ! -e "$job/unit" ] && [ "$origin" = "/etc/systemd/system/$name" ]; then
     origin="$origin, which stays there when unit is taken out of the code"
   fi

@@ -5,11 +5,12 @@
 # A user: see steps/contract.sh. The settings give $name, $system, $home, $shell and $groups; the file "keys" may be empty.
 # In the work folder, user-NAME has the groups that any step has added, and found-user-NAME says that none made the user.
 
+claims_sort=user
+
 . ./system/user-back.sh
 . ./system/home.sh
 . ./system/keys.sh
 
-claims_sort=user
 run_as=$name
 
 prepare() {
