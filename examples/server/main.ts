@@ -29,11 +29,12 @@ const host = new SshHost(stack, "box", {
     privateKeyPath: keyPath.stringValue,
   },
   removeOrphans: true,
+  preview: true,
 });
-const asRoot = { host, sudo: true };
+const asRoot = { host, sudo: true, detectDrift: true };
 
 const nginx = new RemotePackages(stack, "nginx", { ...asRoot, install: ["nginx", "curl"] });
-const account = new RemoteUser(stack, "account", { ...asRoot, name: "app", system: true });
+const account = new RemoteUser(stack, "account", { ...asRoot, name: "app", system: true, shell: "/usr/sbin/nologin" });
 
 const program = new RemoteFiles(stack, "program", {
   ...asRoot,

@@ -5,7 +5,7 @@ import { guestTest } from "../support/needs";
 import { Project } from "../support/project";
 
 guestTest(
-  "the server example keeps answering through a bad site, a revert, a rename, a 500 and a removal",
+  "the server example takes over a machine made by hand, repairs drift, and keeps answering through a bad site, a revert, a rename, a 500 and a removal",
   async (lab) => {
     const guest = await Guest.start(lab);
     const project = new Project(lab).setVariables(guest.variables);
@@ -18,8 +18,39 @@ guestTest(
       );
 
     writeFileSync(`${sites}/blog`, "server { listen 81; return 204; }\n");
-    await (await synth()).apply();
+    await guest.sh(`useradd -r -s /bin/sh app; mkdir /opt/app; echo 'sleep;' >/opt/app/server.pl
+      printf '[Service]\\nExecStart=/usr/bin/perl /opt/app/server.pl\\n' >/etc/systemd/system/app.service
+      systemctl start app`);
+    const preview = await (await synth()).plan();
+    for (const action of [
+      "nginx: install nginx",
+      "account: change the shell of app (not made by the library) from /bin/sh to /usr/sbin/nologin",
+      "program: overwrite /opt/app/server.pl (not made by the library)",
+      "program: create /var/lib/app/",
+      "service: overwrite /etc/systemd/system/app.service (not made by the library)",
+      "service: enable app.service",
+      "service: restart app.service",
+      "sites: create /etc/nginx/sites-available/blog",
+    ]) {
+      expect(preview.slice(preview.indexOf("Preview of")).replace(/\s+/g, " ")).toContain(action);
+    }
+    expect(await guest.sh("ls -A /home/deploy /var/lib | grep cdktf || :")).toBe("");
+    await project.apply();
     await expectSites("app blog");
+
+    await guest.sh("dpkg -r nginx nginx-common; systemctl stop app; usermod -s /bin/bash app");
+    // An apply starts with its plan.
+    const [repairPlan] = (await project.apply()).output.split("\nPlan: ");
+    for (const difference of [
+      "nginx is not installed",
+      "app.service is not running",
+      "the shell of app is /bin/bash",
+    ]) {
+      expect(repairPlan).toContain(difference);
+    }
+    await expectSites("app blog");
+    expect(await guest.sh("getent passwd app | cut -d : -f 7")).toBe("/usr/sbin/nologin\n");
+    expect(await project.plan()).toContain("No changes");
 
     writeFileSync(`${sites}/bad`, "server { lissen 82; }\n");
     expect(await (await synth()).failToApply()).toMatch(/unknown directive "lissen".*The old files are in place/);
@@ -44,5 +75,5 @@ guestTest(
     expect((await (await synth()).apply()).output).toContain("app.service is running");
     await expectSites("main", "Greetings");
   },
-  900_000,
+  1_200_000,
 );

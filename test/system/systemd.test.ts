@@ -72,6 +72,7 @@ guestTest(
     expect([...first.matchAll(/warning: (\S+) will not start at boot/g)].map(([, name]) => name)).toEqual([
       "static.service",
     ]);
+    expect(first).toMatch(/follower_run\w*: Creation complete/);
     expect(first).toContain("masked.service is masked by");
     expect(first).toContain("the text of the unit empty.service is empty");
     expect(first).toContain("shaky.service did not stay up");
@@ -88,19 +89,18 @@ guestTest(
         web: { unit: Content.text(`[Service]\nType=oneshot\nExecStart=/bin/false\n${AT_BOOT}`) },
         rival: { name: "static", unit: token(SLEEPS + AT_BOOT) },
         "ear.socket": { unit: ear("/run/b") },
-        idle: { healthCheck: { inline: ["systemctl is-active idle >/etc/idle", "false"], timeout: "1s" } },
+        idle: { healthCheck: { inline: ["false"], timeout: "1s" } },
       })),
     );
     expect(second).toContain("this would replace /etc/systemd/system/static.service, against what test/static wants");
     expect(second).toMatch(/web.service did not start.*put the old \S+ back.*starting web.service again/);
     expect(second).toMatch(/static.service did not stay up.*its change stays.*give that step a healthCheck/);
+    expect(second).toMatch(/starting idle.service.*running healthCheck/);
     expect(first + second).not.toContain("\x1b[");
     expect(await states("web idle ear.socket ear.service")).toBe(
       "active enabled\ninactive disabled\nactive enabled\nactive static\n",
     );
-    expect(await guest.sh("cat /etc/met /etc/idle; grep -o '/run/[ab]$' /proc/net/unix")).toBe(
-      "1\n2\nactive\n/run/b\n",
-    );
+    expect(await guest.sh("cat /etc/met; grep -o '/run/[ab]$' /proc/net/unix")).toBe("1\n2\n/run/b\n");
 
     const { output } = await project.apply(services(() => ({ web })));
     expect(output).toContain("brief@one.service is not stopped");
