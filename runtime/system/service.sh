@@ -73,7 +73,7 @@ apply() {
 
 note_first_state() {
   is_up || note_made "started $name"
-  case $enablement in '' | not-found | disabled) note_made "enabled $name" ;; esac
+  case $enablement in '' | not-found | disabled | enabled-runtime) note_made "enabled $name" ;; esac
 }
 
 # It has been seen to stay up.
