@@ -3,7 +3,7 @@ import { Content } from "../content/content";
 import { base64Of, checkSize, MAX_TEXT_BYTES } from "../content/payload";
 import { refuse, show, within } from "../errors";
 import type { Commands } from "../provisioners/commands";
-import { shellText, writeDecoded } from "../shell/quote";
+import { assignments, shellText, writeDecoded } from "../shell/quote";
 import { Job, type JobRole } from "../steps/job";
 import type { Kind, Work } from "../steps/kind";
 import { Member } from "../steps/member";
@@ -143,8 +143,8 @@ function workOf({ target, record, health }: Member, props: RemoteResourceProps):
     ...files.map(([name, base64]) => writeDecoded(`"$job/files/${name}"`, base64)),
   ];
   if (props.user != null) data.push(writeDecoded('"$job/user"', shellText(props.user, "user").base64));
-  const write = (some: [string, Job][]): Text[] => [...some.map(([name, job]) => job.write(name)), ...data];
-  const forCheck = write(jobs.slice(0, 1));
+  const environment = assignments(props.environment ?? {}, "environment").base64.digest;
+  const forCheck = [jobs[0][1].writeInParts("check"), ...data];
   return {
     triggers: () => ({
       machine: target.identity,
@@ -156,7 +156,7 @@ function workOf({ target, record, health }: Member, props: RemoteResourceProps):
       triggers: triggersDigest(props.triggers),
       health: health?.digest,
     }),
-    files: () => write(jobs),
+    files: () => [...jobs.map(([name, job]) => job.write(name)), ...data, text`echo ${environment} >"$job/environment"\n`],
     preview: (isLeftOut) => (isLeftOut(...forCheck) ? undefined : forCheck),
     needsMending: true,
   };

@@ -21,8 +21,10 @@ export interface Removable {
   /** Both, as a plan knows them. */
   readonly recordsAtPlan: Text;
   readonly done: Dependency;
-  /** Whether to apply it again after another's removal, which cannot know what this one wants. */
-  readonly needsMending: boolean;
+  /** Its line of `runtime/steps/member.sh`, to check it after another's removal. */
+  readonly line: Text;
+  /** The address whose replacement runs it again. */
+  readonly address: Text;
   /** Nothing, if it is to stay when it leaves the code. */
   readonly removal?: Removal;
 }
@@ -83,9 +85,9 @@ export class Orphans {
 
   private addSweep(name: string): void {
     const { target, steps, keeper } = this;
-    const recordsOf = (some: Removable[]): Text =>
+    const records = (): Text =>
       Text.join(
-        some.map(({ record }) => record),
+        steps.map(({ record }) => record),
         " ",
       );
     const commands = (): Text =>
@@ -94,8 +96,8 @@ export class Orphans {
         ...steps.map(({ record, removal }) =>
           removal ? text`require_record ${removal.repairAddress.base64} ${record}\n` : "",
         ),
-        text`fail_if_emptied\nremove_orphans ${keeper.name} ${recordsOf(steps)}\n`,
-        text`mend ${recordsOf(steps.filter(({ needsMending }) => needsMending))}\n`,
+        ...steps.map(({ address, line }) => text`add_survivor ${address.base64} ${line}\n`),
+        text`fail_if_emptied\nremove_orphans ${keeper.name} ${records()}\nmend\n`,
       ]);
     const { willRun } = addTask(target, target.stack, name, {
       type: "terraform_data",

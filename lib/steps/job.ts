@@ -104,6 +104,12 @@ export class Job {
     return writeDecoded(`"$job/${name}"`, text`${this.settings()}${this.commands}`.base64);
   }
 
+  /** The same for a preview, where what Terraform computes is kept in the state: no literal is joined to a token. */
+  public writeInParts(name: string): Text {
+    const append = (part: Piece): Text => writeDecoded(`>"$job/${name}"`, text`${part}`.base64);
+    return text`${this.settings()}${this.commands}`.map(append, append);
+  }
+
   /** The first part of the job's file. */
   public settings(folder = this.folder): Text {
     return Text.join([

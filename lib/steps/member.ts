@@ -98,7 +98,7 @@ export class Member {
     };
   }
 
-  /** Whether the host needs its job later. */
+  /** Whether the host must have its job later, so that it runs again to leave that there. */
   private get isKept(): boolean {
     return Boolean(this.drift) || this.isDestroyed || Boolean(this.orphans && this.work.needsMending);
   }
@@ -110,13 +110,14 @@ export class Member {
       writeScripts(...this.kind.scripts),
       ...work.files(),
       ...this.ownFiles(record.path, record.formerPath, (other) => text`${other.path} ${other.formerPath}`),
+      ...(this.onlyIf ? [this.onlyIf.write("only-if")] : []),
       ...(health ? [health.write("health")] : []),
       ...(this.isFollowed ? [text`true >"$job/followed"\n`] : []),
     ];
     // A failure that the user accepts counts as done. Being cut off does not: the signal ends the script first.
     const tolerance = work.onFailure === "continue" ? " || :" : "";
     const commands = Text.join([
-      work.keeps === "nothing" ? keepsOnlyIf : this.isKept ? "keep_all\n" : "",
+      work.keeps === "nothing" ? keepsOnlyIf : this.isKept || removable ? "keep_all\n" : "",
       work.opening?.() ?? "",
       drift ? writeDecoded('"$job/drift"', drift.base64) : "",
       removable ? this.orphans!.enrol(removable) : "",
@@ -130,7 +131,6 @@ export class Member {
     return [
       writeLines('"$job/member"', text`${this.line(record, former)}\n`),
       ...(follows.length ? [writeLines('"$job/follows"', Text.join(follows))] : []),
-      ...(this.onlyIf ? [this.onlyIf.write("only-if")] : []),
     ];
   }
 
@@ -171,7 +171,8 @@ export class Member {
       formerRecord: record.formerPath,
       recordsAtPlan: text`${record.pathAtPlan} ${record.formerPathAtPlan}`,
       done: this.step.last,
-      needsMending: Boolean(work.needsMending),
+      line: this.line(record.path, record.formerPath),
+      address: this.step.step.instanceAddress,
       removal: this.isDestroyed ? removal : undefined,
     };
     this.orphans.add(removable);
@@ -184,14 +185,15 @@ export class Member {
     if (preview && kind.asRoot) target.refuseSudoPassword("preview");
     const commands = (isLeftOut: LeftOut): Text | undefined => {
       const files = work.preview ? work.preview(isLeftOut) : isLeftOut(...work.files()) ? undefined : work.files();
-      if (!files || (this.onlyIf && isLeftOut(this.onlyIf.write("only-if")))) return undefined;
+      const onlyIf = this.onlyIf ? [this.onlyIf.writeInParts("only-if")] : [];
+      if (!files || isLeftOut(...onlyIf)) return undefined;
       const own = this.ownFiles(
         record.pathAtPlan,
         record.formerPathAtPlan,
         (other) => text`${other.pathAtPlan} ${other.formerPathAtPlan}`,
       );
       const name = writeDecoded('"$job/name"', text`${this.scope.node.path}`.base64);
-      return text`add_member ${record.tag}\n${name}lend_scripts\n${previewable([...files, ...own])}`;
+      return text`add_member ${record.tag}\n${name}lend_scripts\n${previewable([...files, ...onlyIf, ...own])}`;
     };
     preview?.add({ willRun: this.ifHere(this.step.willRun, false), scripts: kind.scripts, commands });
   }

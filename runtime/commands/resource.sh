@@ -1,8 +1,8 @@
 # shellcheck shell=sh
 # Usage: sh resource.sh JOB_FOLDER VERB
 #
-# A user's own kind: see steps/contract.sh. The job folder holds the jobs "check" and "apply", and may hold "undo",
-# "remove", "user" and the folder "files".
+# A user's own kind: see steps/contract.sh. The job folder holds the jobs "check" and "apply" and a digest of
+# their "environment", and may hold "undo", "remove", "user" and the folder "files".
 
 . ./steps/contract.sh
 . ./supervise.sh
@@ -14,6 +14,7 @@ loose=
 main() {
   on_exit clean_up
   [ ! -e "$job/user" ] || move_folders
+  made=$record/made$user
   export UNDO MEMORY FILES
   follow_contract "$1"
 }
@@ -57,7 +58,7 @@ check() {
 
 apply() {
   say "$(cat "$job/differences")"
-  can_undo || echo "It has no undo, so what apply did stays." >"$job/outcome"
+  can_undo || { echo "It has no undo, so what apply did stays." >"$job/outcome" && note_made; }
   run_here run.sh apply quietly
   flush_disks_of "$MEMORY"
 }
@@ -73,10 +74,28 @@ can_undo() { [ -e "$job/undo" ]; }
 
 undo() { run_here run.sh undo; }
 
-when_committed() { [ ! -e "$job/changed" ] || { true >"$record/made" && flush "$record"; }; }
+# With another environment, remove could name a thing that was only found. So it stays as of the last real change.
+when_committed() {
+  if [ -e "$job/changed" ] || [ "$(head -n 1 "$made" 2>/dev/null)" = "# $(cat "$job/environment")" ]; then note_made; fi
+}
+
+note_made() {
+  {
+    echo "# $(cat "$job/environment")"
+    [ ! -e "$job/kept" ] || [ ! -e "$job/remove" ] || cat "$job/remove"
+  } >"$made.next"
+  flush "$made.next"
+  mv -f "$made.next" "$made"
+  flush "$record"
+}
 
 remove() {
-  if [ -e "$record/made" ]; then run_here run.sh remove; else say "it stays: the host was that way before"; fi
+  if [ "$(sed -n 2p "$made" 2>/dev/null)" ]; then
+    cp "$made" "$job/remove"
+    run_here run.sh remove
+  else
+    say "it stays: this step is not known to have made it"
+  fi
 }
 
 main "$1"

@@ -7,9 +7,10 @@
 #   ID.turns    its batchSize
 #   ID.failed   its own commands have failed once
 #   .order      the IDs, in the order of the code
-#   .mend       a user's own remove has run, and the steps that stay have yet to be checked
+#   .mend/      see mending.sh
 
 . ./steps/runner.sh
+. ./steps/mending.sh
 
 # enrol KEEPER SUDO NAME BATCH_SIZE RECORD FORMER_RECORD
 # The file "removal" has the spec. A record ends in a slash on a machine where the member is not.
@@ -35,12 +36,7 @@ release() {
 
 # require_record ADDRESS RECORD
 # A destroy that stops half way can have removed a member that is still in the state.
-require_record() { [ -z "${2#*/}" ] || [ -d "$work/$2" ] || emptied="${emptied:-} -replace=$(quote "$(echo "$1" | base64 -d)")"; }
-
-fail_if_emptied() {
-  [ -z "${emptied:-}" ] || fail "a step is in the state, but what it made has been removed. To make it again, run:
-terraform apply$emptied"
-}
+require_record() { [ -z "${2#*/}" ] || [ -d "$work/$2" ] || note_emptied "$1"; }
 
 # require_no_orphans KEEPER
 require_no_orphans() {
@@ -108,7 +104,7 @@ remove_orphan() {
   if [ -e "$job/member" ]; then
     say "removing what has left the code: $orphan_name"
     read_member
-    [ "$program" != resource.sh ] || true >"$enrolments/.mend"
+    [ "$program" != resource.sh ] || note_survivors || return
     holding_lock act remove || may_give_up || return
   fi
   forget_record "$work/sets/$orphan"
@@ -143,18 +139,6 @@ may_give_up() {
     return 1
   fi
   say "warning: for $orphan_name, $cause again, and is given up."
-}
-
-# mend RECORD...
-# A user's own remove may have taken away what another of the user's steps wants, as after a rename.
-mend() {
-  [ -e "$enrolments/.mend" ] || return 0
-  for living do
-    [ -d "$work/$living/job" ] && [ ! -d "$work/$living/skipped" ] || continue
-    cp -R "$work/$living/job" "$job/${living#*/}"
-    run_members "${living#*/}"
-  done
-  rm -f "$enrolments/.mend"
 }
 
 # preview_orphans KEEPER RECORD...

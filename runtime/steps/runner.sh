@@ -128,6 +128,8 @@ reversed() {
 undo_member() {
   undid=0
   if [ -e "$record/undo" ]; then act undo && undone="$member $undone" || undid=1; fi
+  # What could not be undone is still to be removed, if the member now leaves the code.
+  [ "$undid" = 0 ] || [ -d "$record/job" ] || [ ! -e "$job/kept" ] || keep_job job
   [ ! -e "$job/outcome" ] || outcomes="$outcomes $(cat "$job/outcome")"
   return "$undid"
 }

@@ -92,7 +92,16 @@ run_survey() {
     [ -z "$first_as_root" ] || launch_as_root ask.sh "$1" $first_as_root
     wait "$asking"
   }
-  for each in $later; do "${each%:*}" ask.sh "$1" "${each#*:}"; done
+  for each in $later; do "${each%:*}" ask.sh "$1" "${each#*:}" && note_doubt "${each#*:}"; done
+}
+
+# note_doubt TAG
+note_doubt() {
+  [ ! -s "$survey/$1/answer" ] || return 0
+  while read -r followed _; do
+    grep -qsE '(^|is )not previewed|^cannot be checked' "$survey/$followed/answer" || continue
+    echo "not previewed, because it follows $(cat "$survey/$followed/name")" >"$survey/$1/answer"
+  done <"$survey/$1/follows"
 }
 
 # report_on TAG STORED_REPORT PREFIX

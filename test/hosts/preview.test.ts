@@ -63,12 +63,16 @@ previewTest("an unknown value or a secret holds back only its own step", async (
     const check = ['test -e "done-$VALUE"'];
     const props = { check, apply: ['touch "done-$VALUE"'], undo: undefined };
     settingOn(host, `plain${round}`, props, "plain");
-    settingOn(host, `${round}${secret}`, props, "secret-step");
+    const runOn = [settingOn(host, `${round}${secret}`, props, "secret-step")];
+    new RemoteCommand(stack, "restart", { host, runOn, inline: ["true"] });
+    const REGION = new TerraformVariable(stack, "region", { default: "north" }).stringValue;
+    settingOn(host, "", { check: ["true"], environment: { REGION, WORD: "literal-word" } }, "mixed");
     settingOn(host, `${round}${new DataResource(stack, "late").id}`, props, "computed");
   };
   const certain = [
     "test/plain: apply, because check failed",
     "test/secret-step: not previewed, because it has a sensitive value",
+    "test/restart: not previewed, because it follows test/secret-step",
   ];
   expect(linesOf(await project.plan(build(1)))).toEqual(certain);
   await project.apply();
@@ -77,4 +81,7 @@ previewTest("an unknown value or a secret holds back only its own step", async (
   expect(project.state.replace(/"default":.*/, "") + output).not.toMatch(
     new RegExp(`hunter2|${btoa("hunter2").slice(0, 8)}`),
   );
+  const decoded = project.state.match(/(?<=\\n)[\w+/]{8,}=*/g)!.map((word) => Buffer.from(word, "base64").toString());
+  expect(decoded).toContainEqual(expect.stringContaining("north"));
+  expect(decoded).not.toContainEqual(expect.stringContaining("literal-word"));
 });

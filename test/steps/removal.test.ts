@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { Op, TerraformCount } from "cdktf";
-import { Content, RemoteFiles, RemovalPolicy, SshHost } from "cdktf-provision";
+import { Content, RemoteFiles, RemoteResource, RemovalPolicy, SshHost } from "cdktf-provision";
 import { startFleet } from "../support/fleet";
 import { applyTest, opensshTest, setUp } from "../support/needs";
 import { Project } from "../support/project";
@@ -37,6 +37,50 @@ applyTest.onEach("client")(
     expect([box.has("c"), box.takeLog()]).toEqual([false, ["remove c"]]);
   },
 );
+
+const onFile = (host, id: string, F: string, props = {}) =>
+  new RemoteResource(host.node.scope, id, {
+    host,
+    environment: { F },
+    check: ['test "$(cat "$F")" = made'],
+    apply: ['printf made >"$F"'],
+    remove: ['rm "$F"'],
+    removalPolicy: DESTROY,
+    ...props,
+  });
+const onBox = (box, add: (host, stack) => unknown) => (stack) =>
+  add(new SshHost(stack, "box", { ...box.props, removeOrphans: true }), stack);
+
+applyTest("remove takes what apply made, even in a failed step, and not what the step only found", async (lab) => {
+  const { box, project } = await setUp(lab);
+  box.write("found", "made");
+  await project.apply(onBox(box, (host) => onFile(host, "it", "own")));
+  await project.failToApply(
+    onBox(box, (host) => {
+      const it = onFile(host, "it", "found");
+      onFile(host, "sick", "half", { dependsOn: [it], healthCheck: { inline: ["false"], timeout: "1s" } });
+    }),
+  );
+  const present = () => ["found", "own", "half"].filter((name) => box.has(name));
+  expect(present()).toEqual(["found", "own", "half"]);
+  await project.apply(onBox(box, () => undefined));
+  expect(present()).toEqual(["found"]);
+});
+
+applyTest.onEach("shell")("a remove that undoes a set is never green, and other drift is left alone", async (lab) => {
+  const { box, project } = await setUp(lab);
+  await project.apply(onBox(box, (host) => [onFile(host, "old", "conf"), onFile(host, "other", "edited")]));
+  box.write("edited", "by hand");
+  const asSet = onBox(box, (host, stack) => {
+    onFile(host, "other", "edited");
+    new RemoteFiles(stack, "set", { host, files: { [box.path("conf")]: Content.text("made") } });
+  });
+  await project.failToApply(asSet);
+  expect(box.has("conf")).toBe(false);
+  const output = await project.failToApply();
+  await project.applyWith(/-replace=\S+/.exec(output)![0].replaceAll("'", ""));
+  expect([box.read("conf"), box.read("edited")]).toEqual(["made", "by hand"]);
+});
 
 opensshTest("what had a batchSize leaves one machine at a time, from the code and on destroy", async (lab) => {
   const boxes = await startFleet(lab, 3);
