@@ -156,7 +156,11 @@ function workOf({ target, record, health }: Member, props: RemoteResourceProps):
       triggers: triggersDigest(props.triggers),
       health: health?.digest,
     }),
-    files: () => [...jobs.map(([name, job]) => job.write(name)), ...data, text`echo ${environment} >"$job/environment"\n`],
+    files: () => [
+      ...jobs.map(([name, job]) => job.write(name)),
+      ...data,
+      text`echo ${environment} >"$job/environment"\n`,
+    ],
     preview: (isLeftOut) => (isLeftOut(...forCheck) ? undefined : forCheck),
     needsMending: true,
   };

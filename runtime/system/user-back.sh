@@ -55,6 +55,17 @@ delete_user() {
 }
 
 remove() {
+  for name in $name $(former_users); do
+    run_as=$name
+    remove_named
+  done
+  forget_step
+}
+
+# Those that the step made under an earlier name.
+former_users() { made user | tr ' ' '\n' | grep -vxF -e "$name" || :; }
+
+remove_named() {
   if ! user_exists; then
     rm -f "$work/user-$name"
   elif has_made "user $name" && ! find_heir user "$name"; then
@@ -62,7 +73,6 @@ remove() {
   else
     remove_from_user
   fi
-  forget_step
 }
 
 remove_user() {

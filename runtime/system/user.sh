@@ -64,7 +64,12 @@ apply() {
   set_keys
 }
 
-when_committed() { commit_made still_wanted; }
+when_committed() {
+  commit_made still_wanted
+  for former in $(former_users); do
+    ! getent passwd "$former" >/dev/null || say "warning: this step made the user $former, who stays, and keeps any keys." >&2
+  done
+}
 
 # A group or a key that this step has dropped is gone, or else another step wants it.
 still_wanted() {

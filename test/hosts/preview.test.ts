@@ -66,7 +66,7 @@ previewTest("an unknown value or a secret holds back only its own step", async (
     const runOn = [settingOn(host, `${round}${secret}`, props, "secret-step")];
     new RemoteCommand(stack, "restart", { host, runOn, inline: ["true"] });
     const REGION = new TerraformVariable(stack, "region", { default: "north" }).stringValue;
-    settingOn(host, "", { check: ["true"], environment: { REGION, WORD: "literal-word" } }, "mixed");
+    settingOn(host, "", { check: ["true"], environment: { REGION, WORD: `literal-word${round}` } }, "mixed");
     settingOn(host, `${round}${new DataResource(stack, "late").id}`, props, "computed");
   };
   const certain = [
@@ -81,7 +81,10 @@ previewTest("an unknown value or a secret holds back only its own step", async (
   expect(project.state.replace(/"default":.*/, "") + output).not.toMatch(
     new RegExp(`hunter2|${btoa("hunter2").slice(0, 8)}`),
   );
-  const decoded = project.state.match(/(?<=\\n)[\w+/]{8,}=*/g)!.map((word) => Buffer.from(word, "base64").toString());
+  const decoded = project.state
+    .replaceAll("\\n", " ")
+    .match(/[A-Za-z\d+/]{6,}=*/g)!
+    .map((word) => Buffer.from(word, "base64").toString());
   expect(decoded).toContainEqual(expect.stringContaining("north"));
   expect(decoded).not.toContainEqual(expect.stringContaining("literal-word"));
 });

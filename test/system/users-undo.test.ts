@@ -52,9 +52,12 @@ rootTest.onEach("shell")("a failed health check undoes a user, and a removal tak
   expect(renamed.output).toContain("the user fresh stays, since test/renamed wants it");
   expect(await facts()).toBe(settled);
 
+  const { output } = await project.apply(users({ moved, renamed: { name: "newer", ...wanted } }));
+  expect(output).toContain("this step made the user fresh, who stays");
+
   expect(await project.destroy()).toContain("the user found stays: this step is not known to have made it");
   expect(
-    await machine.sh(`id -Gn found; getent passwd fresh || ls -d /home/fresh; getent group fresh | cut -d : -f 1
+    await machine.sh(`id -Gn found; getent passwd newer || :; getent passwd fresh || ls -d /home/fresh; getent group fresh | cut -d : -f 1
       cat /home/f*/.ssh/authorized_keys; ls /var/lib/cdktf-provision/claims`),
   ).toBe("found two\n/home/fresh\nfresh\n");
 });
