@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# shellcheck disable=SC2154,SC2086 # packages.sh assigns them, and lists are to be split.
+# shellcheck disable=SC2154,SC2034,SC2086 # It shares its variables with packages.sh, and lists are to be split.
 # The undo and the removal of packages.sh. $UNDO has the list "before", and "touched", the names that the change is about.
 
 . ./system/made.sh

@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# shellcheck disable=SC2154 # The settings assign it.
+# shellcheck disable=SC2154,SC2034 # The settings assign the name, and service.sh reads the answers.
 # Asking systemd about the unit $name, and restarting it.
 
 . ./system/system.sh

@@ -24,8 +24,9 @@ async function buildPackage(lab: Lab) {
   const [, source] = /```ts\n([^]*?)```/.exec(readFileSync(join(ROOT, "docs/own-kinds.md"), "utf8"))!;
   const index = lab.write("app/node_modules/timezone/index.ts", source);
   symlinkSync(ROOT, lab.path("app/node_modules/cdktf-provision"));
-  for (const name of ["cdktf", "constructs"])
+  for (const name of ["cdktf", "constructs"]) {
     symlinkSync(join(ROOT, "node_modules", name), lab.path("app/node_modules", name));
+  }
   const options = ["--strict", "--skipLibCheck", "--module", "node16", "--target", "es2022"];
   await run(join(ROOT, "node_modules/.bin/tsc"), [...options, "index.ts"], { cwd: dirname(index) });
 }
