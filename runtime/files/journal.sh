@@ -16,6 +16,8 @@ look_at() {
   destination=$1
   name=./${1##*/}
   copies_root=$PWD/${undo%/*}
+  # Another release may be following the journal, with names of its own.
+  staging_name=.cdktf-provision-${copies_root##*/}
 }
 
 put_back() {

@@ -7,14 +7,20 @@ import { Project } from "../support/project";
 import { ThrowawayHost } from "../support/throwaway-host";
 
 applyTest.quick.onEach("client", "delivery")("the installer is killed between renames", async (lab) => {
-  // Once the files of one folder are in place, this mv kills the installer that called it.
+  // Once the files of one folder are in place, this mv kills the installer that called it, and perhaps the runner above that.
+  const runner = `$(test ! -e ${lab.path("both")} || cut -d ' ' -f 4 /proc/$PPID/stat)`;
   lab.write(
     "bin/mv",
-    `#!/bin/sh\n/bin/mv "$@" || exit\ncase "$*" in */conf/.) if rm ${lab.path("armed")} 2>/dev/null; then kill -9 $PPID; fi; esac\n`,
+    `#!/bin/sh\n/bin/mv "$@" || exit\ncase "$*" in */conf/.) if rm ${lab.path("armed")} 2>/dev/null; then kill -9 ${runner} $PPID; fi; esac\n`,
     0o755,
   );
   const scene = await Scene.start(lab, lab.delivery, { path: [lab.path("bin")] });
   lab.write("armed", "");
+  expect(await scene.project.failToApply()).toMatch(/Killed.*The old files are in place/);
+  expect([scene.box.read("conf/large")[0], scene.box.read("other/small")]).toEqual(["1", "1"]);
+  scene.box.takeLog();
+
+  ["armed", "both"].forEach((name) => lab.write(name, ""));
   await scene.project.failToApply();
   expect([scene.box.read("conf/large")[0], scene.box.read("other/small")]).toEqual(["2", "1"]);
   scene.expectNothingTruncatedOrLost();

@@ -9,6 +9,7 @@
 #
 # The survey phase writes the claims that may matter to a file. A claim begins as the record that it comes from, and its
 # kind may also be "holds", for a folder above one. Its writer is the uid behind another login's manifest.
+# For "gave", the digest is the plan that left a debt.
 #
 # fields CLAIM: kind path detail origin digest owed from writer manifest name
 #
@@ -67,7 +68,7 @@ function select_from_manifest(file, writer, original,
     if (path !~ /^\// || type == "hook" || type == "owe") continue
     if ((is_leaving || (type == "gave" && writer + 0 == 0)) && take_over(field)) continue
     details = field[CLAIM_DETAIL] "\t" field[CLAIM_ORIGIN] "\t"
-    if (type == "gave") select_claim(type, path, details "\t" field[GAVE_RECORD_OWED] rest)
+    if (type == "gave") select_claim(type, path, details field[GAVE_RECORD_PLAN] "\t" field[GAVE_RECORD_OWED] rest)
     else select_claim(type, path, details field[CLAIM_DIGEST] "\t" (is_owed_for(path, owed) ? "owed" : "") rest)
     # A first apply that is killed before Terraform saves its state leaves its manifest under an id that is now lost.
     if (!manifest_exists && writer == "" && type == "file" && path in survey_has_path && "after" in owed) debt = "after"
@@ -136,7 +137,7 @@ function is_owed_for(path, owed) {
 
 function select_claim(type, path, rest) {
   if (claim_all_matter || name_of(path) in claim_is_own_name) line("claims", type "\t" path "\t" rest)
-  if (type == "gave" || type == "absent" || type == "purge") return
+  if (type == "gave" || type == "paid" || type == "absent" || type == "purge") return
   for (path = parent_of(path); !(path in claim_is_held); path = parent_of(path)) {
     claim_is_held[path] = 1
     if (claim_all_matter || name_of(path) in claim_is_own_name) line("claims", "holds\t" path)
@@ -183,7 +184,10 @@ function believe_claim(type, at, field,    detail, node) {
   else if (type == "edited" || type == "line" || type == "block") add_rival(at, "edited", field)
   if (type == "line" && detail != "") add_rival(at " line " detail, "kept", field)
   if (type == "block") add_rival(at " block " detail, field[CLAIM_DIGEST], field)
-  if (field[CLAIM_OWED] == "owed") claim_has_debt[at] = 1
+  if (type == "paid") return claim_is_paid[at, detail] = 1
+  if (type == "gave" && field[CLAIM_DIGEST] != "") claim_given_debts[at] = claim_given_debts[at] " " field[CLAIM_DIGEST]
+  else if (field[CLAIM_OWED] == "owed") claim_has_debt[at] = 1
+  if ((type == "file" || type == "link") && field[CLAIM_FROM] == "this plan") claim_is_fresh[at] = 1
   if (type == "file" || type == "link") note_holder(at, field)
   if (field[CLAIM_FROM] == "stack") return claim_of_sibling[at] = type
   if (type == "folder" || type == "adopted" || detail == "folder") claim_made_folder[at] = 1

@@ -1,6 +1,7 @@
 # What files and links have in common: they take a place, are recorded, and are removed when they are dropped.
 #
-# fields GAVE_RECORD: kind path content origin owed
+# fields GAVE_RECORD: kind path content origin owed plan
+# fields PAID_RECORD: kind path plan
 
 function want_place(o,    at) {
   at = host_place[op_path[o]]
@@ -31,9 +32,30 @@ function probe_node(o) {
 function origin_of(o, at) {
   if (!(at in node_old_origin)) take_from_holder(op_path[o], at)
   if (at in node_old_origin) know_hook(entry_path[op_entry[o]])
-  else if (at in claim_has_debt) inherit_hook(entry_path[op_entry[o]])
+  else take_debts(o, at)
   if (host_kind[at] == "absent" || at in change_vacates || (at, host_content[at]) in claim_created) return "created"
   return at in node_old_origin ? node_old_origin[at] : "found"
+}
+
+# The word of a debt stays until its giver runs again, so whoever takes it on says so.
+function take_debts(o, at,    plans, i) {
+  if (at in claim_has_debt) inherit_hook(entry_path[op_entry[o]])
+  for (i = split(claim_given_debts[at], plans, " "); i >= 1; i--) {
+    if ((at, plans[i]) in claim_is_paid || (at, plans[i]) in node_has_paid) continue
+    inherit_hook(entry_path[op_entry[o]])
+    record("paid\t" op_path[o] "\t" plans[i])
+  }
+}
+
+function paid_recall(r) {
+  probe(record_path[r])
+}
+
+function paid_drop(r,    at) {
+  at = host_place[record_path[r]]
+  fields_of_record(r)
+  node_has_paid[at, record_field[PAID_RECORD_PLAN]] = 1
+  if (index(claim_given_debts[at] " ", " " record_field[PAID_RECORD_PLAN] " ")) record(record_text[r])
 }
 
 # Whether a file or a link can go there.
@@ -90,8 +112,8 @@ function had_at(at) {
 
 # Leaves word for the set that takes a node over: whether it may remove it, and whether its onChange is owed.
 function give_up(path, at, installed, origin,    owed) {
-  owed = is_owed_for(path, manifest_owes)
-  if (owed || !(at in claim_is_recorded)) record("gave\t" path "\t" installed "\t" origin "\t" (owed ? "owed" : ""))
+  owed = is_owed_for(path, manifest_owes) && !(at in claim_is_fresh) ? "owed\t" spec_plan : ""
+  if (owed != "" || !(at in claim_is_recorded)) record("gave\t" path "\t" installed "\t" origin "\t" owed)
 }
 
 function gave_recall(r) {

@@ -27,6 +27,21 @@ for (const first of ["one", "two"]) {
     expect(host.read("log")).toBe("changed\n");
     expect(await host.apply({ set: "two" })).toContain("removed moved");
   });
+
+  installerTest(
+    `what another set has paid is not owed at the next moves, when set ${first} runs first`,
+    async (host, lab) => {
+      const moved = { files: { moved: watched("x") } };
+      lab.write("broken", "");
+      await host.fail(moved);
+      rmSync(lab.path("broken"));
+      await host.applyAll({ one: {}, two: moved }, first === "one" ? ["one", "two"] : ["two", "one"]);
+      await host.applyAll({ one: {}, two: {}, three: moved }, first === "one" ? ["two", "three"] : ["three", "two"]);
+      await host.applyAll({ one: {}, two: {}, three: {} }, ["two"]);
+      await host.applyAll({ one: {}, two: moved, three: {} }, ["two", "three"]);
+      expect(host.read("log")).toBe("changed\n");
+    },
+  );
 }
 
 installerTest(
