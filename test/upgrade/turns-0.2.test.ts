@@ -14,7 +14,7 @@ async function breakFirstMachine({ machine, login, project }: RecordedScene) {
 
 for (const [title, version, test] of [
   ["the turns that 0.2 left broken and waiting are taken, with the jobs that it left", 2, fleetTest.quick],
-  ["a later change replaces the turns that 0.2 left broken and waiting", 3, fleetTest],
+  ["a later change runs in place of the turns that 0.2 left broken and waiting", 3, fleetTest],
 ] as const) {
   test(title, async (lab) => {
     const { machine, login, project } = await recordedHost(lab, "turns", breakFirstMachine);
@@ -33,7 +33,9 @@ for (const [title, version, test] of [
     for (const step of ["command", "set"]) {
       expect(await machine.sh(`grep ^${step} /tmp/log`)).toBe(`${step} ${version} deploy\n${step} ${version} guest\n`);
     }
-    expect([await holders("broken"), await holders("commands")]).toEqual(["\n", "\n"]);
+    // A job of 0.2 names no sender. It could be another state's, so one that is not taken stays, and never runs here.
+    const left = version === 2 ? "\n" : "deploy deploy guest guest\n";
+    expect([await holders("broken"), await holders("commands"), await holders("sender")]).toEqual(["\n", left, "\n"]);
     expect(await project.plan()).toContain("No changes");
   });
 }
