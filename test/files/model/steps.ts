@@ -112,6 +112,8 @@ export const STEPS: Record<string, (world: World, choice: Choice) => Promise<unk
   "break the hook, and revert": async (world) => {
     world.code.hook = "echo down >/srv/live";
     await world.failToApply("healthCheck failed");
+    // The rollback has run the old hook.
+    expect(world.machine.read("/srv/live")).toBe("well\n");
     await world.revert();
   },
 
