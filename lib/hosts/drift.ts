@@ -1,9 +1,9 @@
 import { printingCommands } from "../clients/carried-text";
 import type { ScriptName } from "../shell/scripts";
 import type { Expression } from "../terraform/expression";
-import { StackFact } from "../terraform/facts";
 import { call, conditional, operator } from "../terraform/functions";
 import { type Text, text } from "../terraform/text";
+import { HostFact } from "./host-fact";
 import { Survey } from "./survey";
 import type { Target } from "./target";
 
@@ -17,14 +17,12 @@ export interface Watched {
   readonly scripts: readonly ScriptName[];
 }
 
-const surveys = new StackFact(() => new Map<Target, Drift>());
+const surveys = new HostFact<Drift>();
 
 /** One survey of a host, for all its steps that detect drift. */
 export class Drift {
   public static on(target: Target): Drift {
-    const all = surveys.of(target.stack);
-    if (!all.has(target)) all.set(target, new Drift(target));
-    return all.get(target)!;
+    return surveys.of(target, () => new Drift(target));
   }
 
   private readonly watched: Watched[] = [];

@@ -1,11 +1,11 @@
 import { writeLines } from "../shell/quote";
 import { INSTALLER, writeScripts } from "../shell/scripts";
 import type { Dependency } from "../terraform/dependencies";
-import { StackFact } from "../terraform/facts";
 import { call, self } from "../terraform/functions";
 import { idFor } from "../terraform/ids";
 import { Resource } from "../terraform/resource";
 import { type Piece, Text, text } from "../terraform/text";
+import { HostFact } from "./host-fact";
 import { Owner } from "./owner";
 import { Preview } from "./preview";
 import type { Target } from "./target";
@@ -42,7 +42,7 @@ export interface Removal {
   readonly spec: Text;
 }
 
-const sweeps = new StackFact(() => new Map<Target, Orphans>());
+const sweeps = new HostFact<Orphans>();
 const uses = ["steps/orphans.sh"] as const;
 
 /**
@@ -52,9 +52,7 @@ const uses = ["steps/orphans.sh"] as const;
 export class Orphans {
   /** Nothing, unless the host asks for it. */
   public static on(target: Target): Orphans | undefined {
-    const all = sweeps.of(target.stack);
-    if (target.host.removeOrphans && !all.has(target)) all.set(target, new Orphans(target));
-    return all.get(target);
+    return target.host.removeOrphans ? sweeps.of(target, () => new Orphans(target)) : undefined;
   }
 
   private readonly steps: Removable[] = [];

@@ -2,10 +2,10 @@ import { printingCommands } from "../clients/carried-text";
 import type { ScriptName } from "../shell/scripts";
 import { assetOf, AssetText } from "../terraform/assets";
 import type { Expression } from "../terraform/expression";
-import { StackFact } from "../terraform/facts";
 import { call, conditional, groupedKeys, mapEntries, operator, without } from "../terraform/functions";
 import { refersToResources } from "../terraform/references";
 import { type Text, text } from "../terraform/text";
+import { HostFact } from "./host-fact";
 import { Survey } from "./survey";
 import type { Target } from "./target";
 
@@ -21,15 +21,13 @@ export interface Previewed {
   commands(isLeftOut: LeftOut): Text | undefined;
 }
 
-const previews = new StackFact(() => new Map<Target, Preview>());
+const previews = new HostFact<Preview>();
 
 /** Says at the end of a plan what the apply will do on each machine of a host. */
 export class Preview {
   /** Nothing, unless the host asks for it. */
   public static on(target: Target): Preview | undefined {
-    const all = previews.of(target.stack);
-    if (target.host.preview && !all.has(target)) all.set(target, new Preview(target));
-    return all.get(target);
+    return target.host.preview ? previews.of(target, () => new Preview(target)) : undefined;
   }
 
   private readonly steps: Previewed[] = [];
