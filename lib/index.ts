@@ -6,6 +6,14 @@ export { RemoteResource, type RemoteResourceProps } from "./commands/remote-reso
 export { RemoteValue, type RemoteValueOptions, type RemoteValueProps, type ValueFile } from "./commands/remote-value";
 export { Content } from "./content/content";
 export type {
+  EditBlockOptions,
+  EditLineOptions,
+  EditMatchOptions,
+  EditPlaceOptions,
+  EditReplaceOptions,
+  EditSettingOptions,
+} from "./content/edit-options";
+export type {
   AbsentOptions,
   ChangeOptions,
   DirectoryOptions,
@@ -15,8 +23,11 @@ export type {
   FileSetOptions,
   LinkOptions,
   OwnershipOptions,
+  PermissionsOptions,
+  RemovalOptions,
 } from "./content/file-options";
-export { Edit, type EditBlockOptions, type EditLineOptions } from "./content/operations/edit";
+export { Edit } from "./content/operations/edit";
+export type { UrlOptions } from "./content/sources/url";
 export { Delivery } from "./files/delivery";
 export { RemoteFiles } from "./files/remote-files";
 export type { RemoteFilesProps } from "./files/remote-files-props";
@@ -41,9 +52,13 @@ export {
   type SshCredentials,
   type SshOptions,
 } from "./provisioners/ssh-options";
+export { RemoteSequence } from "./steps/remote-sequence";
+export type { RemoteSequenceProps } from "./steps/remote-sequence-props";
 export { RemoteStep } from "./steps/remote-step";
 export {
   type ActionOptions,
+  type ConfirmLoginOptions,
+  type ConfirmOptions,
   type HealthCheck,
   type HealthCheckOptions,
   type MoveOptions,
@@ -51,10 +66,16 @@ export {
   type RollingOptions,
   type StepOptions,
 } from "./steps/step-options";
+export { type FactName, RemoteFacts, type RemoteFactsProps } from "./system/remote-facts";
+export { RemoteGroup, type RemoteGroupProps } from "./system/remote-group";
+export { RemoteMount, type RemoteMountProps } from "./system/remote-mount";
 export { RemotePackages, type RemotePackagesProps } from "./system/remote-packages";
 export { RemoteReboot, type RemoteRebootProps } from "./system/remote-reboot";
-export { RemoteService, type RemoteServiceProps } from "./system/remote-service";
+export { RemoteRepository, type RemoteRepositoryProps } from "./system/remote-repository";
+export { RemoteService, type RemoteServiceProps, ServiceState } from "./system/remote-service";
+export { RemoteSysctl, type RemoteSysctlProps } from "./system/remote-sysctl";
 export { RemoteUser, type RemoteUserProps } from "./system/remote-user";
+export type { ServiceProgram } from "./system/service-program";
 export type { Dependency } from "./terraform/dependencies";
 export type { MetaArguments } from "./terraform/meta-arguments";
 export type { Repeatable } from "./terraform/repetition";

@@ -4,8 +4,10 @@
 # The terminal may be gone, and that must not stop a rollback.
 say() { printf '%s\n' "$*" 2>/dev/null || :; }
 
+# A sequence repeats the message in its report, since the output of the undo comes in between.
 fail() {
   say "error: $*" >&2
+  [ -z "${job:-}" ] || [ ! -e "$job/name" ] || { printf '%s\n' "${1%.}" >"$job/complaint"; } 2>/dev/null || :
   exit 1
 }
 

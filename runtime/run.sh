@@ -53,7 +53,7 @@ clean_up() { [ "$handover" = "$job" ] || rm -rf "$handover"; }
 # The job folder is closed to other users, so this one gets copies, in a folder that it cannot write to. It can change
 # the copies, so root never reads them.
 prepare_user() {
-  id -u -- "$job_user" >/dev/null 2>&1 || fail "the host has no user \"$job_user\". Create it first."
+  id -u -- "$job_user" >/dev/null 2>&1 || fail "the host has no user \"$job_user\". Create it first, in an earlier step."
   run_as=$job_user
   handover=$(mktemp -d /tmp/cdktf-provision.XXXXXX)
   chmod 711 "$handover"

@@ -8,6 +8,7 @@ work=$PWD/.cdktf-provision
 process=
 job=
 elevate=
+held=
 
 # begin STEP_ID LOCK
 # Ends the step if it has succeeded before. Otherwise makes $job, a private folder that lasts as long as the step.
@@ -44,15 +45,28 @@ launch_as_root() (
 # require_work_folder ADDRESS
 # ADDRESS is the resource that makes it.
 require_work_folder() {
-  [ ! -d "$work/inbox" ] || return 0
+  [ -d "$work/inbox" ] || fail_as_wiped "$1"
+}
+
+fail_as_wiped() {
   fail "the work folder $work was wiped. To make it again, run:
 terraform apply -replace=$1"
 }
 
+# keep_all
+# Has the job kept as it is now, before anything has run in its folder: see steps/runner.sh.
+keep_all() (cd "$job" && true >kept && echo ./* >kept)
+
+# ask_for_turn BATCH_SIZE
+# The client sends the script again when it has one: see client/slots.sh.
+ask_for_turn() { [ "${has_turn:-}" != no ] || { echo "$1" | reply && exit 0; }; }
+
 write_receipt() { true >"$receipt"; }
 
+# $whereabouts is the base64 of words that name the construct and the machine. Terraform shows the last lines again.
 end() {
-  rm -rf ${job:+"$job"} ${held:+"$held"}
+  [ "${status:-0}" = 0 ] || [ -z "${whereabouts:-}" ] || say "$(echo "$whereabouts" | base64 -d). The cause is above." >&2
+  rm -rf ${job:+"$job"} "$work"/locks/*."${held##*.}"
 }
 
 # Removes what earlier steps have left. A script that is less than a day old may be arriving just now.

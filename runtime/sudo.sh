@@ -12,6 +12,7 @@ as_root() {
   has sudo || fail "sudo is not installed. Install it, or log in as root."
   # With sh, because sudoers may allow nothing else.
   refusal=$(LC_ALL=C sudo_quietly sh -c : 2>&1) || explain_refusal
+  [ -z "${step_job:-}" ] || { true >"$step_job/had-sudo"; } 2>/dev/null || :
   trace "becoming root"
   # Root's processes take no signal from ours, so they watch for themselves: see program.sh.
   [ -z "${lifeline:-}" ] || echo "$lifeline" >"${job:?}/lifeline"
@@ -27,6 +28,8 @@ sudo_quietly() {
 }
 
 explain_refusal() {
+  [ -z "${step_job:-}" ] || [ ! -e "$step_job/had-sudo" ] ||
+    fail "$(id -un) has lost sudo during this change. Mend sudoers by another way in, and apply again. confirmLogin would have undone it. sudo said: $refusal"
   case ${sudo_password:+given}:$refusal in
   *tty*) fail "sudoers has requiretty, and this connection has no terminal. Lift it for $(id -un), or use SshClient.BUILT_IN." ;;
   given:*) fail "sudo refused $(id -un). Check ssh.sudoPassword and sudoers. It said: $refusal" ;;

@@ -1,7 +1,7 @@
 # shellcheck shell=sh
 # A step whose machines take turns. client/turns.sh gives them. The step's folder turns/NAME may hold:
 #
-#   new       this machine has never had its turn, and need not wait for one
+#   new       this machine has never had its turn, and may start with the other new ones
 #   broken    its last turn began and did not end well
 #   STEP_ID/  the job folder of a step that is waiting. Its file "sender" says which member of which state left it,
 #             since several can be this one login
@@ -17,7 +17,7 @@ wait_for_turn() {
   for other in "$turn"/*/; do
     if grep -qsx "$2" "$other/sender" || [ -n "$(find "$other" -prune -mtime +90 2>/dev/null)" ]; then rm -rf "$other"; fi
   done
-  flush "$job"/* "$job"
+  find "$job" -exec sh -c 'sync -- "$@" 2>/dev/null || sync' sh {} +
   mv "$job" "$turn/${receipt##*/}"
   flush "$turn" "$work/turns"
 }
@@ -50,6 +50,7 @@ terraform apply -replace=$(quote "$1")"
 take_turn() {
   turn=$work/turns/$1
   waiting=$turn/$2
+  [ ! -e "$work/receipts/$2" ] || return 0
   [ -d "$waiting" ] || fail_as_lost "$4"
   read -r turn_lock <"$waiting/lock"
   begin "$2" "$turn_lock"

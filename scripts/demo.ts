@@ -1,7 +1,7 @@
-// Applies examples/files to a throwaway sshd on loopback, with the real cdktf and terraform.
-import { appendFileSync, readdirSync } from "node:fs";
+// Applies examples/site to a throwaway sshd on loopback, with the real cdktf and terraform.
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { copyExample } from "../test/support/examples";
+import { copyExample, edit } from "../test/support/examples";
 import { Lab } from "../test/support/lab";
 import { run } from "../test/support/process";
 import { Project } from "../test/support/project";
@@ -14,33 +14,39 @@ async function demo(lab: Lab) {
   const box = await Sshd.start(lab);
   heading(`Started an unprivileged sshd on ${box.address}:${box.port}`);
 
-  // A copy, because one of its files is about to be edited.
-  const app = copyExample(lab, "files");
+  // A copy, because its files are about to be edited.
+  const app = copyExample(lab, "site");
+  const source = (name: string) => join(app, "examples/site", name);
   const project = new Project(lab);
-  project.folder = join(app, "cdktf.out/stacks/files");
+  project.folder = join(app, "cdktf.out/stacks/site");
   project.setVariables({ ...box.variables, folder: box.path("www") });
 
-  const deploy = async () => {
-    heading("cdktf synth");
+  const print = (lines: string[]) => console.log(lines.join("\n").replaceAll(box.home, "~"));
+  const deploy = async (title: string, shouldSucceed: boolean) => {
+    heading(`${title}: cdktf synth, terraform plan, terraform apply`);
     await run(join(ROOT, "node_modules/.bin/cdktf"), ["synth"], { cwd: app, env: project.env });
-    heading("terraform apply");
-    const before = box.logins;
-    const { output } = await project.apply();
-    const isNews = (line: string) =>
-      /^null_resource.*Creation complete|^Apply complete|\(local-exec\): (?!local-exec)/.test(line);
-    console.log(output.split("\n").filter(isNews).join("\n").replaceAll(box.home, "~"));
-    console.log(`SSH logins: ${box.logins - before}`);
+    const plan = await project.terraform("plan");
+    const preview = /^Preview of.*\n( {2}.*\n)+/m.exec(plan.output);
+    if (!preview) throw new Error(plan.output);
+    print([preview[0]]);
+
+    const { ok, output } = await project.terraform("apply", "-auto-approve");
+    if (ok !== shouldSucceed) throw new Error(output);
+    print([...output.matchAll(/_run_\w+ \(local-exec\): (?!local-exec)(.*)/g)].map(([, line]) => line));
+    print([
+      "",
+      ...["settings", "pages/index.html"].map((name) => `~/www/${name} has: ${box.read(`www/${name}`).trim()}`),
+    ]);
   };
-  const show = (name: string) => console.log(`--- ~/${name}\n${box.read(name).trimEnd()}`);
 
-  await deploy();
-  heading("What arrived");
-  ["motd", ...readdirSync(box.path("www/sites")).map((name) => `sites/${name}`)].forEach((name) => show(`www/${name}`));
+  await deploy("The first apply", true);
 
-  heading("Editing motd.txt: only that file and after_files run again");
-  appendFileSync(join(app, "examples/files/motd.txt"), "One more line.\n");
-  await deploy();
-  show("www/motd");
+  writeFileSync(source("pages/index.html"), "Goodbye\n");
+  edit(source("settings"), "index.html", "inedx.html");
+  await deploy("A new page, and a bad setting", false);
+
+  edit(source("settings"), "inedx.html", "index.html");
+  await deploy("The new page alone", true);
 }
 
 const lab = new Lab();

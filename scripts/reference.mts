@@ -6,16 +6,19 @@ type Export = (typeof exported)[number];
 
 const ORDER = [
   "SshHost",
+  "RemoteSequence",
   "RemoteFiles",
   "Content",
   "Edit",
   "RemoteCommand",
   "LocalCommand",
   "RemotePackages",
+  "RemoteRepository",
   "RemoteUser",
   "RemoteService",
   "RemoteReboot",
   "RemoteValue",
+  "RemoteFacts",
   "CloudInit",
   "AwsHost",
 ];
@@ -66,11 +69,12 @@ function propsTable(type: ts.Type) {
     const fallback = given.startsWith("- ") ? given.slice(2) : given && `\`${given}\``;
     const isOptional = prop.flags & ts.SymbolFlags.Optional;
     const source = /node_modules\/(@cdktf\/provider-aws|cdktf)\//.exec(fileOf(prop))?.[1];
+    const inherited = source === "cdktf" ? "none" : source ? "the provider's" : "";
     const meaning = source ? `As in ${source === "cdktf" ? "any resource" : "an `Instance`"}.` : docOf(prop);
     return [
       `\`${prop.name}\``,
       code(typeTextOf(prop)),
-      isOneOfSeveral ? "give one of these" : isOptional ? fallback : "required",
+      isOneOfSeveral ? "give one of these" : isOptional ? fallback || inherited : "required",
       meaning,
     ];
   });

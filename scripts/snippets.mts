@@ -10,11 +10,11 @@ const folder = join(root, ".tools/snippets");
 /** For a snippet that has no imports of its own. */
 const PRELUDE = `
 import { DataResource, Op, TerraformIterator, TerraformOutput, TerraformResource, TerraformStack, TerraformVariable, Token } from "cdktf";
-import { CloudInit, Connection, Content, Delivery, Edit, type Host, LocalCommand, Provisioner, RemoteCommand, RemoteFiles, RemotePackages, RemoteReboot, RemoteResource, RemovalPolicy, RemoteService, RemoteUser, RemoteValue, SshClient, sshConfig, SshHost } from "cdktf-provision";
+import { CloudInit, Connection, Content, Delivery, Edit, type Host, LocalCommand, Provisioner, RemoteCommand, RemoteFacts, RemoteFiles, RemoteGroup, RemoteMount, RemoteSysctl, RemotePackages, RemoteReboot, RemoteRepository, RemoteResource, RemovalPolicy, RemoteSequence, RemoteService, RemoteUser, RemoteValue, SshClient, sshConfig, SshHost } from "cdktf-provision";
 import { AwsAddress, AwsHost } from "cdktf-provision/aws";
 import { GridDeployment, GridNetwork, GridProvider, GridScheduler, GridVm } from "cdktf-provision/grid";
 import { Construct } from "constructs";
-declare const stack: TerraformStack, host: SshHost, site: RemoteFiles, variable: TerraformVariable, ami: string, network: GridNetwork;
+declare const stack: TerraformStack, host: SshHost, box: SshHost, machines: SshHost, site: RemoteFiles, variable: TerraformVariable, ami: string, network: GridNetwork;
 declare const database: { address: string }, server: { id: string; ipv4Address: string };
 declare const instance: import("@cdktf/provider-aws/lib/instance").Instance;
 `;

@@ -3,9 +3,9 @@ import { readdirSync } from "node:fs";
 import { App, TerraformStack, TerraformVariable } from "cdktf";
 import {
   Content,
-  Delivery,
   RemoteFiles,
   RemotePackages,
+  RemoteSequence,
   RemoteService,
   RemoteUser,
   SshClient,
@@ -20,7 +20,7 @@ const port = new TerraformVariable(stack, "port", { type: "number", default: 22 
 const user = new TerraformVariable(stack, "user", { type: "string" });
 const keyPath = new TerraformVariable(stack, "key_path", { type: "string", default: "~/.ssh/id_ed25519" });
 
-const host = new SshHost(stack, "box", {
+const box = new SshHost(stack, "box", {
   address: address.stringValue,
   ssh: {
     client: SshClient.OPENSSH,
@@ -31,32 +31,36 @@ const host = new SshHost(stack, "box", {
   removeOrphans: true,
   preview: true,
 });
-const asRoot = { host, sudo: true, detectDrift: true };
 
-const nginx = new RemotePackages(stack, "nginx", { ...asRoot, install: ["nginx", "curl"] });
-const account = new RemoteUser(stack, "account", { ...asRoot, name: "app", system: true, shell: "/usr/sbin/nologin" });
+// The machine changes whole or not at all.
+const host = new RemoteSequence(stack, "server", {
+  host: box,
+  sudo: true,
+  detectDrift: true,
+  // For a moment after a reload, the old workers still answer.
+  healthCheck: { inline: ["sleep 2", "curl -fsS localhost"], timeout: "15s" },
+});
+
+new RemotePackages(stack, "nginx", { host, install: ["nginx", "curl"] });
+const account = new RemoteUser(stack, "account", { host, name: "app", system: true, shell: "/usr/sbin/nologin" });
 
 const program = new RemoteFiles(stack, "program", {
-  ...asRoot,
+  host,
   files: { "/opt/app/server.pl": Content.file(`${__dirname}/server.pl`) },
   directories: { "/var/lib/app": { owner: account.name, folderMode: "0750" } },
 });
-const service = new RemoteService(stack, "service", {
-  ...asRoot,
+new RemoteService(stack, "service", {
+  host,
   name: "app",
   unit: Content.file(`${__dirname}/app.service`),
   restartOn: [program],
 });
 
 const sites = new RemoteFiles(stack, "sites", {
-  ...asRoot,
-  delivery: Delivery.BUNDLE,
-  dependsOn: [nginx, service],
+  host,
   absent: ["/etc/nginx/sites-enabled/default"],
   validate: ["nginx -t"],
   afterFiles: ["systemctl reload nginx"],
-  // For a moment after a reload, the old workers still answer.
-  healthCheck: { inline: ["sleep 2", "curl -fsS localhost"], timeout: "15s" },
 });
 for (const name of readdirSync(`${__dirname}/sites`)) {
   sites.addFile(`/etc/nginx/sites-available/${name}`, Content.file(`${__dirname}/sites/${name}`));

@@ -14,19 +14,20 @@ const LARGEST_VARIABLE = 100_000;
 const LARGEST_CARRIED = 800_000;
 
 export function printingCommands(content: Text): Text {
-  const commands: Text[] = [];
-  let run: Piece[] = [];
-  const print = (): void => {
-    if (run.length) commands.push(text`printf %s ${word(Text.join(run))}`);
-    run = [];
-  };
+  const runs: Piece[][] = [];
   for (const piece of content.pieces) {
-    if (piece instanceof AssetText) {
-      print();
-      commands.push(text`cat "$assets/${piece.path.name}"`);
-    } else run.push(piece);
+    const last = runs.at(-1);
+    if (last && last[0] instanceof AssetText === piece instanceof AssetText) last.push(piece);
+    else runs.push([piece]);
   }
-  print();
+  const paths = (assets: AssetText[]): Text =>
+    Text.join(
+      assets.map(({ path }) => text`"$assets/${path.name}"`),
+      " ",
+    );
+  const commands = runs.map((run) =>
+    run[0] instanceof AssetText ? text`cat ${paths(run as AssetText[])}` : text`printf %s ${word(Text.join(run))}`,
+  );
   return Text.join(commands, " &&\n");
 }
 
@@ -36,12 +37,17 @@ export function carryingVariables(content: Text): Expression {
   return chunks(call("nonsensitive", printingCommands(content).expression), LARGEST_VARIABLE, "CDKTF_SSH_TEXT_");
 }
 
-export function carryingLimit(subject: string, carried: readonly Text[]): Body[] {
-  const pieces = carried.flatMap((each) => each.pieces).filter((piece) => !(piece instanceof AssetText));
-  const computed = pieces.filter((piece) => typeof piece !== "string");
-  if (!computed.length) return [];
-  const room = LARGEST_CARRIED - pieces.reduce((sum, piece) => sum + (typeof piece === "string" ? piece.length : 0), 0);
-  const fits = call("nonsensitive", operator(call("length", call("join", "", computed)), "<=", room));
+/** The length of what Terraform computes of it, if that is anything. */
+export function computedLength(carried: readonly Text[]): Expression | undefined {
+  const computed = carried.flatMap((each) => each.unknowns).filter((piece) => !(piece instanceof AssetText));
+  return computed.length ? call("length", call("join", "", computed)) : undefined;
+}
+
+export function carryingLimit(subject: Piece, carried: readonly Text[]): Body[] {
+  const length = computedLength(carried);
+  if (!length) return [];
+  const literals = carried.flatMap((each) => each.pieces).filter((piece) => typeof piece === "string");
+  const fits = call("nonsensitive", operator(length, "<=", LARGEST_CARRIED - literals.join("").length));
   const message = text`${subject}: the text with tokens is over 600 kB, which is all that SshClient.OPENSSH can carry in one step. Split it, or use SshClient.BUILT_IN, which carries 8 MiB.`;
   return [precondition(fits, message)];
 }

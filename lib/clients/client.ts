@@ -3,7 +3,7 @@ import type { SshOptions } from "../provisioners/ssh-options";
 import type { ScriptName } from "../shell/scripts";
 import type { Expression } from "../terraform/expression";
 import type { Body } from "../terraform/resource";
-import type { Text } from "../terraform/text";
+import type { Piece, Text } from "../terraform/text";
 import type { InboxLink } from "./inbox-link";
 
 /** Where a client connects. */
@@ -20,6 +20,8 @@ export interface Route {
 
 /** Shell for a host. */
 export interface Script {
+  /** The path of the construct, for the client's own errors. */
+  readonly construct?: string;
   /** The runtime's scripts that define what `commands` call. */
   readonly uses: readonly ScriptName[];
   /** In ASCII. They run in a subshell, with `set -eu`, in the login folder. */
@@ -29,6 +31,17 @@ export interface Script {
   readonly onFailure?: OnFailure;
   /** The fleet in which it may ask for a turn: see `runtime/client/slots.sh`. */
   readonly fleet?: string;
+  /** Files to put in the inbox first. */
+  readonly uploads?: readonly Upload[];
+  /** Whether it counts as run on a machine that does not answer. Only OpenSSH can tell. */
+  readonly mayPassOver?: boolean;
+}
+
+export interface Upload {
+  readonly name: Text;
+  readonly cargo: Cargo;
+  /** Whether this machine gets it, unless all do. */
+  readonly isHere?: Expression;
 }
 
 /** A local file, or text that Terraform builds. */
@@ -57,7 +70,7 @@ export interface Client {
   upload(name: Text, cargo: Cargo): Body[];
 
   /** Preconditions that refuse text which is more than this client can carry. `subject` starts the message. */
-  limits(subject: string, carried: () => readonly Text[]): Body[];
+  limits(subject: Piece, carried: () => readonly Text[]): Body[];
 
   /** A destroy-time provisioner may refer only to its own resource, which must keep `stored` as `input.ssh`. */
   onDestroy(script: Script, options: DestroyOptions): { stored: Body; provisioners: Body[] };

@@ -6,7 +6,7 @@ import { after, call, conditional, mapFrom, element, self } from "../terraform/f
 import type { Repetition } from "../terraform/repetition";
 import type { Body } from "../terraform/resource";
 import { type Piece, Text, text } from "../terraform/text";
-import type { Cargo, Client, Route, DestroyOptions, Script } from "./client";
+import type { Cargo, Client, Route, DestroyOptions, Script, Upload } from "./client";
 import { assignmentsOf, machineOf, mapOf, openSettings, secretSettings } from "./openssh-settings";
 import { carryingLimit, printingCommands, carryingVariables } from "./carried-text";
 
@@ -14,8 +14,12 @@ import { carryingLimit, printingCommands, carryingVariables } from "./carried-te
 export interface Turns {
   readonly machines: Repetition;
   readonly batchSize: Text;
+  /** Whether the new machines are one batch. */
+  readonly startTogether: boolean;
   /** Steps that name the same fleet do not take turns at the same time. */
   readonly fleet: string;
+  /** How many machines may be passed over, and whether this one's work was to be sent by this apply. */
+  readonly lenience?: { readonly most: Text; readonly isFresh: Expression };
   /** Shell for this machine, which comes before the script. */
   readonly prelude: Text;
   readonly script: Script;
@@ -36,29 +40,25 @@ export class OpenSshClient implements Client {
 
   /** @param replies - A local file that takes the script's replies, if it succeeds. */
   public run(script: Script, replies?: Text): Body[] {
+    const common = { ...(script.mayPassOver && { CDKTF_SSH_MAY_PASS_OVER: "yes" }), ...constructVariable(script) };
     const variables = {
       CDKTF_SSH: this.machine,
+      ...common,
       ...(replies && { CDKTF_SSH_REPLIES: replies.expression }),
       ...fleetVariable(script),
     };
     const step = localExec(script.fleet ? "turn" : "step", call("merge", variables, carryingVariables(framed(script))));
-    return [...this.login(), step].map((each) => provisioner({ ...each, on_failure: script.onFailure }));
+    const uploads = (script.uploads ?? []).map((upload) => this.sending(upload, common));
+    return [...this.login(common), ...uploads, step].map((each) =>
+      provisioner({ ...each, on_failure: script.onFailure }),
+    );
   }
 
   public upload(name: Text, cargo: Cargo): Body[] {
-    const variables = {
-      CDKTF_SSH: this.machine,
-      CDKTF_SSH_NAME: name.expression,
-      CDKTF_SSH_READY: this.to.inboxLink().repairAddress,
-    };
-    const environment =
-      "file" in cargo
-        ? { ...variables, CDKTF_SSH_FILE: cargo.file }
-        : call("merge", variables, carryingVariables(text`${cargo.text}`));
-    return [...this.login(), localExec("upload", environment)].map(provisioner);
+    return [...this.login(), this.sending({ name, cargo })].map(provisioner);
   }
 
-  public limits(subject: string, carried: () => readonly Text[]): Body[] {
+  public limits(subject: Piece, carried: () => readonly Text[]): Body[] {
     return carryingLimit(subject, carried());
   }
 
@@ -95,7 +95,7 @@ export class OpenSshClient implements Client {
   }
 
   /** Provisioners for one resource that runs a script on all the machines, a few at a time. */
-  public takeTurns({ machines, batchSize, fleet, prelude, script }: Turns): Body[] {
+  public takeTurns({ machines, batchSize, startTogether, fleet, lenience, prelude, script }: Turns): Body[] {
     const variables = (more: Piece): Expression => {
       const machine = text`${this.machine} ssh_name=${word(call("tostring", machines.key))} ${more}`;
       const all = machines.list(machine.expression);
@@ -104,12 +104,19 @@ export class OpenSshClient implements Client {
         element(all, i),
       ]);
     };
-    const open = variables(text`ssh_prelude=${call("nonsensitive", word(prelude).expression)}`);
-    const fixed = { CDKTF_SSH_BATCH_SIZE: batchSize.expression, CDKTF_SSH_FLEET: fleet };
+    const freshness = lenience ? text` ssh_is_fresh=${call("tostring", lenience.isFresh)}` : "";
+    const open = variables(text`ssh_prelude=${call("nonsensitive", word(prelude).expression)}${freshness}`);
+    const most = lenience ? { CDKTF_SSH_MAY_PASS_OVER: lenience.most.expression } : {};
+    const fixed = {
+      CDKTF_SSH_BATCH_SIZE: batchSize.expression,
+      CDKTF_SSH_START_TOGETHER: String(startTogether),
+      CDKTF_SSH_FLEET: fleet,
+      ...most,
+      ...constructVariable(script),
+    };
     const turns = localExec("turns", call("merge", fixed, open, carryingVariables(framed(script))), "client/turns.sh");
-    return [...(this.secrets ? [localExec("login", variables(this.secrets), "client/turns.sh")] : []), turns].map(
-      provisioner,
-    );
+    const login = this.secrets && localExec("login", call("merge", most, variables(this.secrets)), "client/turns.sh");
+    return [...(login ? [login] : []), turns].map(provisioner);
   }
 
   /**
@@ -130,9 +137,23 @@ export class OpenSshClient implements Client {
     return addressToDial === address ? this.shared : after(addressToDial, this.shared);
   }
 
+  private sending({ name, cargo, isHere }: Upload, more: Body = {}): Body {
+    const variables = {
+      CDKTF_SSH: this.machine,
+      CDKTF_SSH_NAME: isHere ? conditional(isHere, name.expression, "") : name.expression,
+      CDKTF_SSH_READY: this.to.inboxLink().repairAddress,
+      ...more,
+    };
+    const environment =
+      "file" in cargo
+        ? { ...variables, CDKTF_SSH_FILE: cargo.file }
+        : call("merge", variables, carryingVariables(text`${cargo.text}`));
+    return localExec("upload", environment);
+  }
+
   /** A secret hides a provisioner's output, and an ephemeral one cannot be unmarked. So it gets one of its own. */
-  private login(): Body[] {
-    return this.secrets ? [localExec("login", { CDKTF_SSH: text`${this.machine} ${this.secrets}` })] : [];
+  private login(more: Body = {}): Body[] {
+    return this.secrets ? [localExec("login", { CDKTF_SSH: text`${this.machine} ${this.secrets}`, ...more })] : [];
   }
 }
 
@@ -152,6 +173,10 @@ function onDestroy(command: string, script: Script, variables: Body, timeout?: s
     carryingVariables(framed(script)),
   );
   return { ...localExec(command, environment, "client/on-destroy.sh"), when: "destroy" };
+}
+
+function constructVariable({ construct }: Script): Body {
+  return construct ? { CDKTF_SSH_CONSTRUCT: Text.of(construct, "id").expression } : {};
 }
 
 function fleetVariable({ fleet }: Script): Body {

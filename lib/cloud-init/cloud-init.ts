@@ -3,12 +3,13 @@ import { gzip } from "pako";
 import type { Content } from "../content/content";
 import { type Entry, pathOf } from "../content/entry";
 import type {
-  ChangeOptions,
   DirectoryOptions,
   EachFileOptions,
   FileOptions,
   FileSetOptions,
   LinkOptions,
+  PermissionsOptions,
+  RemovalOptions,
 } from "../content/file-options";
 import { FileSet } from "../content/file-set";
 import { checkSize, MAX_TEXT_BYTES } from "../content/payload";
@@ -60,6 +61,13 @@ export interface CloudInitProps extends FileSetOptions {
    */
   readonly gzipAtApply?: boolean;
 }
+
+const UNFIT: Partial<Record<string, string>> = {
+  edit: "edits",
+  create: "edits",
+  archive: "an archive",
+  permissions: "recursive permissions",
+};
 
 const OWN_KEYS = { write_files: "files", runcmd: "commands", packages: "packages" };
 
@@ -136,9 +144,15 @@ export class CloudInit {
     return this;
   }
 
-  /** Removes the file, link or empty folder at an absolute path, after the packages are installed. */
-  public addAbsent(path: string, options?: ChangeOptions): this {
+  /** Removes the file, link or folder at an absolute path, after the packages are installed. */
+  public addAbsent(path: string, options?: RemovalOptions): this {
     this.set.addAbsent(path, options);
+    return this;
+  }
+
+  /** Sets the mode and owner of the file or folder at an absolute path, after the packages are installed. */
+  public addPermissions(path: string, options: PermissionsOptions): this {
+    this.set.addPermissions(path, options);
     return this;
   }
 
@@ -179,13 +193,21 @@ export class CloudInit {
     const unfit = entry.operations.find((operation) => !operation.atBoot);
     if (unfit) {
       refuse(
-        `${path} has ${unfit.kind === "edit" ? "edits" : unfit.kind}, which a first boot cannot undo or repeat. Use RemoteFiles.`,
+        `${path} has ${UNFIT[unfit.kind] ?? unfit.kind}, which a first boot cannot check, undo or repeat. Use RemoteFiles.`,
       );
+    }
+    for (const operation of entry.operations) {
+      const { payload } = operation;
+      this.bytes += payload?.kind === "bytes" ? payload.size : 0;
+      checkSize("the content", this.bytes, MAX_TEXT_BYTES);
+      if (payload?.kind === "fetched" && /^\w+:\/\/[^/]*@/.test(payload.url?.sketch() ?? "")) {
+        refuse(`the URL of ${path} has a login, and any process can read user data. Use RemoteFiles.`);
+      }
+      // What it refuses is refused now, and not at synth.
+      operation.atBoot!(entry.path, entry);
     }
     const id = [entry.owner, entry.group].find((name) => /^\d+$/.test(name?.known ?? ""));
     if (id) refuse(`${path} is to belong to ${id.known}, but cloud-init takes only names. Give a name.`);
-    for (const { payload } of filesOf(entry)) this.bytes += payload.kind === "bytes" ? payload.size : 0;
-    checkSize("the content", this.bytes, MAX_TEXT_BYTES);
     if (filesOf(entry).length && !this.props.deferFiles) this.warnIfTooEarly(entry);
   }
 

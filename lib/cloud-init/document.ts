@@ -13,6 +13,9 @@ import { Text, text } from "../terraform/text";
 /** Defines `run COMMAND...`, which stops at the first failure. */
 const RUN = scriptSource("boot.sh").trimEnd();
 
+/** Defines `place`, for the files that `write_files` cannot write. */
+const PLACE = scriptSource("boot-place.sh").trimEnd();
+
 /** The `#cloud-config` document. Its literal parts are ASCII. */
 export function cloudConfig(
   entries: readonly Entry[],
@@ -28,7 +31,10 @@ export function cloudConfig(
     ...entries.map((entry) => stepFor(entry, entry.onChange ? [text`run ${entry.onChange}`] : [])),
     commands && text`run ${commands}`,
   ].flatMap((step) => step?.withTokens ?? []);
-  const keys = { ...settings, ...(steps.length && { runcmd: [RUN, ...new Set(steps)] }) };
+  const places = entries.some(({ operations }) =>
+    operations.some((each) => each instanceof FileOperation && each.needsCommandAtBoot),
+  );
+  const keys = { ...settings, ...(steps.length && { runcmd: [RUN, ...(places ? [PLACE] : []), ...new Set(steps)] }) };
   const lines = [
     ...Object.entries(keys).map(
       ([key, value]) => text`${yamlLine(key, "config")}: ${yamlLine(value, `config.${key}`)}\n`,
@@ -38,8 +44,11 @@ export function cloudConfig(
   return Text.join(["#cloud-config\n", ...(lines.length ? lines : ["{}\n"])]);
 }
 
+/** Those for `write_files`. */
 export function filesOf({ operations }: Entry): FileOperation[] {
-  return operations.filter((operation) => operation instanceof FileOperation);
+  return operations
+    .filter((operation) => operation instanceof FileOperation)
+    .filter((file) => !file.needsCommandAtBoot);
 }
 
 function foldersOf({ operations }: Entry): string[] {
@@ -91,7 +100,7 @@ function finishingTouches(entry: Entry): Text[] {
     ...(empty.length ? [text`mkdir -p ${paths(empty)}`] : []),
     ...(owned.length ? [text`chown ${word(text`${owner ?? "root"}:${group ?? ""}`)} ${paths(owned)}`] : []),
     ...special.map(({ mode, relative }) => text`chmod ${word(mode)} ${paths([relative])}`),
-    ...entry.operations.flatMap((operation) => operation.atBoot!(pathOf(entry, operation.relative))),
+    ...entry.operations.flatMap((operation) => operation.atBoot!(pathOf(entry, operation.relative), entry)),
   ];
 }
 

@@ -10,6 +10,7 @@ import { applyTimePath } from "../provisioners/ssh-block";
 import { word } from "../shell/quote";
 import { script as runtime } from "../shell/scripts";
 import { moveFrom } from "../steps/moves";
+import { Sequence } from "../steps/sequence";
 import { checkDependencies } from "../terraform/dependencies";
 import { assetOf } from "../terraform/assets";
 import type { Expression } from "../terraform/expression";
@@ -61,7 +62,7 @@ export class LocalCommand extends Construct implements ITerraformDependable {
       const plan = planCommand(props, { is_local: "yes" });
       const { destroyJob } = plan;
       const repetition = machinesFor(props, host ? repetitionOf(stack, host) : Repetition.ONCE);
-      const dependsOn = checkDependencies(props.dependsOn);
+      const dependsOn = [...checkDependencies(props.dependsOn), ...(Sequence.of(host) ? [host!] : [])];
       moveFrom(this, props.movedFrom);
       const machine = Text.of(host?.identity ?? "", "identity");
       const provisioner = this.localExec(this.partsOf(plan.job), props.onFailure, plan.unless);

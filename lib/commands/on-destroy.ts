@@ -4,7 +4,6 @@ import { warn } from "../errors";
 import { addTask, launcher } from "../hosts/task";
 import { turnsOnDestroy } from "../hosts/turns";
 import type { Member } from "../steps/member";
-import type { RollingOptions } from "../steps/step-options";
 import { literal, Text, text } from "../terraform/text";
 import { writeScripts } from "../shell/scripts";
 import { self } from "../terraform/functions";
@@ -14,12 +13,7 @@ import type { CommandOptions } from "./command-options";
 import { type CommandPlan, needsRoot } from "./command-plan";
 
 /** Stores a command's `onDestroy` on the host, and returns the resource that runs it when it is destroyed. */
-export function addOnDestroy(
-  scope: Construct,
-  member: Member,
-  plan: CommandPlan,
-  props: CommandOptions & RollingOptions,
-): Resource {
+export function addOnDestroy(scope: Construct, member: Member, plan: CommandPlan, props: CommandOptions): Resource {
   const { destroyJob: job, onDestroyFailure } = plan;
   const { target, machines: repetition, step, record, onlyIf } = member;
   const asRoot = needsRoot(props);
@@ -56,7 +50,7 @@ export function addOnDestroy(
   const script = { uses: ["on-destroy.sh"], commands, isPublic: !(asRoot && isPasswordLiteral) } as const;
   const { stored, provisioners } = target.client.onDestroy(
     { ...script, onFailure: onDestroyFailure },
-    { turns: turnsOnDestroy(target, scope, props.batchSize) },
+    { turns: turnsOnDestroy(target, scope, member.batchSize) },
   );
   const resource = new Resource(scope, "on_destroy", {
     type: "terraform_data",

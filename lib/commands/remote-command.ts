@@ -7,6 +7,7 @@ import { companionJob } from "../steps/job";
 import type { Kind, Work } from "../steps/kind";
 import { Member } from "../steps/member";
 import { membersOf, RemoteStep } from "../steps/remote-step";
+import { withSequenceDefaults } from "../steps/sequence";
 import type { ActionOptions } from "../steps/step-options";
 import type { Resource } from "../terraform/resource";
 import { text } from "../terraform/text";
@@ -61,12 +62,14 @@ export class RemoteCommand extends RemoteStep {
 
   public constructor(scope: Construct, id: string, props: RemoteCommandProps) {
     super(scope, id, "RemoteCommandProps", props);
+    props = withSequenceDefaults(this, props);
     warnOfBackgroundJobs(this, props.inline);
     const plan = within(this, () => planCommand(props));
     const kind: Kind = {
       scripts: ["commands/command.sh", "run.sh"],
       records: "steps by path",
       asRoot: needsRoot(props),
+      runsOnce: true,
       jobSettings: props,
       resource: { id: "run", type: "null_resource" },
     };

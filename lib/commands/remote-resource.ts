@@ -8,6 +8,7 @@ import { Job, type JobRole } from "../steps/job";
 import type { Kind, Work } from "../steps/kind";
 import { Member } from "../steps/member";
 import { RemoteStep } from "../steps/remote-step";
+import { withSequenceDefaults } from "../steps/sequence";
 import { RemovalPolicy, type StepOptions } from "../steps/step-options";
 import { type Piece, Text, text } from "../terraform/text";
 import { needsRoot, triggersDigest } from "./command-plan";
@@ -102,6 +103,7 @@ export class RemoteResource extends RemoteStep {
 
   public constructor(scope: Construct, id: string, props: RemoteResourceProps) {
     super(scope, id, "RemoteResourceProps", props);
+    props = withSequenceDefaults(this, props);
     this.member = within(this, () => new Member(this, props, kindOf(props), (member) => workOf(member, props)));
   }
 }
@@ -148,7 +150,7 @@ function workOf({ target, record, health }: Member, props: RemoteResourceProps):
   return {
     triggers: () => ({
       machine: target.identity,
-      owner: record.owner!.name,
+      owner: record.name,
       ...Object.fromEntries(jobs.map(([name, job]) => [name, job.digest])),
       files: Text.join(files.map(([name, base64]) => text`${name} ${base64}\n`)).digest,
       sudo: String(Boolean(props.sudo)),
@@ -162,7 +164,7 @@ function workOf({ target, record, health }: Member, props: RemoteResourceProps):
       text`echo ${environment} >"$job/environment"\n`,
     ],
     preview: (isLeftOut) => (isLeftOut(...forCheck) ? undefined : forCheck),
-    needsMending: true,
+    mayBeUndoneByRemovals: true,
   };
 }
 

@@ -12,6 +12,7 @@ import type { Commands } from "../provisioners/commands";
 import { word } from "../shell/quote";
 import { writeScripts } from "../shell/scripts";
 import { moveFrom } from "../steps/moves";
+import { Sequence, withSequenceDefaults } from "../steps/sequence";
 import { checkDependencies } from "../terraform/dependencies";
 import type { Expression } from "../terraform/expression";
 import { call, operator, self } from "../terraform/functions";
@@ -101,7 +102,7 @@ export class RemoteValue extends Construct implements ITerraformDependable {
 
   /** The resource that writes the value, in base64, to a private local file. */
   private addFetch(): { fetch: Resource; machines: Repetition } {
-    const { props } = this;
+    const props = withSequenceDefaults(this, this.props);
     const unfit = (["unless", "onFailure", "onDestroy"] as const).find((key) => key in props);
     if (unfit) refuse(`${unfit} cannot go with a value, which would be left empty. Use a RemoteCommand.`);
     const isFile = exactlyOne(props, ["path", "inline", "script", "scripts"]) === "path";
@@ -114,7 +115,7 @@ export class RemoteValue extends Construct implements ITerraformDependable {
     Orphans.on(target);
     moveFrom(this, props.movedFrom);
     const machines = machinesFor(props, target.repetition);
-    const dependsOn = checkDependencies(props.dependsOn);
+    const dependsOn = [...checkDependencies(props.dependsOn), ...(Sequence.of(props.host) ? [props.host] : [])];
     const task = {
       uses: ["value.sh"] as const,
       files: [writeScripts("run.sh"), plan.job.write("job")],
@@ -127,7 +128,7 @@ export class RemoteValue extends Construct implements ITerraformDependable {
       body: () => ({
         triggers_replace: { ...plan.triggers, machine: target.identity, form: isFile ? "file" : "output" },
         lifecycle: { precondition: nonEmpty(client.limits(this.node.path, () => task.files)) },
-        provisioner: client.run(taskScript(target, self("id"), undefined, task), localFile(self("id"))),
+        provisioner: client.run(taskScript(target, this, self("id"), undefined, task), localFile(self("id"))),
       }),
     });
     return { fetch, machines };

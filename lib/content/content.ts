@@ -1,10 +1,5 @@
-import { isUtf8 } from "node:buffer";
-import { basename } from "node:path";
 import { refuse, show } from "../errors";
-import { assetOf } from "../terraform/assets";
-import { isPlainObject, valueOf, wholeToken } from "../terraform/expression";
-import { call } from "../terraform/functions";
-import { slug } from "../terraform/ids";
+import { isPlainObject, wholeToken } from "../terraform/expression";
 import { Text, text } from "../terraform/text";
 import {
   checkSize,
@@ -17,7 +12,9 @@ import {
   payloadOfText,
   sendable,
 } from "./payload";
+import { downloadOf, type UrlOptions } from "./sources/url";
 import { jsonText, yamlText } from "./structured";
+import { renderedTemplate } from "./template";
 
 const CONTENT = Symbol.for("cdktf-provision/Content");
 
@@ -74,10 +71,7 @@ export class Content {
     return new Content((use) => {
       const file = payloadOfFile(localPath(path), MAX_TEXT_BYTES);
       const source = use === "script" ? runnable(file.read()) : file.read();
-      if (!isUtf8(source)) refuse(`template ${show(path)} is not UTF-8. Save it as UTF-8, or use Content.file.`);
-      checkVariableNames(copy);
-      const template = assetOf(source, `-${slug(basename(path))}`);
-      return payloadOfText(text`${call("tostring", call("templatefile", template, valueOf(copy, "variables")))}`, file);
+      return payloadOfText(renderedTemplate(path, source, copy), file);
     });
   }
 
@@ -91,6 +85,17 @@ export class Content {
   public static yaml(value: unknown): Content {
     const copy = snapshot(value);
     return new Content(() => payloadOfText(yamlText(copy)));
+  }
+
+  /**
+   * A file that the host downloads with curl or wget, for a file or an archive of a set. It is checked against `sha256`,
+   * and only a new digest makes the host download again.
+   *
+   * @param url - Begins with `http://` or `https://`. A login in it is in no log and in no process's arguments.
+   */
+  public static url(url: string, options: UrlOptions): Content {
+    const sha256 = options?.sha256;
+    return new Content(() => downloadOf(url, sha256));
   }
 
   /** @internal */
@@ -147,15 +152,6 @@ function runnable(script: Buffer): Buffer {
     refuse("a script has CR alone for its line ends. Save it with LF or CRLF.");
   }
   return Buffer.from(withUnixLines(text`${bytes}`).known!, "latin1");
-}
-
-function checkVariableNames(variables: unknown): void {
-  if (wholeToken(variables)) return;
-  if (!isPlainObject(variables)) refuse(`the template's variables are ${show(variables)}. Give an object.`);
-  const bad = Object.keys(variables).find((name) => !/^[\p{L}_][\p{L}\p{N}_-]*$/u.test(name));
-  if (bad !== undefined) {
-    refuse(`template variable ${show(bad)} is not a Terraform name. Use letters, digits, _ and -.`);
-  }
 }
 
 /** Copies lists and maps, so that a later change to them does not reach the content. */

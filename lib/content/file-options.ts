@@ -39,6 +39,13 @@ export interface FileOptions extends OwnershipOptions {
    * @default - "0644", or "0755" for a local file that is executable; a private file that was there keeps its own
    */
   readonly mode?: string;
+
+  /**
+   * Whether to write the file only if nothing is there. What is there keeps its content, mode and owner.
+   *
+   * @default false
+   */
+  readonly ifMissing?: boolean;
 }
 
 /** The file to make for each item of an iterator. Every field may use the iterator's tokens. */
@@ -56,6 +63,20 @@ export interface DirectoryOptions extends OwnershipOptions {
    * @default - the folder alone
    */
   readonly source?: string;
+
+  /**
+   * A tar or a zip to unpack into the folder, in place of `source`. Its owners and special bits are dropped.
+   *
+   * @default - none
+   */
+  readonly archive?: Content;
+
+  /**
+   * How many leading folders to take off the name of each member of `archive`. A leading `./` does not count.
+   *
+   * @default 0
+   */
+  readonly strip?: number;
 
   /**
    * Permissions of the folder and its subfolders, in octal.
@@ -81,7 +102,7 @@ export interface DirectoryOptions extends OwnershipOptions {
   /**
    * Permissions of every file in the folder, in octal.
    *
-   * @default "0644", or "0755" for a local file that is executable
+   * @default "0644", or "0755" for a local file that is executable; an archive's own, without the right for others to write
    */
   readonly mode?: string;
 }
@@ -92,16 +113,71 @@ export interface LinkOptions extends ChangeOptions {
   readonly target: string;
 }
 
+/** How far a removal goes. */
+export interface RemovalOptions extends ChangeOptions {
+  /**
+   * Whether a folder goes with all that it holds. What `purge` spares stays.
+   *
+   * @default false
+   */
+  readonly recursive?: boolean;
+}
+
 /** Something that must not be there. */
-export interface AbsentOptions extends ChangeOptions {
-  /** The absolute path of a file, a link or an empty folder. */
+export interface AbsentOptions extends RemovalOptions {
+  /** The absolute path of a file, a link or a folder. The folder must be empty, unless `recursive` is set. */
   readonly path: string;
+}
+
+/** The mode and owner of a file or folder that is there. */
+export interface PermissionsOptions extends ChangeOptions {
+  /**
+   * Permissions in octal. With `recursive`, those of the files.
+   *
+   * @default - as it is
+   */
+  readonly mode?: string;
+
+  /**
+   * With `recursive`, the permissions of the folders.
+   *
+   * @default - `mode`, and whoever may read a folder may enter it
+   */
+  readonly folderMode?: string;
+
+  /**
+   * The owner, as a name or a number.
+   *
+   * @default - as it is
+   */
+  readonly owner?: string;
+
+  /**
+   * The group, as a name or a number.
+   *
+   * @default - as it is
+   */
+  readonly group?: string;
+
+  /**
+   * Whether all that a folder holds gets them too. Links, mounts and what a set installs are spared.
+   *
+   * @default false
+   */
+  readonly recursive?: boolean;
 }
 
 /** Changes to a part of a file. */
 export interface EditsOptions extends ChangeOptions {
   /** The edits, in order. */
   readonly edits: readonly Edit[];
+
+  /**
+   * Whether a file that is missing is made, with the mode "0644". It stays when the edits are dropped.
+   *
+   * @default false
+   */
+  readonly create?: boolean;
 }
 
 /** What a host should have, by absolute path. */
@@ -128,7 +204,7 @@ export interface FileSetOptions {
   readonly links?: Readonly<Record<string, string | LinkOptions>>;
 
   /**
-   * Files, links and empty folders to remove, whoever made them.
+   * Files, links and folders to remove, whoever made them.
    *
    * @default - none
    */
@@ -140,4 +216,11 @@ export interface FileSetOptions {
    * @default - none
    */
   readonly edits?: Readonly<Record<string, readonly Edit[] | EditsOptions>>;
+
+  /**
+   * Modes and owners of files and folders that are there, by their absolute path on the host.
+   *
+   * @default - none
+   */
+  readonly permissions?: Readonly<Record<string, PermissionsOptions>>;
 }

@@ -15,13 +15,16 @@ import type {
   FileOptions,
   FileSetOptions,
   LinkOptions,
+  PermissionsOptions,
+  RemovalOptions,
 } from "./file-options";
 import { checkFileCount } from "./folder";
 import { absentEntry } from "./operations/absent";
-import { Edit } from "./operations/edit";
+import { CREATE, Edit } from "./operations/edit";
 import { eachEntry, fileEntry } from "./operations/file";
 import { directoryEntry } from "./operations/folder";
 import { linkEntry } from "./operations/link";
+import { permissionsEntry } from "./operations/permissions";
 
 /** An entry with a name that is unique among those of its kind, and the same in every synth. */
 export interface NamedEntry extends Entry {
@@ -46,18 +49,21 @@ export class FileSet {
   /** Adds what the props list. Their types have been checked as a whole. */
   public addAll(props: FileSetOptions): void {
     // It would count as empty, and an empty set removes its files.
-    const hollow = (["files", "directories", "links", "edits"] as const).find((key) => props[key] === null);
+    const hollow = (["files", "directories", "links", "edits", "permissions"] as const).find(
+      (key) => props[key] === null,
+    );
     if (hollow) within(this.place, () => refuse(`${hollow} is null. Leave it out, or give an object.`));
-    const { files = {}, directories = {}, links = {}, absent, edits = {} } = props;
+    const { files = {}, directories = {}, links = {}, absent, edits = {}, permissions = {} } = props;
     this.isChecked = true;
     Object.entries(files).forEach(([path, file]) => this.addFile(path, file));
     Object.entries(directories).forEach(([path, directory]) => this.addDirectory(path, directory));
     Object.entries(links).forEach(([path, link]) => this.addLink(path, link));
     for (const each of absent ?? []) {
-      if (typeof each === "object") this.addAbsent(each.path, { onChange: each.onChange });
+      if (typeof each === "object") this.addAbsent(each.path, { onChange: each.onChange, recursive: each.recursive });
       else this.addAbsent(each);
     }
     Object.entries(edits).forEach(([path, each]) => this.addEdits(path, each));
+    Object.entries(permissions).forEach(([path, each]) => this.addPermissions(path, each));
     this.isChecked = false;
   }
 
@@ -77,8 +83,12 @@ export class FileSet {
     this.add(path, "LinkOptions", typeof link === "string" ? {} : link, () => linkEntry(path, link));
   }
 
-  public addAbsent(path: string, options: ChangeOptions = {}): void {
-    this.add(path, "ChangeOptions", options, () => absentEntry(path, options));
+  public addAbsent(path: string, options: RemovalOptions = {}): void {
+    this.add(path, "RemovalOptions", options, () => absentEntry(path, options));
+  }
+
+  public addPermissions(path: string, options: PermissionsOptions): void {
+    this.add(path, "PermissionsOptions", options, () => permissionsEntry(path, options));
   }
 
   public addEdits(path: string, given: readonly Edit[] | EditsOptions): void {
@@ -91,6 +101,7 @@ export class FileSet {
       const operations = options.edits.map((edit, i) => Edit.load(edit, `${name}[${i}]`, check));
       const blocks = operations.flatMap(({ claim }) => (claim?.[0] === "block" ? claim[1] : []));
       if (new Set(blocks).size < blocks.length) refuse(`${name} have two blocks of one name. Rename one.`);
+      if (options.create) operations.unshift(CREATE);
       if (target.known !== undefined) this.occupied.addFile(target.known);
       return { kind: "edits", ...attributesOf(target, { onChange: options.onChange }), operations };
     });

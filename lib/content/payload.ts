@@ -41,6 +41,8 @@ export interface Fetched extends Origin {
   readonly kind: "fetched";
   readonly digest: Text;
   readonly source: Source;
+  /** Where a first boot can download it. */
+  readonly url?: Text;
 }
 
 /** Content that Terraform can send. */
@@ -52,7 +54,9 @@ export type FileContent = Payload | Fetched;
 /** For all but a set's files, which alone can be fetched. */
 export function sendable(content: FileContent, name: string): Payload {
   if (content.kind !== "fetched") return content;
-  return refuse(`${name} is fetched by the host, which works only for a file of RemoteFiles. Give local content.`);
+  return refuse(
+    `${name} is fetched by the host, which works only for a file of RemoteFiles. Give local content, or install it with a set and name its path.`,
+  );
 }
 
 export function payloadOfBytes(data: Buffer, origin?: Origin): Bytes {
@@ -131,7 +135,9 @@ export function reading<T>(path: string, work: () => T): T {
 
 export function checkSize(name: string, size: number, limit: number): void {
   if (size <= limit) return;
-  refuse(`${name} has ${size} bytes, and the limit is ${limit / MIB} MiB. Have the host download it instead.`);
+  refuse(
+    `${name} has ${size} bytes, and the limit is ${limit / MIB} MiB. Have the host download it instead, with Content.url.`,
+  );
 }
 
 /** The exact base64 of a payload. */

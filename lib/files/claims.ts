@@ -108,7 +108,9 @@ function shareAMachine(a: Claimant, b: Claimant): boolean {
 }
 
 function agree(a: Holder, b: Holder): boolean {
-  if (a.operation.kind !== b.operation.kind || a.operation.contradicts?.(b.operation)) return false;
+  if (a.operation.goesWith?.(b.operation) || b.operation.goesWith?.(a.operation)) return true;
+  if (a.operation.kind !== b.operation.kind) return false;
+  if (a.operation.contradicts?.(b.operation) || b.operation.contradicts?.(a.operation)) return false;
   if (![a, b].every(({ operation }) => !(operation instanceof FolderOperation) || operation.isForced)) return true;
   // A name and a number may be one account.
   const nameOf = (account: Text | undefined): string | undefined => account?.known?.replace(/^\d+$/, "");

@@ -1,20 +1,21 @@
 import type { Construct } from "constructs";
+import type { Upload } from "../clients/client";
 import { pathOf } from "../content/entry";
 import type { NamedEntry } from "../content/file-set";
+import { digestOnly } from "../content/sources/digest";
+import { type Circumstances, circumstancesAtPlan } from "../steps/circumstances";
 import { shownAs } from "../steps/diff";
 import { warnIfRewrittenAtBoot } from "../hosts/host";
-import type { Owner } from "../hosts/owner";
 import type { LeftOut } from "../hosts/preview";
 import type { Target } from "../hosts/target";
 import { commandWords } from "../shell/commands";
-import { encoded, line, writeDecoded, writeLines } from "../shell/quote";
+import { encoded, line, writeDecoded, writeExpanded, writeLines } from "../shell/quote";
 import { INSTALLER } from "../shell/scripts";
 import type { Kind, Work } from "../steps/kind";
 import type { Member } from "../steps/member";
 import { RemovalPolicy } from "../steps/step-options";
 import type { Expression } from "../terraform/expression";
-import { call, operator } from "../terraform/functions";
-import { planName } from "../terraform/plan-name";
+import { call } from "../terraform/functions";
 import type { Body } from "../terraform/resource";
 import { type Piece, Text, text } from "../terraform/text";
 import { type Claimant, Claims, tagOf } from "./claims";
@@ -31,8 +32,7 @@ export class Installation implements Work<Member> {
   public readonly keeps = "nothing";
   public readonly removalSpec: Text;
   private readonly target: Target;
-  private readonly owner: Owner;
-  private readonly uploads: Uploads;
+  private readonly inbox: Uploads;
   private readonly packer: Packer;
   private readonly claimant: Claimant;
   private readonly validate?: Text;
@@ -44,15 +44,19 @@ export class Installation implements Work<Member> {
     private readonly member: Member,
   ) {
     const delivery = props.delivery ?? Delivery.PER_FILE;
-    const { target, machines, dependsOn, record } = member;
+    const { target, machines, record, sequence } = member;
     this.target = target;
-    this.owner = record.owner!;
     this.validate = commandWords(props.validate, "validate");
     this.afterFiles = commandWords(props.afterFiles, "afterFiles");
     this.claimant = { set: scope, onlyOn: Text.of(props.onlyOn ?? "", "onlyOn") };
     Claims.on(target).join(this.claimant);
-    this.uploads = new Uploads(scope, { target, machines, delivery, dependsOn, setId: this.owner.name });
-    this.packer = new Packer(scope, target.repetition, delivery, this.uploads);
+    this.inbox = new Uploads(scope, {
+      ...{ target, machines, delivery, setId: record.name },
+      dependsOn: () => member.outerDependencies,
+      // A resource that failed on a machine that is down would hold up all the others.
+      carrier: sequence?.props.maxUnreachable == null ? undefined : sequence.step.step,
+    });
+    this.packer = new Packer(scope, target.repetition, delivery, this.inbox);
     this.removalSpec = text`${line("machine", target.identity.base64.digest, "false")}${commandLine("after", this.afterFiles)}`;
   }
 
@@ -71,6 +75,10 @@ export class Installation implements Work<Member> {
     return filesDigest(this.packer.packedEntries);
   }
 
+  public get uploads(): readonly Upload[] {
+    return this.inbox.carried;
+  }
+
   public add(entry: NamedEntry): void {
     Claims.on(this.target).add(this.claimant, entry);
     for (const { relative } of entry.operations) {
@@ -84,8 +92,8 @@ export class Installation implements Work<Member> {
     const { packedEntries } = this.packer;
     return {
       machine: this.target.ready.id,
-      set: this.owner.name,
-      uploads: this.uploads.digest,
+      set: this.member.record.name,
+      uploads: this.inbox.digest,
       digest: this.digest,
       commands: commandsDigest(
         packedEntries.map(({ entry }) => entry),
@@ -93,7 +101,7 @@ export class Installation implements Work<Member> {
         this.afterFiles,
       ),
       sudo: String(Boolean(sudo)),
-      files: delivery === Delivery.BUNDLE ? listing(packedEntries) : undefined,
+      files: delivery === Delivery.BUNDLE && !this.member.sequence ? listing(packedEntries) : undefined,
       enforce: enforce ? call("plantimestamp") : undefined,
       health: this.member.health?.digest,
     };
@@ -126,16 +134,18 @@ export class Installation implements Work<Member> {
       isLeftOut,
     );
     return [
-      writeLines('"$job/spec"', text`${this.heading("false", "", "")}${spec}`),
+      writeLines(
+        '"$job/spec"',
+        text`${this.heading("false", circumstancesAtPlan(this.target, this.member.machines))}${spec}`,
+      ),
       writeLines('"$job/claims"', Claims.on(this.target).text),
     ];
   }
 
   /** The lines of the spec that are known only during the apply. */
   public opening(): Text {
-    const { id } = this.target.ready;
-    const isReturning = call("tostring", operator(this.owner.get("input"), "!=", id));
-    return writeLines('>"$job/spec"', this.heading(isReturning, planName(this.scope), id));
+    const circumstances = { identity: "$its_identity", key: "$its_key", plan: "$its_plan", state: "$its_state" };
+    return writeExpanded('>"$job/spec"', this.heading(this.member.record.isReturning, circumstances));
   }
 
   /** What `showDiff` shows. */
@@ -143,7 +153,8 @@ export class Installation implements Work<Member> {
     const tables = this.packer.packedEntries.map(({ entry }) => {
       const texts = new Map<string, Text[]>();
       for (const operation of entry.operations) {
-        const shown = operation.shownText ? shownAs(operation.shownText) : operation.summary("");
+        const { shownText, payload } = operation;
+        const shown = shownText ? shownAs(shownText) : operation.summary(payload ? digestOnly(payload).digest : "");
         if (shown) texts.set(operation.relative, [...(texts.get(operation.relative) ?? []), shown]);
       }
       return {
@@ -154,12 +165,10 @@ export class Installation implements Work<Member> {
     return mapOfRows(tables);
   }
 
-  private heading(isReturning: Piece, plan: Piece, state: Piece): Text {
-    const { key } = this.member.machines;
-    const machineKey = key ? encoded(call("tostring", key)) : "";
+  private heading(isReturning: Piece, { identity, key, plan, state }: Circumstances): Text {
     return Text.join([
-      line("machine", this.target.identity.base64.digest, isReturning),
-      line("set", tagOf(this.claimant), plan, machineKey, state, encoded(this.scope.node.path)),
+      line("machine", identity, isReturning),
+      line("set", tagOf(this.claimant), plan, key, state, encoded(this.scope.node.path)),
     ]);
   }
 }

@@ -59,7 +59,7 @@ export class Packer {
   private packKnown(entry: NamedEntry, files: KnownFile[]): SourceGroup[] {
     if (this.delivery === Delivery.PER_FILE) {
       // An empty folder has an upload too, because release 0.1 gave it one.
-      return entry.kind === "folder"
+      return entry.kind === "folder" && !entry.operations.some(({ kind }) => kind === "archive")
         ? [this.uploadFolder(entry, files)]
         : files.map((file) => this.uploadFile(entry, file));
     }
@@ -123,7 +123,8 @@ export class Packer {
   }
 
   /** The installer copies many files at once if they already have their names. */
-  private bundledName({ path }: NamedEntry, { relative }: Operation): string {
+  private bundledName({ path }: NamedEntry, { kind, relative }: Operation): string {
+    if (kind === "archive") return `archive-${this.packedEntries.length}`;
     const folder = path.known === undefined ? `entry-${this.packedEntries.length}` : `root${path.known}`;
     return relative ? `${folder}/${relative}` : folder;
   }

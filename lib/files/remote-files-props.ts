@@ -1,13 +1,13 @@
 import type { FileSetOptions } from "../content/file-options";
-import type { StepOptions } from "../steps/step-options";
+import type { ConfirmOptions, StepOptions } from "../steps/step-options";
 import type { Delivery } from "./delivery";
 
 /** A set of files on a host. */
-export interface RemoteFilesProps extends StepOptions, FileSetOptions {
+export interface RemoteFilesProps extends StepOptions, ConfirmOptions, FileSetOptions {
   /**
    * How the files travel.
    *
-   * @default Delivery.PER_FILE
+   * @default - `Delivery.PER_FILE`, and in a sequence always `Delivery.BUNDLE`
    */
   readonly delivery?: Delivery;
 

@@ -2,22 +2,25 @@ import { type ITerraformIterator, Token } from "cdktf";
 import type { Construct } from "constructs";
 import type { Content } from "../content/content";
 import type {
-  ChangeOptions,
   DirectoryOptions,
   EachFileOptions,
   EditsOptions,
   FileOptions,
   LinkOptions,
+  PermissionsOptions,
+  RemovalOptions,
 } from "../content/file-options";
 import { FileSet } from "../content/file-set";
 import type { Edit } from "../content/operations/edit";
-import { within } from "../errors";
+import { refuse, within } from "../errors";
 import { warnOfBackgroundJobs } from "../shell/commands";
 import { addDiff } from "../steps/diff";
 import { Member } from "../steps/member";
 import { RemoteStep } from "../steps/remote-step";
+import { Sequence, withSequenceDefaults } from "../steps/sequence";
 import type { Expression } from "../terraform/expression";
 import { after, lazily } from "../terraform/functions";
+import { Delivery } from "./delivery";
 import { Installation } from "./installation";
 import type { RemoteFilesProps } from "./remote-files-props";
 
@@ -46,6 +49,7 @@ export class RemoteFiles extends RemoteStep {
   public constructor(scope: Construct, id: string, props: RemoteFilesProps) {
     super(scope, id, "RemoteFilesProps", props);
     warnOfBackgroundJobs(this, props.afterFiles);
+    if (Sequence.of(props.host)) props = within(this, () => asBundle(withSequenceDefaults(this, props)));
     const define = (member: Member): Installation => (this.installation = new Installation(this, props, member));
     this.member = within(this, () => new Member(this, props, Installation.kindOf(props), define));
     if (props.showDiff) addDiff(this, this.member.machines, this.member.step.last, () => this.installation.texts());
@@ -97,9 +101,15 @@ export class RemoteFiles extends RemoteStep {
     return this;
   }
 
-  /** Removes the file, link or empty folder at an absolute path. */
-  public addAbsent(path: string, options?: ChangeOptions): this {
+  /** Removes the file, link or folder at an absolute path. */
+  public addAbsent(path: string, options?: RemovalOptions): this {
     this.set.addAbsent(path, options);
+    return this;
+  }
+
+  /** Sets the mode and owner of the file or folder at an absolute path. */
+  public addPermissions(path: string, options: PermissionsOptions): this {
+    this.set.addPermissions(path, options);
     return this;
   }
 
@@ -115,4 +125,11 @@ export class RemoteFiles extends RemoteStep {
       lazily(() => this.installation.digest.expression),
     );
   }
+}
+
+function asBundle(props: RemoteFilesProps): RemoteFilesProps {
+  if (props.delivery === Delivery.PER_FILE) {
+    refuse("delivery is PER_FILE, but the members of a sequence travel together, as a bundle. Remove delivery.");
+  }
+  return { ...props, delivery: Delivery.BUNDLE };
 }

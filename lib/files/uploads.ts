@@ -1,5 +1,5 @@
 import type { Construct } from "constructs";
-import type { Cargo } from "../clients/client";
+import type { Cargo, Upload } from "../clients/client";
 import { type Entry, forEachItem } from "../content/entry";
 import type { Format, Source } from "../content/sources/source";
 import { uploadSource } from "../content/sources/upload";
@@ -23,11 +23,13 @@ export interface UploadsProps {
   readonly target: Target;
   readonly machines: Repetition;
   readonly delivery: Delivery;
-  readonly setId: Expression;
-  readonly dependsOn: readonly Dependency[];
+  readonly setId: string | Expression;
+  readonly dependsOn: () => readonly Dependency[];
+  /** The step that sends them with each run, in place of resources of their own. */
+  readonly carrier?: Resource;
 }
 
-interface Upload {
+interface Wanted {
   readonly id: string;
   readonly entry?: Entry;
   readonly path: Piece;
@@ -39,6 +41,7 @@ interface Upload {
 /** The resources that put a set's content in the inbox. */
 export class Uploads {
   private readonly ids: Text[] = [];
+  private readonly toCarry: (() => Upload)[] = [];
 
   public constructor(
     private readonly scope: Construct,
@@ -51,13 +54,22 @@ export class Uploads {
     return ids.length ? text`${call("sha256", call("join", "", call("sort", ids)))}` : text``;
   }
 
-  public add({ id, entry, path, format, digest, cargo }: Upload): Source {
-    const { target, machines, delivery, setId, dependsOn } = this.props;
+  public get carried(): Upload[] {
+    return this.toCarry.map((upload) => upload());
+  }
+
+  public add({ id, entry, path, format, digest, cargo }: Wanted): Source {
+    const { target, machines, delivery, setId, dependsOn, carrier } = this.props;
+    if (carrier) {
+      const isHere = machines === target.repetition ? undefined : machines.includesThisMachine;
+      this.toCarry.push(() => ({ name: text`${setId}-${digest()}`, cargo: cargo(), isHere }));
+      return uploadSource(format, digest, () => carrier.instanceAddress);
+    }
     const isPerFile = delivery === Delivery.PER_FILE;
     const resource = new Resource(this.scope, id, {
       type: isPerFile ? "null_resource" : "terraform_data",
       repetition: entry?.items ? machines.times(entry.items) : machines,
-      dependsOn: () => [target.ready.done, ...dependsOn],
+      dependsOn: () => [target.ready.done, ...dependsOn()],
       body: () => {
         const triggers = { path: text`${path}`, digest: text`${digest()}`, machine: target.ready.id, set: setId };
         const sent = cargo();

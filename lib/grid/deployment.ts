@@ -5,6 +5,7 @@ import { checkProps } from "../props/check";
 import { BaseHost } from "../hosts/base-host";
 import { checkDuration, checkSshOf } from "../provisioners/ssh-checks";
 import type { SshOptions } from "../provisioners/ssh-options";
+import { declareLacks } from "../system/needs";
 import { type Expression, valueOf, wholeToken } from "../terraform/expression";
 import { call, element, operator } from "../terraform/functions";
 import { sha256 } from "../terraform/ids";
@@ -12,6 +13,7 @@ import type { Repeatable } from "../terraform/repetition";
 import { literal } from "../terraform/text";
 import { chooseAddress, usesMycelium } from "./addresses";
 import type { GridDeploymentProps } from "./deployment-props";
+import { lackOf } from "./image-lacks";
 import { refuseReplacement, replaceOnEdit, type Shape, vmShape, zdbShape } from "./replacement";
 import { gridArguments, GridResource } from "./resource";
 import { checkName, checkPrivateIp, checkRange, isKnown } from "./rules";
@@ -239,7 +241,9 @@ export abstract class GridHost extends BaseHost {
     this.output = address?.output;
     this.emptyAddressHint = address?.whyEmpty;
     this.waitForCloudInit = vm.waitForCloudInit ?? true;
-    this.rewrittenAtBoot = within(this, () => imageOf(vm)).fullVm ? [] : WRITTEN_AT_BOOT;
+    const image = within(this, () => imageOf(vm));
+    this.rewrittenAtBoot = image.fullVm ? [] : WRITTEN_AT_BOOT;
+    declareLacks(this, (need) => lackOf(image, need));
   }
 
   /** What the grid says of this machine. */

@@ -81,3 +81,15 @@ export function warnIfRewrittenAtBoot(step: IConstruct, host: Host, path: string
     `${host.node.path} writes ${show(path)} anew at each boot, which undoes this change. Use another file, or have a service make the change at boot.`,
   );
 }
+
+const standIns = new WeakMap<Host, Host>();
+
+/** Makes a sequence share the login, the `ready` and the claims of its host. */
+export function standFor(sequence: Host, host: Host): void {
+  standIns.set(sequence, host);
+}
+
+/** The host itself, or the one that a sequence stands for. */
+export function realHost(host: Host): Host {
+  return standIns.get(host) ?? host;
+}

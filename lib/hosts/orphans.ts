@@ -81,6 +81,11 @@ export class Orphans {
     return text`${writeLines('"$job/removal"', spec)}enrol ${keeper} ${settings.join(" ")} ${record} ${formerRecord}\n`;
   }
 
+  /** A pattern for the enrolments that a member of a sequence has had, under any owner. */
+  public enrolmentsOf(tag: string): Text {
+    return text`orphans/${this.keeper.name}/*-${tag}`;
+  }
+
   private addSweep(name: string): void {
     const { target, steps, keeper } = this;
     const records = (): Text =>

@@ -88,6 +88,6 @@ export class Ready {
       login.host.waitForCloudInit === false ? "" : "wait_for_cloud_init\n",
       "check_tools\n",
     ]);
-    return login.client.run({ uses: ["ready.sh"], commands, isPublic: true });
+    return login.client.run({ construct: login.host.node.path, uses: ["ready.sh"], commands, isPublic: true });
   }
 }

@@ -7,7 +7,7 @@ import { replaced, wordIfNeeded } from "../shell/quote";
 import { call } from "../terraform/functions";
 import { Repetition } from "../terraform/repetition";
 import { literal, type Piece, Text, text } from "../terraform/text";
-import { type Host, isHost, loginOf } from "./host";
+import { type Host, isHost, loginOf, realHost } from "./host";
 
 /**
  * The text of an `ssh_config` for every host with `ssh` in a stack or construct, for a `TerraformOutput`. A host is named
@@ -20,7 +20,9 @@ import { type Host, isHost, loginOf } from "./host";
  */
 export function sshConfig(scope: IConstruct): string {
   const produce = (): string => {
-    const hosts = scope.node.findAll().filter((child) => isHost(child) && child.ssh) as Host[];
+    const hosts = scope.node
+      .findAll()
+      .filter((child) => isHost(child) && child.ssh && realHost(child) === child) as Host[];
     const files = new Set(hosts.flatMap(({ ssh }) => ssh?.configFile ?? []));
     const includes = [...files].map((file) => text`Match all\n  Include ${quoted(keyPath(file))}\n`);
     return Text.join([...hosts.map((host) => within(host, () => sectionsOf(host))), ...includes]).argument;

@@ -14,7 +14,7 @@ import { idFor, sha256 } from "../terraform/ids";
 import type { Repetition } from "../terraform/repetition";
 import { Local } from "../terraform/resource";
 import { literal, Text, text } from "../terraform/text";
-import { type Host, loginOf } from "./host";
+import { type Host, loginOf, realHost } from "./host";
 import { repetitionOf } from "./machines";
 import { Ready } from "./ready";
 
@@ -23,7 +23,8 @@ const targets = new StackFact(() => new Map<Host, Target>());
 /** A host as the steps of one stack see it: its machines, a client that reaches them, and their work folder. */
 export class Target {
   /** The first step on a host adds the host's `ready` resource. */
-  public static of(scope: Construct, host: Host): Target {
+  public static of(scope: Construct, given: Host): Target {
+    const host = realHost(given);
     const known = targets.of(scope);
     if (!known.has(host)) known.set(host, new Target(TerraformStack.of(scope), host));
     return known.get(host)!;
@@ -75,6 +76,17 @@ export class Target {
     const { sudoPassword } = this.ssh;
     if (sudoPassword == null) return text`sudo_password=\n`;
     return text`sudo_password=$(printf %s ${word(shellText(sudoPassword, "ssh.sudoPassword").base64)} | base64 -d)\n`;
+  }
+
+  /** What an error calls a step. Those that belong to no construct are the host's. */
+  public pathOf(step: Construct): string {
+    return (step === this.stack ? this.host : step).node.path;
+  }
+
+  /** Shell that lets a failure name the step and this machine. */
+  public whereabouts(step: Construct): Text {
+    const address = Text.of(addressToDial(this.host), "address");
+    return text`whereabouts=${text`${this.pathOf(step)} has failed on ${address}`.base64}\n`;
   }
 
   /** For what can read nothing but the state. */

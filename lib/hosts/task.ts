@@ -1,6 +1,6 @@
 import { Token } from "cdktf";
 import type { Construct } from "constructs";
-import type { Script } from "../clients/client";
+import type { Script, Upload } from "../clients/client";
 import { warn } from "../errors";
 import type { OnFailure } from "../provisioners/commands";
 import { word, writeDecoded } from "../shell/quote";
@@ -12,7 +12,7 @@ import type { Body } from "../terraform/resource";
 import { type Piece, Text, text } from "../terraform/text";
 import { GuardedStep, type GuardedStepProps } from "./guarded-step";
 import type { Target } from "./target";
-import { Turns } from "./turns";
+import { batchSizeOf, type TurnOptions, Turns } from "./turns";
 
 const MOST_INSTANCES_WITHOUT_WARNING = 500;
 const instances = new StackFact(() => ({ count: 0 }));
@@ -21,19 +21,22 @@ const instances = new StackFact(() => ({ count: 0 }));
 export interface Task {
   /** Scripts that define what `commands` call, beyond `runtime/step.sh`. */
   readonly uses?: readonly ScriptName[];
+  /** The same for `files`. */
+  readonly filesUse?: readonly ScriptName[];
   /** Commands that fill the job folder. */
   readonly files: readonly Text[];
   readonly commands: Text;
+  readonly uploads?: readonly Upload[];
+  /** What counts towards the client's limit, and what a refusal calls it. By default `files`, and the construct. */
+  readonly carried?: { readonly subject: Piece; readonly texts: readonly Text[] };
 }
 
-export interface TaskProps extends Pick<GuardedStepProps, "type" | "triggers" | "dependsOn"> {
+export interface TaskProps extends TurnOptions, Pick<GuardedStepProps, "type" | "triggers" | "dependsOn"> {
   /** @default - every machine */
   readonly repetition?: Repetition;
   /** Steps that name the same lock never overlap on a machine. Without one, a step excludes only its own repair. */
-  readonly lock?: string;
+  readonly lock?: Piece;
   readonly onFailure?: OnFailure;
-  /** Makes the machines take turns, this many at a time. */
-  readonly batchSize?: number;
   /** Whether the host may ask for a turn, where the client can give one. */
   readonly mayTakeTurns?: boolean;
   readonly task: () => Task;
@@ -44,33 +47,45 @@ export function addTask(target: Target, scope: Construct, name: string, props: T
   const { client, ready } = target;
   const repetition = props.repetition ?? target.repetition;
   warnIfLarge(target, repetition);
+  const takesTurns = props.batchSize != null || props.maxUnreachable != null;
+  const mayPassOver = props.maxUnreachable != null;
   const fleet = props.mayTakeTurns && repetition.key ? target.fleet : undefined;
-  const run = (id: Expression, task: Task): Body[] =>
-    client.run({ ...taskScript(target, id, props.lock, task), onFailure: props.onFailure, fleet });
+  const run = (id: Expression, task: Task, more: Partial<Script> = {}): Body[] =>
+    client.run({ ...taskScript(target, scope, id, props.lock, task), onFailure: props.onFailure, fleet, ...more });
   const failUnlessDone = (id: Expression, address: Text): Body[] => {
     const message = text`this step was interrupted again. To finish it, run:\nterraform apply -replace=${word(address)}`;
     return run(id, { files: [], commands: text`fail ${word(message)}\n` });
   };
   const finish = ({ commands, ...task }: Task): Task => ({ ...task, commands: text`${commands}write_receipt\n` });
   const queue = (task: Task, turn: string): Task => ({
+    ...task,
     uses: ["turn.sh"],
     files: [...task.files, ...(task.uses?.length ? [writeAsOne("uses", ...task.uses)] : [])],
     commands: text`${writeDecoded('"$job/commands"', task.commands.base64)}wait_for_turn ${turn} ${ready.id} ${props.lock ?? ""}\n`,
   });
+  // The machine was passed over, so the turns that it has missed are long done. It takes one of its own.
+  const catchUp = (id: Expression): Body[] => {
+    const task = finish(props.task());
+    const files = [text`ask_for_turn ${batchSizeOf(props.batchSize)}\n`, ...task.files];
+    return run(id, { ...task, files }, { fleet: target.fleet });
+  };
 
   const step: GuardedStep = new GuardedStep(scope, name, {
     type: props.type,
     repetition,
     triggers: props.triggers,
     dependsOn: () => [ready.done, ...props.dependsOn()],
-    preconditions: () => client.limits(scope.node.path, () => props.task().files),
+    preconditions: () => {
+      const { files, carried = { subject: scope.node.path, texts: files } } = props.task();
+      return client.limits(carried.subject, () => carried.texts);
+    },
     finishedBy: () => (turns ? [turns.done] : []),
-    run: (id) => run(id, turns ? queue(props.task(), turns.name) : finish(props.task())),
-    // A repair comes after the turns, so it must not do the work by itself.
-    repair: props.batchSize == null ? undefined : failUnlessDone,
+    run: (id) => (turns ? run(id, queue(props.task(), turns.name), { mayPassOver }) : run(id, finish(props.task()))),
+    // A repair comes after the turns, so it must not do the work without one.
+    repair: mayPassOver ? catchUp : takesTurns ? failUnlessDone : undefined,
     check: failUnlessDone,
   });
-  const turns = props.batchSize == null ? undefined : new Turns(target, scope, name, step, repetition, props.batchSize);
+  const turns = takesTurns ? new Turns(target, scope, name, step, repetition, props) : undefined;
   return step;
 }
 
@@ -85,9 +100,11 @@ function warnIfLarge({ host, stack }: Target, { metaArguments: { count } }: Repe
 }
 
 /** A task as a script, under the id of a step. */
-export function taskScript(target: Target, id: Piece, lock: string | undefined, task: Task): Script {
-  const opening = text`${target.sudoPassword}require_work_folder ${target.ready.inboxLink.repairAddress}\nbegin ${id} ${lock ?? id}\n`;
-  return { uses: ["step.sh", ...(task.uses ?? [])], commands: Text.join([opening, ...task.files, task.commands]) };
+export function taskScript(target: Target, scope: Construct, id: Piece, lock: Piece | undefined, task: Task): Script {
+  const opening = text`${target.sudoPassword}${target.whereabouts(scope)}require_work_folder ${target.ready.inboxLink.repairAddress}\nbegin ${id} ${lock ?? id}\n`;
+  const uses = ["step.sh", ...(task.filesUse ?? []), ...(task.uses ?? [])] as const;
+  const commands = Text.join([opening, ...task.files, task.commands]);
+  return { construct: target.pathOf(scope), uses, commands, uploads: task.uploads };
 }
 
 /** The function of `runtime/step.sh` that starts a script from the job folder. */

@@ -11,6 +11,15 @@ import { Text, text } from "../terraform/text";
 import { GuardedStep } from "./guarded-step";
 import type { Target } from "./target";
 
+export interface TurnOptions {
+  /** Makes the machines take turns, this many at a time. */
+  readonly batchSize?: number;
+  /** How many machines may be passed over, and left to the step's repair. */
+  readonly maxUnreachable?: number;
+  /** Whether the new machines are one batch, as they are by default. */
+  readonly startTogether?: boolean;
+}
+
 /**
  * Terraform cannot order the instances of a resource. So each instance of a step only leaves its work on its machine,
  * and this one resource then gives the machines their turns.
@@ -26,22 +35,24 @@ export class Turns {
     stepName: string,
     { step, isFresh }: GuardedStep,
     machines: Repetition,
-    batchSize: number,
+    { batchSize, maxUnreachable, startTogether = true }: TurnOptions,
   ) {
     this.step = step;
-    const client = target.openSshFor("batchSize");
-    if (!machines.key) refuse("batchSize is given, but the host is not a fleet. Remove it.");
-    if (!Token.isUnresolved(batchSize) && !(Number.isInteger(batchSize) && batchSize >= 1)) {
-      refuse(`batchSize is ${show(batchSize)}. Give a whole number from 1.`);
-    }
+    const feature = batchSize == null ? "maxUnreachable" : "batchSize";
+    const client = target.openSshFor(feature);
+    if (!machines.key) refuse(`${feature} is given, but the host is not a fleet. Remove it.`);
+    checkWholeNumber("batchSize", batchSize, 1);
+    checkWholeNumber("maxUnreachable", maxUnreachable, 0);
     target.ready.turns.push(() => this.name);
     const run = (): Body[] =>
       client.takeTurns({
         machines,
-        batchSize: Text.of(batchSize, "batchSize"),
+        batchSize: batchSizeOf(batchSize),
+        lenience: maxUnreachable == null ? undefined : { most: Text.of(maxUnreachable, "maxUnreachable"), isFresh },
+        startTogether,
         fleet: target.fleet,
-        prelude: text`${target.sudoPassword}set -- ${step.get("id")} ${call("tostring", isFresh)} "$(echo ${step.instanceAddress.base64} | base64 -d)"\n`,
-        script: { uses: ["turn.sh"], commands: text`"$action" ${this.name} "$@"\n` },
+        prelude: text`${target.sudoPassword}${target.whereabouts(scope)}set -- ${step.get("id")} ${call("tostring", isFresh)} "$(echo ${step.instanceAddress.base64} | base64 -d)"\n`,
+        script: { construct: target.pathOf(scope), uses: ["turn.sh"], commands: text`"$action" ${this.name} "$@"\n` },
       });
     this.done = new GuardedStep(scope, `${stepName}_turns`, {
       type: "terraform_data",
@@ -57,6 +68,16 @@ export class Turns {
   public get name(): string {
     return sha256(`${this.step.cdktfStack.node.path} ${this.step.friendlyUniqueId}`).slice(0, 16);
   }
+}
+
+/** Without one, all the machines are one batch. */
+export function batchSizeOf(batchSize: number | undefined): Text {
+  return Text.of(batchSize ?? 1_000_000, "batchSize");
+}
+
+function checkWholeNumber(name: string, value: number | undefined, least: number): void {
+  if (value == null || Token.isUnresolved(value) || (Number.isInteger(value) && value >= least)) return;
+  refuse(`${name} is ${show(value)}. Give a whole number from ${least}.`);
 }
 
 export function turnsOnDestroy(target: Target, scope: Construct, batchSize?: number): DestroyOptions["turns"] {

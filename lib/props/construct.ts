@@ -13,7 +13,20 @@ export function beginConstruct(construct: IConstruct, shape: ShapeName, props: u
 }
 
 /** What most steps take. To ignore one, as any other unknown key is, would break its promise. */
-const STEP_PROPS = ["healthCheck", "batchSize", "detectDrift", "removalPolicy", "onlyIf", "movedFrom", "undo", "runOn"];
+const STEP_PROPS = [
+  "healthCheck",
+  "batchSize",
+  "detectDrift",
+  "removalPolicy",
+  "onlyIf",
+  "movedFrom",
+  "undo",
+  "runOn",
+  "confirmLogin",
+  "maxUnreachable",
+  "beforeChange",
+  "afterChange",
+];
 
 function refuseMeaningless(shape: ShapeName, props: unknown): void {
   const given = (props ?? {}) as Record<string, unknown>;

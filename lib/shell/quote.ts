@@ -39,6 +39,11 @@ export function writeLines(target: string, lines: Piece): Text {
   return text`printf %s '${lines}' >${target}\n`;
 }
 
+/** The same for lines in which the shell is to expand variables. */
+export function writeExpanded(target: string, lines: Piece): Text {
+  return text`printf %s "${lines}" >${target}\n`;
+}
+
 /** A command that writes the bytes behind `base64` to a file. */
 export function writeDecoded(target: string, base64: Piece): Text {
   return text`base64 -d >${target} <<'END_OF_DATA'\n${base64}\nEND_OF_DATA\n`;

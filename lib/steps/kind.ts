@@ -1,3 +1,4 @@
+import type { Upload } from "../clients/client";
 import type { LeftOut } from "../hosts/preview";
 import type { OnFailure } from "../provisioners/commands";
 import type { ScriptName } from "../shell/scripts";
@@ -17,6 +18,8 @@ export interface Kind {
   readonly lock?: string;
   /** Its default, if it can be removed at all. */
   readonly removalPolicy?: RemovalPolicy;
+  /** Whether to run it again would do harm, as with a command. A sequence then records each success at once. */
+  readonly runsOnce?: boolean;
   /** How `onlyIf` and the health check run. */
   readonly jobSettings?: JobSettings;
   /** @default - a `terraform_data` named "run" */
@@ -25,14 +28,16 @@ export interface Kind {
 
 /** What one step of a kind does. */
 export interface Work<Followed> {
-  /** They are in users' state. */
+  /** They are in users' state. `machine`, `owner`, `set` and `uploads` say where it runs, and a sequence has its own. */
   triggers(): Body;
   /** Commands that fill its job folder. */
   files(): Text[];
   /** The same for a preview, if less will do. Nothing, if all of it must be left out. */
   preview?(isLeftOut: LeftOut): Text[] | undefined;
-  /** Commands that add to its job folder what is known only during the apply. */
+  /** Commands that add to its job folder what is known only during the apply. They may use the variables of `whereAndWhen`. */
   opening?(): Text;
+  /** Files that are to be sent with the job, and not by resources of their own. */
+  readonly uploads?: readonly Upload[];
   /** Steps that it waits for, and of whose real changes it is told. */
   readonly follows?: readonly Followed[];
   readonly onFailure?: OnFailure;
@@ -41,5 +46,5 @@ export interface Work<Followed> {
   /** For such a kind, what its removal reads. */
   readonly removalSpec?: Text;
   /** Whether another's removal may take away what it wants. */
-  readonly needsMending?: boolean;
+  readonly mayBeUndoneByRemovals?: boolean;
 }

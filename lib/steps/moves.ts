@@ -1,6 +1,7 @@
 import { TerraformResource, TerraformStack } from "cdktf";
 import type { Construct, Node } from "constructs";
 import { refuse, show } from "../errors";
+import { Enclosure } from "../terraform/enclosure";
 import { StackFact } from "../terraform/facts";
 import { validName } from "../terraform/ids";
 import { Block } from "../terraform/resource";
@@ -28,7 +29,7 @@ export function moveFrom(scope: Construct, movedFrom: string | undefined): strin
     // A construct that only holds others may have taken the id, as when the step has moved into it.
     validate: () => {
       const living = ids.reduce<Construct | undefined>((parent, id) => parent?.node.tryFindChild(id), stack);
-      return resources(living).length
+      return resources(living).length || Enclosure.around(living)
         ? [`movedFrom ${show(movedFrom)} names a construct that is still in the code. Give its old path.`]
         : [];
     },

@@ -1,8 +1,8 @@
 import type { Construct } from "constructs";
-import { Owner } from "../hosts/owner";
+import { type MachineOwner, Owner } from "../hosts/owner";
 import type { Target } from "../hosts/target";
 import type { Expression } from "../terraform/expression";
-import { conditional } from "../terraform/functions";
+import { call, conditional, operator } from "../terraform/functions";
 import { sha256 } from "../terraform/ids";
 import type { Repetition } from "../terraform/repetition";
 import { type Piece, type Text, text } from "../terraform/text";
@@ -13,36 +13,98 @@ import { type Piece, type Text, text } from "../terraform/text";
  */
 export type RecordKind = "sets by owner" | "steps by owner" | "steps by path";
 
+export interface RecordProps {
+  readonly target: Target;
+  readonly machines: Repetition;
+  readonly kind: RecordKind;
+  /** The path that `movedFrom` names. */
+  readonly formerName?: string;
+  /** For a member, that of its sequence. */
+  readonly sharedOwner?: MachineOwner;
+}
+
+/** The name of a record, at the apply and as a plan knows it. */
+interface Name {
+  readonly now: string | Expression;
+  readonly atPlan: string | Expression;
+}
+
 /** A step's folder in the work folder of each machine. */
 export class StepRecord {
+  /** A lone step's own. A member has one only to take over the record of a lone step. */
   public readonly owner?: Owner;
   /** Stands for the step's path in the code. */
   public readonly tag: string;
+  public readonly formerTag: string;
+  /** The folder's name, on a machine where the step is. */
+  public readonly name: string | Expression;
+  /** The same for any machine of the host: "" where the step is not. */
   public readonly id: Piece;
-  /** The same for any machine of the host: "" where the step is not, and in the plan that makes its owner. */
+  /** It is also "" in the plan that makes its owner. */
   public readonly idAtPlan: Piece;
   /** It ends in a slash on a machine where the step is not. */
   public readonly path: Text;
   public readonly pathAtPlan: Text;
   public readonly formerPath: Text;
   public readonly formerPathAtPlan: Text;
+  /** The path in the step's own script. A sequence has its owner in a variable, which spares Terraform many expressions. */
+  public readonly pathInScript: Text;
+  /** Every other place where a sequence may find the record. */
+  public readonly formerPathsInScript: Text[] = [];
+  /** "true" or "false" in the step's own script: whether the step is older than the work folder. */
+  public readonly isReturning: Piece;
 
-  public constructor(scope: Construct, target: Target, machines: Repetition, kind: RecordKind, formerName: string) {
+  public constructor(scope: Construct, { target, machines, kind, formerName, sharedOwner }: RecordProps) {
     this.tag = tagOf(scope.node.path);
-    if (kind !== "steps by path") this.owner = new Owner(scope, "owner", machines, target.ready.id);
+    this.formerTag = tagOf(formerName ?? scope.node.path);
+    const isByPath = kind === "steps by path";
+    if (!isByPath && (!sharedOwner || formerName !== undefined)) {
+      this.owner = new Owner(scope, "owner", machines, sharedOwner ? "member" : target.ready.id);
+    }
+    const [name, former] = isByPath ? [plainName(this.tag), plainName(this.formerTag)] : this.namesBy(sharedOwner);
     const orNothing = (id: string | Expression): Piece =>
       machines === target.repetition ? id : conditional(machines.includesThisMachine, id, "");
     const pathOf = (id: Piece): Text => text`${kind === "sets by owner" ? "sets" : "steps"}/${id}`;
-    this.id = orNothing(this.owner?.name ?? this.tag);
-    this.idAtPlan = orNothing(this.owner?.nameAtPlan ?? this.tag);
+    this.name = name.now;
+    this.id = orNothing(name.now);
+    this.idAtPlan = orNothing(name.atPlan);
     this.path = pathOf(this.id);
     this.pathAtPlan = pathOf(this.idAtPlan);
-    const former = this.owner ? undefined : pathOf(orNothing(tagOf(formerName)));
-    this.formerPath = former ?? this.path;
-    this.formerPathAtPlan = former ?? this.pathAtPlan;
+    this.formerPath = pathOf(orNothing(former.now));
+    this.formerPathAtPlan = pathOf(orNothing(former.atPlan));
+
+    const inScript = (tag: string): Text => pathOf(isByPath ? tag : `$owner-${tag}`);
+    this.pathInScript = sharedOwner ? inScript(this.tag) : this.path;
+    if (this.formerTag !== this.tag) this.formerPathsInScript.push(inScript(this.formerTag));
+    if (this.owner) this.formerPathsInScript.push(pathOf(orNothing(this.owner.name)));
+    const ownerIsOlder = this.owner && call("tostring", operator(this.owner.get("input"), "!=", target.ready.id));
+    this.isReturning = sharedOwner ? "$is_returning" : (ownerIsOlder ?? "false");
+  }
+
+  /** Its path and its former one, as a plan knows them. */
+  public get placesAtPlan(): Text {
+    return text`${this.pathAtPlan} ${this.formerPathAtPlan}`;
+  }
+
+  /** Its name, and its former one. */
+  private namesBy(sharedOwner: MachineOwner | undefined): [Name, Name] {
+    const own = this.owner && { now: this.owner.name, atPlan: this.owner.nameAtPlan };
+    if (!sharedOwner) return [own!, own!];
+    const [name, former] = [this.tag, this.formerTag].map((tag) => ({
+      now: text`${sharedOwner.name}-${tag}`.expression,
+      atPlan: conditional(sharedOwner.isNew, "", text`${sharedOwner.name}-${tag}`.expression),
+    }));
+    if (!own) return [name, name];
+    const wasMember = operator(this.owner.get("input"), "==", "member");
+    const either = (key: keyof Name): Expression => conditional(wasMember, former[key], own[key]);
+    return [name, { now: either("now"), atPlan: either("atPlan") }];
   }
 }
 
-function tagOf(path: string): string {
+function plainName(tag: string): Name {
+  return { now: tag, atPlan: tag };
+}
+
+export function tagOf(path: string): string {
   return sha256(path).slice(0, 16);
 }

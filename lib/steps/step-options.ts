@@ -87,6 +87,27 @@ export interface HealthCheckOptions {
 /** Commands that succeed when the machine is well: exactly one of `inline`, `script` and `scripts`. */
 export type HealthCheck = HealthCheckOptions & Commands;
 
+/** How long a machine waits for a new login. */
+export interface ConfirmLoginOptions {
+  /**
+   * Such as `30s` or `2m`, counted from the end of the work and its health check.
+   *
+   * @default "1m"
+   */
+  readonly timeout?: string;
+}
+
+/** What keeps a change from shutting the login out. */
+export interface ConfirmOptions {
+  /**
+   * Keeps the change only if a new SSH login succeeds afterwards, with `sudo` if that is used. Otherwise the machine undoes
+   * it by itself, even if it has lost every connection. It needs `SshClient.OPENSSH`.
+   *
+   * @default false
+   */
+  readonly confirmLogin?: boolean | ConfirmLoginOptions;
+}
+
 /** How a change goes through a fleet. */
 export interface RollingOptions {
   /**

@@ -4,20 +4,21 @@ import { refuse, show } from "../errors";
 import { haveSameMachines } from "../hosts/machines";
 import type { StepOptions } from "../steps/step-options";
 import { StackFact } from "../terraform/facts";
-import { literal, text } from "../terraform/text";
+import { withoutWaiting } from "../terraform/functions";
+import { Text, text } from "../terraform/text";
 
-/** One thing that a step wants of a package, a user or a unit. A part that only Terraform knows is undefined. */
-export type Claim = readonly [kind: keyof typeof DISPUTES, name: string | undefined, value: string | undefined];
+/** One thing that a step wants of a package, a user or the like. A part that only Terraform knows is undefined. */
+export type Claim = readonly [kind: string, name: string | undefined, value: string | undefined];
 
-/** What two steps would disagree about. A user has the groups and the keys of all its steps. */
-const DISPUTES = {
+/** What two steps would disagree about, by kind. Other kinds add up, as the groups and the keys of a user do. */
+export type Disputes = Readonly<Record<string, string>>;
+
+const DISPUTES: Disputes = {
   package: "whether to have the package",
   version: "the version of",
   shell: "the shell of",
   home: "the home of",
   unit: "the text of the unit",
-  group: undefined,
-  key: undefined,
 };
 
 interface Claimant extends Pick<StepOptions, "host" | "onlyOn" | "movedFrom"> {
@@ -25,24 +26,35 @@ interface Claimant extends Pick<StepOptions, "host" | "onlyOn" | "movedFrom"> {
   /** Only steps of one sort can disagree. */
   readonly sort: string;
   readonly claims: readonly Claim[];
+  readonly disputes?: Disputes;
 }
 
 const claimants = new StackFact((): Claimant[] => []);
 
+/** A value as text, or undefined if only Terraform knows it. */
+export function known(value: string | number | undefined): string | undefined {
+  return value == null
+    ? undefined
+    : Text.of(typeof value === "string" ? withoutWaiting(value) : value, "a value").known;
+}
+
 /** The elements of a list, with undefined for each that only Terraform knows. */
 export function knownOf(list: readonly string[] | undefined): (string | undefined)[] {
-  return Token.isUnresolved(list) ? [undefined] : (list ?? []).map(literal);
+  return Token.isUnresolved(list) ? [undefined] : (list ?? []).map(known);
 }
 
 /** Refuses a step that contradicts another. Returns the file `steps` of `runtime/system/claims.sh`, for when all are known. */
 export function addClaims(step: Claimant): () => string {
   const all = claimants.of(step.scope);
+  const disputes = { ...DISPUTES, ...step.disputes };
   const peers = (): Claimant[] => all.filter(({ sort }) => sort === step.sort);
   for (const other of peers().filter((each) => shareAMachine(step, each))) {
-    const disputed = step.claims.find((claim) => other.claims.some((each) => contradict(claim, each)));
+    const disputed = step.claims.find(
+      (claim) => disputes[claim[0]] && other.claims.some((each) => contradict(claim, each)),
+    );
     if (!disputed) continue;
     const [kind, name] = disputed;
-    refuse(`${other.scope.node.path} disagrees on ${DISPUTES[kind]} ${show(name)}, on the same host. Keep it in one.`);
+    refuse(`${other.scope.node.path} disagrees on ${disputes[kind]} ${show(name)}, on the same host. Keep it in one.`);
   }
   all.push(step);
   return () => {
@@ -61,10 +73,10 @@ function formerPathOf({ scope, movedFrom }: Claimant): string {
 }
 
 function linesOf(path: string, { claims }: Claimant, isHere: boolean): string[] {
-  const known = claims.filter(isKnown);
+  const stated = claims.filter(isKnown);
   return [
-    `${isHere ? "here" : "maybe"} ${known.length === claims.length ? "whole" : "partial"}`,
-    ...known.map((claim) => claim.join(" ")),
+    `${isHere ? "here" : "maybe"} ${stated.length === claims.length ? "whole" : "partial"}`,
+    ...stated.map((claim) => claim.join(" ")),
   ].map((line) => `${nameOf(path)} ${line}`);
 }
 
@@ -82,7 +94,7 @@ function shareAMachine(a: Claimant, b: Claimant): boolean {
 }
 
 function contradict(a: Claim, b: Claim): boolean {
-  if (!DISPUTES[a[0]] || a[0] !== b[0] || a[1] !== b[1] || !isKnown(a) || !isKnown(b)) return false;
+  if (a[0] !== b[0] || a[1] !== b[1] || !isKnown(a) || !isKnown(b)) return false;
   // To rpm, the version 1 is any release of it.
   const [short, long] = [a[2]!, b[2]!].sort();
   return short !== long && !(a[0] === "version" && long.startsWith(`${short}-`));

@@ -1,8 +1,13 @@
+import { Token } from "cdktf";
 import type { Construct } from "constructs";
+import { triggersDigest } from "../commands/command-plan";
 import { refuse, show, within } from "../errors";
 import type { StepOptions } from "../steps/step-options";
 import type { Member } from "../steps/member";
 import { RemoteStep } from "../steps/remote-step";
+import { call } from "../terraform/functions";
+import { sha256 } from "../terraform/ids";
+import { Text, text } from "../terraform/text";
 import { type Claim, knownOf } from "./claims";
 import { checkNames } from "./names";
 import { systemMember } from "./system-step";
@@ -10,19 +15,76 @@ import { systemMember } from "./system-step";
 /** Packages that a host should have, and should not. */
 export interface RemotePackagesProps extends StepOptions {
   /**
-   * Packages to install, each as `name` or `name=version`. One that leaves the list stays on the host.
+   * Packages to install, each as `name`, `name=version`, or the absolute path of a `.deb` or `.rpm` on the host. One that
+   * leaves the list stays on the host.
    *
    * @default - none
    */
   readonly install?: readonly string[];
 
   /**
-   * Packages to remove. Their configuration files stay.
+   * Packages to remove. Their configuration files stay, unless `purgeConfig` is on.
    *
    * @default - none
    */
   readonly remove?: readonly string[];
+
+  /**
+   * Whether what a package only recommends is installed with it.
+   *
+   * @default - as the host is set up
+   */
+  readonly recommends?: boolean;
+
+  /**
+   * Whether the packages of `install` are held, so that only this step changes them. It needs apt.
+   *
+   * @default false
+   */
+  readonly hold?: boolean;
+
+  /**
+   * Whether packages may start and restart their services while this step runs. It has no effect with dnf.
+   *
+   * @default true
+   */
+  readonly startServices?: boolean;
+
+  /**
+   * Answers to debconf's questions, each as `package question type value`. dnf asks none, and ignores them.
+   *
+   * @default - each question has its default
+   */
+  readonly answers?: readonly string[];
+
+  /**
+   * Whether what the step removes is also purged, which deletes its configuration and often its data. It has no effect
+   * with dnf.
+   *
+   * @default false
+   */
+  readonly purgeConfig?: boolean;
+
+  /**
+   * Whether to upgrade the packages of `install`, or all if that is not given. It happens once for each value of `install`
+   * and `triggers`.
+   *
+   * @default false
+   */
+  readonly upgrade?: boolean;
+
+  /**
+   * Values that make it check the host again, and upgrade again, when they change. Only their digest is stored.
+   *
+   * @default - it runs again when its props or the machine change
+   */
+  readonly triggers?: Readonly<Record<string, unknown>>;
 }
+
+/** A token is checked as an x. */
+const NAME_OR_FILE = /^([a-z\d][\w+.:-]*(?<!-)(=[\w+.:~^-]+)?|[/x][\w+.:~^%@/-]*(\.deb|\.rpm|x))$/i;
+const ANSWER =
+  /^\S+[ \t]+(\S+)[ \t]+(?:string|boolean|select|multiselect|password|note|text|title)(?:[ \t]+(.*?))?[ \t]*$/;
 
 /**
  * Packages, through apt or dnf. It asks nothing, keeps edited configuration files, and does nothing if all is there.
@@ -38,27 +100,64 @@ export class RemotePackages extends RemoteStep {
 
   public constructor(scope: Construct, id: string, props: RemotePackagesProps) {
     super(scope, id, "RemotePackagesProps", props);
-    const { install, remove } = props;
+    const { install, remove, recommends, hold, startServices, purgeConfig, upgrade, triggers } = props;
     this.member = within(this, () => {
-      if (install == null && remove == null) refuse("there are no packages. Give install or remove.");
-      checkNames("install", install, /^[a-z\d][\w+.:-]*(?<!-)(=[\w+.:~^-]+)?$/i, '"nginx" or "nginx=1.22.1-9"');
+      if (install == null && remove == null && !upgrade) refuse("there are no packages. Give install or remove.");
+      if (hold && install == null) refuse("hold is for the packages of install, and there are none. Give install.");
+      checkNames("install", install, NAME_OR_FILE, '"nginx", "nginx=1.22.1-9" or "/opt/tool.deb"');
       checkNames("remove", remove, /^[a-z\d][\w+.:-]*(?<!-)$/i, '"apache2"');
       const both = [install ?? []].flat().find((name) => [remove].flat().includes(String(name).split("=")[0]));
       if (both) refuse(`${show(both)} is in both install and remove. Keep one.`);
+      const { answers, passwords } = answerFiles(props.answers ?? undefined);
       return systemMember(this, props, {
         script: "packages.sh",
+        needs: ["apt or dnf"],
         lock: "packages",
         settings: { install, remove },
+        optionalSettings: {
+          ...{ recommends, hold, start_services: startServices, purge_config: purgeConfig },
+          has_passwords: passwords && true,
+          upgrade: upgrade ? (install == null ? "all" : "listed") : undefined,
+          triggers: triggers && triggersDigest(triggers).withTokens,
+        },
+        files: { answers },
+        secretFiles: { passwords },
         claims: claimsOf(props),
+        disputes: { answer: "the answer to" },
       });
     });
   }
 }
 
-function claimsOf({ install, remove }: RemotePackagesProps): Claim[] {
-  const installed = knownOf(install).flatMap((spec): Claim[] => {
-    const [name, version] = spec?.split("=") ?? [];
-    return [["package", name, "installed"], ...(version ? [["version", name, version] as const] : [])];
+/** Two files in base64, since a preview is not sent passwords. Nor may a message show an answer. */
+function answerFiles(given: readonly string[] = []): { answers?: Text; passwords?: Text } {
+  if (Token.isUnresolved(given)) return { answers: text`${call("join", "\n", given)}\n`.base64 };
+  const lines = given.map((answer, i) => {
+    const line = Text.of(answer, `answers[${i}]`);
+    if (line.known === undefined || ANSWER.test(line.known)) return text`${line}\n`;
+    return refuse(
+      `answers[${i}] is not one line of package, question, type and value. Write it like "tool tool/mode select fast".`,
+    );
   });
-  return [...installed, ...knownOf(remove).map((name): Claim => ["package", name, "removed"])];
+  const fileOf = (isSecret: boolean): Text | undefined => {
+    const chosen = lines.filter((line) => /^\S+\s+\S+\s+password\s/.test(line.sketch()) === isSecret);
+    return chosen.length ? Text.join(chosen).base64 : undefined;
+  };
+  return { answers: fileOf(false), passwords: fileOf(true) };
+}
+
+function claimsOf({ install, remove, hold, answers }: RemotePackagesProps): Claim[] {
+  const installed = knownOf(install).flatMap((spec): Claim[] => {
+    // Only the host knows what is in a file.
+    const [name, version] = spec?.startsWith("/") ? [] : (spec?.split("=") ?? []);
+    const claims: Claim[] = [["package", name, "installed"]];
+    if (version) claims.push(["version", name, version]);
+    if (hold) claims.push(["hold", name, "yes"]);
+    return claims;
+  });
+  const answered = knownOf(answers).map((answer): Claim => {
+    const [, question, value = ""] = ANSWER.exec(answer ?? "") ?? [];
+    return ["answer", question, question && sha256(value).slice(0, 16)];
+  });
+  return [...installed, ...answered, ...knownOf(remove).map((name): Claim => ["package", name, "removed"])];
 }

@@ -7,8 +7,10 @@ import { companionJob, Job } from "../steps/job";
 import type { Kind, Work } from "../steps/kind";
 import { Member } from "../steps/member";
 import { RemoteStep } from "../steps/remote-step";
+import { withSequenceDefaults } from "../steps/sequence";
 import type { StepOptions } from "../steps/step-options";
 import { text } from "../terraform/text";
+import { checkNeeds } from "./needs";
 
 /** When a host reboots. Its client must be `SshClient.OPENSSH`. */
 export interface RemoteRebootProps extends Omit<StepOptions, "detectDrift" | "removalPolicy"> {
@@ -48,12 +50,15 @@ export class RemoteReboot extends RemoteStep {
 
   public constructor(scope: Construct, id: string, props: RemoteRebootProps) {
     super(scope, id, "RemoteRebootProps", props);
+    props = withSequenceDefaults(this, props);
     const kind: Kind = {
       scripts: ["system/reboot.sh", "run.sh"],
       records: "steps by owner",
       asRoot: Boolean(props.sudo),
+      runsOnce: true,
     };
     this.member = within(this, () => new Member(this, props, kind, (member) => workOf(member, props)));
+    checkNeeds(this, this.member, ["a reboot program"]);
   }
 }
 
@@ -70,7 +75,7 @@ function workOf({ target, record, onlyIf }: Member, props: RemoteRebootProps): W
   const reason = text`${triggers} ${target.identity.base64}`.digest;
   const settings = text`reason=${reason} timeout=${word(shellText(props.timeout ?? "10m", "timeout"))}\n`;
   return {
-    triggers: () => ({ machine: target.identity, owner: record.owner!.name, triggers }),
+    triggers: () => ({ machine: target.identity, owner: record.name, triggers }),
     files: () => [
       writeDecoded('"$job/settings"', settings.base64),
       ...jobs.flatMap(([name, job]) => job?.write(name) ?? []),

@@ -7,83 +7,168 @@ import { Member } from "../steps/member";
 import { membersOf, RemoteStep } from "../steps/remote-step";
 import { literal } from "../terraform/text";
 import { checkName } from "./names";
-import { systemMember } from "./system-step";
+import type { Need } from "./needs";
+import { programFiles, type ServiceProgram } from "./service-program";
+import { systemMember, type SystemWork } from "./system-step";
 
-/** A service of systemd. */
+/** Whether a service runs. */
+export enum ServiceState {
+  /** It runs. */
+  RUNNING = "running",
+
+  /** It does not run, but can be started. */
+  STOPPED = "stopped",
+
+  /** It does not run, and nothing can start it. Only systemd has this. */
+  MASKED = "masked",
+}
+
+/** A service of systemd or zinit. */
 export interface RemoteServiceProps extends StepOptions {
-  /** The unit's name, such as `app` or `backup.timer`. Without a suffix it is a `.service`. */
+  /** Its name, such as `app` or `backup.timer`. To systemd, a name without a suffix is a `.service`. */
   readonly name: string;
 
   /**
-   * The unit's text, for `/etc/systemd/system`. A BOM and CRLF line ends are removed.
+   * What to run, in place of `unit`. It becomes a systemd unit or a zinit service, as the host has.
    *
-   * @default - the host has the unit already
+   * @default - the host has the service already, or `unit` is given
+   */
+  readonly program?: ServiceProgram;
+
+  /**
+   * The text of a systemd unit, for `/etc/systemd/system`. A BOM and CRLF line ends are removed.
+   *
+   * @default - the host has the service already, or `program` is given
    */
   readonly unit?: Content;
 
   /**
+   * Whether it runs.
+   *
+   * @default ServiceState.RUNNING
+   */
+  readonly state?: ServiceState;
+
+  /**
+   * Whether it starts at boot.
+   *
+   * @default - only a running one does
+   */
+  readonly enabled?: boolean;
+
+  /**
    * Steps on the same host. The service waits for them, and restarts once when any has really changed on its machine.
    *
-   * @default - it restarts only for a new unit
+   * @default - it restarts only for a new `unit` or `program`
    */
   readonly restartOn?: readonly RemoteStep[];
+
+  /**
+   * The same for a reload. A `program` gets SIGHUP, and a unit that cannot reload is restarted.
+   *
+   * @default - it is never reloaded
+   */
+  readonly reloadOn?: readonly RemoteStep[];
 }
 
 const UNIT_SUFFIX = /\.(service|socket|timer|path|mount|automount|swap|slice|target)$/;
 
 /**
- * A systemd unit that is enabled and running. If it does not stay up for three seconds, the apply fails with its log, and
- * the unit is put back as it was.
+ * A service that is running, stopped or masked. If it does not stay up for three seconds, the apply fails with its log, and
+ * the service is put back as it was.
  *
  * @example
  * ```ts
- * new RemoteService(stack, "app", { host, sudo: true, name: "app", unit: Content.file("app.service"), restartOn: [site] });
+ * const program = { command: ["/opt/app/server", "--port", "80"], user: "app" };
+ * new RemoteService(stack, "app", { host, sudo: true, name: "app", program, restartOn: [site] });
  * ```
  */
 export class RemoteService extends RemoteStep {
   /** @internal */
   public readonly member: Member;
 
-  public constructor(scope: Construct, id: string, props: RemoteServiceProps) {
+  public constructor(scope: Construct, id: string, given: RemoteServiceProps) {
+    const props = withoutHarmless(given);
     super(scope, id, "RemoteServiceProps", props);
-    within(this, () => refuseOtherStates(props));
-    const { name, host } = props;
-    this.member = within(this, () => {
-      checkName("name", name, /^\w[\w:.@\\-]*$/, '"app" or "backup.timer"');
-      const fullName = literal(name)?.replace(/$/, UNIT_SUFFIX.test(name) ? "" : ".service");
-      if (fullName && /@\.\w+$/.test(fullName)) {
-        refuse(`name ${show(name)} is a template, which cannot run. Name an instance, like "app@main".`);
-      }
-      const unit = props.unit && Content.load(props.unit, "unit", "script");
-      if (unit) checkUnit(this, unit);
-      const follows = membersOf(props.restartOn, "restartOn", host);
-      return systemMember(this, props, {
-        script: "service.sh",
-        settings: { name },
-        files: { unit: unit && base64Of(unit) },
-        claims: unit ? [["unit", fullName, unit.kind === "bytes" ? unit.digest : undefined]] : [],
-        triggers: { sets: Member.runsOf(follows) },
-        follows,
-      });
-    });
+    this.member = within(this, () => systemMember(this, props, workOf(this, props)));
   }
 }
 
-/** To ignore these props of other tools would do the opposite of what they ask, unless they ask for what happens anyway. */
-function refuseOtherStates(props: unknown): void {
-  const given = (props ?? {}) as Record<string, unknown>;
-  const harmless: Record<string, unknown[]> = { state: ["running", "started"], enabled: [true] };
-  const key = Object.keys(harmless).find((each) => given[each] != null && !harmless[each].includes(given[each]));
-  if (key) {
-    refuse(`${key} is not a prop: the unit is always enabled and running. For anything else, use a RemoteCommand.`);
+/** Release 0.2 let these words of other tools pass, since they ask for what happens anyway. */
+function withoutHarmless(props: RemoteServiceProps): RemoteServiceProps {
+  const harmless = Object.entries({ state: "started", ensure: "running", enable: true });
+  const given = harmless.filter(([key, value]) => props?.[key as keyof RemoteServiceProps] === value);
+  return given.reduce((rest, [key]) => ({ ...rest, [key]: undefined }), props);
+}
+
+function workOf(scope: Construct, props: RemoteServiceProps): SystemWork {
+  const { name, host } = props;
+  const state = props.state ?? ServiceState.RUNNING;
+  const enabled = props.enabled ?? state === ServiceState.RUNNING;
+  refuseContradictions(props);
+  const fullName = fullNameOf(props);
+  const unit = props.unit && Content.load(props.unit, "unit", "script");
+  if (unit) checkUnit(scope, unit, enabled);
+  const program = props.program && programFiles(props.program);
+  const digest = unit?.kind === "bytes" ? unit.digest : program?.digest;
+  const restarts = membersOf(props.restartOn, "restartOn", host);
+  const reloads = membersOf(props.reloadOn, "reloadOn", host).filter((each) => !restarts.includes(each));
+  const follows = [...restarts, ...reloads];
+  return {
+    script: "service.sh",
+    needs: needsOf(props, fullName),
+    settings: { name },
+    optionalSettings: {
+      state: state === ServiceState.RUNNING ? undefined : state,
+      enabled: enabled === (state === ServiceState.RUNNING) ? undefined : enabled,
+      user: props.program?.user,
+      restarts: reloads.length ? `${restarts.length}` : undefined,
+    },
+    files: { unit: unit && base64Of(unit), program: program?.program.base64 },
+    secretFiles: { variables: program?.variables?.base64 },
+    claims: [
+      ...(unit || program ? [["unit", fullName, digest] as const] : []),
+      ["service", fullName, state],
+      ["boot", fullName, `${enabled}`],
+    ],
+    disputes: { service: "the state of", boot: "whether to enable" },
+    triggers: { sets: Member.runsOf(follows) },
+    follows,
+  };
+}
+
+function refuseContradictions({ unit, program, state, enabled }: RemoteServiceProps): void {
+  if (unit && program) refuse("unit and program are both given. Keep one.");
+  if (state !== ServiceState.MASKED) return;
+  if (enabled) refuse("a masked service cannot start at boot. Remove enabled.");
+  if (unit || program) refuse(`a mask takes the place of the service's ${unit ? "unit" : "program"}. Use STOPPED.`);
+}
+
+/** The name with its suffix, unless it has a token. */
+function fullNameOf({ name, program }: RemoteServiceProps): string | undefined {
+  checkName("name", name, program ? /^\w[\w:.@-]*$/ : /^\w[\w:.@\\-]*$/, '"app" or "backup.timer"');
+  const fullName = literal(name)?.replace(/$/, UNIT_SUFFIX.test(name) ? "" : ".service");
+  if (fullName && /@\.\w+$/.test(fullName)) {
+    refuse(`name ${show(name)} is a template, which cannot run. Name an instance, like "app@main".`);
   }
+  if (program && fullName?.endsWith(".service") === false) {
+    refuse(`name ${show(name)} is not that of a service, which is what program makes. Give unit.`);
+  }
+  return fullName;
+}
+
+function needsOf({ unit, program, state }: RemoteServiceProps, fullName = ".service"): Need[] {
+  if (unit || state === ServiceState.MASKED || !fullName.endsWith(".service")) return ["systemd"];
+  // Each image with zinit has its own sshd.
+  const isProvided = program || state === ServiceState.STOPPED || fullName === "sshd.service";
+  return isProvided ? ["systemd or zinit"] : ["systemd or zinit", "the units of packages"];
 }
 
 /** The host looks again, at text with tokens and at what else wants the unit. */
-function checkUnit(scope: Construct, unit: Payload): void {
+function checkUnit(scope: Construct, unit: Payload, enabled: boolean): void {
   if (unit.kind !== "bytes") return;
   const source = unit.read().toString();
   if (!source.trim()) refuse("the text of unit is empty, which systemd takes for a mask. Give the unit's text.");
-  if (/^\s*(WantedBy|RequiredBy|UpheldBy|Also)\s*=/m.test(source)) return;
+  if (!enabled || /^\s*(WantedBy|RequiredBy|UpheldBy|Also)\s*=/m.test(source)) return;
   warn(scope, "unit has no [Install] with WantedBy=, so it starts at boot only if another unit pulls it in.");
 }

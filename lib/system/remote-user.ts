@@ -8,14 +8,42 @@ import { RemoteStep } from "../steps/remote-step";
 import { wholeToken } from "../terraform/expression";
 import { call, nameAfter } from "../terraform/functions";
 import { literal, Text, text } from "../terraform/text";
-import { type Claim, knownOf } from "./claims";
-import { checkName, checkNames } from "./names";
+import { type Claim, known, knownOf } from "./claims";
+import { ACCOUNT, checkId, checkName, checkNames } from "./names";
 import { systemMember } from "./system-step";
 
 /** A user of a host. */
 export interface RemoteUserProps extends StepOptions {
-  /** The user's name. The primary group of a new user has the same. */
+  /** The user's name. */
   readonly name: string;
+
+  /**
+   * The user's id. After a change, files outside the home keep the old one.
+   *
+   * @default - the system's choice
+   */
+  readonly uid?: number;
+
+  /**
+   * The group of the user's new files, which must exist.
+   *
+   * @default - a new user gets a group of the same name
+   */
+  readonly primaryGroup?: string;
+
+  /**
+   * The full name or a description, on one line and with no colon.
+   *
+   * @default - left as it is
+   */
+  readonly comment?: string;
+
+  /**
+   * The password, as `openssl passwd -6` hashes it, or `"*"` for none. Pass it as a sensitive variable.
+   *
+   * @default - left as it is; a new user has none
+   */
+  readonly passwordHash?: string;
 
   /**
    * Further groups, which must exist. The user leaves a group that is dropped from this list, and no other.
@@ -51,12 +79,41 @@ export interface RemoteUserProps extends StepOptions {
    * @default - none
    */
   readonly authorizedKeys?: readonly string[];
+
+  /**
+   * Whether `authorized_keys` loses every key that no step lists. It is refused if the login's own key would go.
+   *
+   * @default false
+   */
+  readonly exclusiveKeys?: boolean;
+
+  /**
+   * Whether the user is deleted, whoever made it. Its home stays.
+   *
+   * @default false
+   */
+  readonly absent?: boolean;
 }
 
-const ACCOUNT = /^\w[\w.@-]*$/;
+const DETAILS = [
+  ...(["uid", "primaryGroup", "comment", "passwordHash", "groups"] as const),
+  ...(["system", "home", "shell", "authorizedKeys", "exclusiveKeys"] as const),
+];
+
+/** `runtime/system/password.sh` has the same, for tokens. */
+const HASH =
+  /^(\*|\$(1\$[!-9;-~]*\$[./\w]{22}|(5|7|g?y)\$[!-9;-~]*\$[./\w]{43}|6\$[!-9;-~]*\$[./\w]{86}|2[abxy]\$\d\d\$[./\w]{53}))$/;
+
+const DISPUTES = {
+  user: "whether to have the user",
+  uid: "the id of",
+  "primary-group": "the primary group of",
+  comment: "the comment of",
+  password: "the password of",
+};
 
 /**
- * A user, made or updated. It is deleted only by `RemovalPolicy.DESTROY`, and only if this step made it.
+ * A user, made or updated. It is deleted by `absent`, or by `RemovalPolicy.DESTROY` if this step made it.
  *
  * @example
  * ```ts
@@ -74,10 +131,16 @@ export class RemoteUser extends RemoteStep {
     private readonly props: RemoteUserProps,
   ) {
     super(scope, id, "RemoteUserProps", props);
-    const { name, groups, system, home, shell, authorizedKeys } = props;
+    const { name, groups, system, home, shell, authorizedKeys, uid, primaryGroup, comment, absent } = props;
     this.member = within(this, () => {
       checkName("name", name, ACCOUNT, '"app"');
       checkNames("groups", groups, ACCOUNT, '"www-data"');
+      checkId("uid", uid);
+      if (primaryGroup != null) checkName("primaryGroup", primaryGroup, ACCOUNT, '"ops"');
+      if (comment != null) checkName("comment", comment, /^[^:\p{Cc}]*$/u, '"Ada Lovelace", with no colon');
+      const detail = absent && DETAILS.find((prop) => props[prop] != null && props[prop] !== false);
+      if (detail) refuse(`absent cannot go together with ${detail}. Keep one.`);
+      const hash = props.passwordHash == null ? undefined : hashOf(props.passwordHash);
       if (home != null) hostPath(home, "folder");
       if (shell != null) hostPath(shell, "file");
       if (name === "root" && authorizedKeys?.length) {
@@ -85,12 +148,23 @@ export class RemoteUser extends RemoteStep {
       }
       return systemMember(this, props, {
         script: "user.sh",
+        needs: ["useradd and groupadd"],
         helpers: ["files/edit.awk", "system/keys.awk"],
         // Packages make users too, and useradd does not wait long for its lock.
         lock: "packages",
         settings: { name, groups, system: Boolean(system), home, shell },
+        optionalSettings: {
+          uid,
+          primary_group: primaryGroup,
+          comment,
+          password_digest: hash?.digest.withTokens,
+          exclusive_keys: props.exclusiveKeys || undefined,
+          absent: absent || undefined,
+        },
         files: { keys: keysOf(authorizedKeys ?? []).base64 },
-        claims: claimsOf(props),
+        secretFiles: { password: hash?.base64 },
+        claims: claimsOf(props, hash),
+        disputes: DISPUTES,
       });
     });
   }
@@ -101,11 +175,26 @@ export class RemoteUser extends RemoteStep {
   }
 }
 
-function claimsOf({ name, groups, home, shell, authorizedKeys }: RemoteUserProps): Claim[] {
-  const claim = (kind: Claim[0], value: string | undefined): Claim => [kind, literal(name), value];
+function hashOf(given: string): Text {
+  const hash = known(given)?.trim();
+  if (hash === undefined) return text`${call("trimspace", given)}`;
+  if (HASH.test(hash)) return text`${hash}`;
+  return refuse('passwordHash is not a whole hash. Make one with "openssl passwd -6", or give "*" for no password.');
+}
+
+function claimsOf(props: RemoteUserProps, hash: Text | undefined): Claim[] {
+  const { name, groups, home, shell, authorizedKeys, uid, primaryGroup, comment } = props;
+  const claim = (kind: Claim[0], value: string | undefined): Claim => [kind, known(name), value];
+  const ifGiven = (kind: string, value?: string | number): Claim[] =>
+    value == null ? [] : [claim(kind, known(value))];
   const keys = knownOf(authorizedKeys).flatMap((key) => key?.split("\n").map((line) => line.trim()) ?? [undefined]);
   return [
-    ...(shell == null ? [] : [claim("shell", literal(shell))]),
+    claim("user", props.absent ? "absent" : "exists"),
+    ...ifGiven("uid", uid),
+    ...ifGiven("primary-group", primaryGroup),
+    ...ifGiven("comment", comment == null ? undefined : `"${comment}"`),
+    ...ifGiven("password", hash?.digest.withTokens),
+    ...ifGiven("shell", shell),
     ...(home == null
       ? []
       : [
@@ -125,12 +214,12 @@ function keysOf(keys: readonly string[]): Text {
   if (wholeToken(keys)) return text`${call("join", "\n", keys)}`;
   const lines = keys.map((key, i) => {
     // Reading a file of keys gives them with their line ends, and maybe a BOM.
-    const known = literal(key)?.trim();
-    if (known === undefined) return text`${call("trimspace", key)}`;
-    if (known.includes("PRIVATE KEY") || !/(^|\s)(ssh-|ecdsa-|sk-)\S+ +\S/.test(known)) {
+    const given = literal(key)?.trim();
+    if (given === undefined) return text`${call("trimspace", key)}`;
+    if (given.includes("PRIVATE KEY") || !/(^|\s)(ssh-|ecdsa-|sk-)\S+ +\S/.test(given)) {
       refuse(`authorizedKeys[${i}] is not a public key. Give its text, like "ssh-ed25519 AAAA...".`);
     }
-    return known.replaceAll("\r\n", "\n");
+    return given.replaceAll("\r\n", "\n");
   });
   return Text.join(lines, "\n");
 }

@@ -3,23 +3,37 @@ import { shellText, word, writeDecoded } from "../shell/quote";
 import type { ScriptName } from "../shell/scripts";
 import type { Kind } from "../steps/kind";
 import { Member } from "../steps/member";
+import { withSequenceDefaults } from "../steps/sequence";
 import { RemovalPolicy, type StepOptions } from "../steps/step-options";
-import { call } from "../terraform/functions";
+import { call, withoutWaiting } from "../terraform/functions";
 import type { Body } from "../terraform/resource";
 import { type Piece, Text, text } from "../terraform/text";
-import { addClaims, type Claim } from "./claims";
+import { addClaims, type Claim, type Disputes } from "./claims";
+import { checkNeeds, type Need } from "./needs";
+
+type Settings = Readonly<Record<string, string | number | boolean | readonly string[] | undefined>>;
 
 /** A script of `runtime/system`, and what it is given. Its settings and files are a trigger in users' state. */
 export interface SystemWork {
-  readonly script: "packages.sh" | "user.sh" | "service.sh";
+  readonly script: `${string}.sh`;
   /** Other scripts that it needs in its job folder. */
   readonly helpers?: readonly ScriptName[];
   /** Its variables. The elements of a list are joined by spaces. */
-  readonly settings: Readonly<Record<string, string | boolean | readonly string[] | undefined>>;
+  readonly settings: Settings;
+  /** Variables that stay unset unless they are given, so that a new prop leaves old programs' triggers alone. */
+  readonly optionalSettings?: Settings;
   /** Files for its job folder, in base64. */
   readonly files?: Readonly<Record<string, Piece | undefined>>;
+  /** More of those, which a preview is not sent. */
+  readonly secretFiles?: Readonly<Record<string, Piece | undefined>>;
+  /** The script whose steps share its claims, if that is another. */
+  readonly sort?: string;
   /** What it wants, as far as synth knows. Its script records the same on the host. */
   readonly claims: readonly Claim[];
+  /** For its own kinds of claim: what two steps would disagree about, such as "the id of the group". */
+  readonly disputes?: Disputes;
+  /** What the machine must have. Synth says so if it knows that the machine does not. */
+  readonly needs?: readonly Need[];
   readonly lock?: string;
   readonly triggers?: Body;
   readonly follows?: readonly Member[];
@@ -27,32 +41,52 @@ export interface SystemWork {
 
 /** The member that runs such a script. */
 export function systemMember(scope: Construct, props: StepOptions, work: SystemWork): Member {
-  const settings = Object.entries(work.settings).map(([name, value]) => {
-    const joined = typeof value === "object" && value !== null ? call("join", " ", value) : (value ?? "");
-    return text`${name}=${word(shellText(joined, name))}\n`;
-  });
-  const files = Object.entries({ settings: Text.join(settings).base64, ...work.files }).flatMap(([name, base64]) =>
-    base64 === undefined ? [] : [{ name, base64 }],
-  );
+  props = withSequenceDefaults(scope, props);
+  const files = filesOf(work);
   const { host, onlyOn, movedFrom } = props;
-  const steps = addClaims({ scope, host, onlyOn, movedFrom, sort: work.script, claims: work.claims });
+  const { script, claims, disputes } = work;
+  const steps = addClaims({ scope, host, onlyOn, movedFrom, sort: work.sort ?? script, claims, disputes });
   const kind: Kind = {
-    scripts: [`system/${work.script}`, ...(work.helpers ?? []), "run.sh"],
+    scripts: [`system/${script}`, ...(work.helpers ?? []), "run.sh"],
     records: "steps by path",
     asRoot: Boolean(props.sudo),
     lock: work.lock,
     removalPolicy: RemovalPolicy.RETAIN,
   };
-  return new Member(scope, props, kind, ({ target }) => ({
+  const write = (chosen: JobFile[]): Text[] => [
+    ...chosen.map(({ name, base64 }) => writeDecoded(`"$job/${name}"`, base64)),
+    writeDecoded('"$job/steps"', text`${steps()}`.base64),
+  ];
+  const member = new Member(scope, props, kind, ({ target }) => ({
     triggers: () => ({
       machine: target.identity,
       settings: Text.join(files.map(({ name, base64 }) => text`${name} ${base64}\n`)).digest,
       ...work.triggers,
     }),
-    files: () => [
-      ...files.map(({ name, base64 }) => writeDecoded(`"$job/${name}"`, base64)),
-      writeDecoded('"$job/steps"', text`${steps()}`.base64),
-    ],
+    files: () => write(files),
+    preview: (isLeftOut) => {
+      const shown = write(filesOf({ ...work, secretFiles: {} }, withoutWaiting));
+      return isLeftOut(...shown) ? undefined : shown;
+    },
     follows: work.follows,
   }));
+  checkNeeds(scope, member, work.needs ?? []);
+  return member;
+}
+
+interface JobFile {
+  readonly name: string;
+  readonly base64: Piece;
+}
+
+function filesOf(work: SystemWork, plain = (name: string): string => name): JobFile[] {
+  const given = Object.entries(work.optionalSettings ?? {}).filter(([, value]) => value != null);
+  const settings = [...Object.entries(work.settings), ...given].map(([name, value]) => {
+    const each = <Value>(item: Value): Value | string => (typeof item === "string" ? plain(item) : item);
+    const isList = typeof value === "object" && value !== null;
+    const joined = isList ? call("join", " ", Array.isArray(value) ? value.map(each) : value) : each(value ?? "");
+    return text`${name}=${word(shellText(joined, name))}\n`;
+  });
+  const all = { settings: Text.join(settings).base64, ...work.files, ...work.secretFiles };
+  return Object.entries(all).flatMap(([name, base64]) => (base64 === undefined ? [] : [{ name, base64 }]));
 }

@@ -3,6 +3,7 @@ import { join, relative, resolve, sep } from "node:path";
 import { App, type IResolveContext, TerraformStack } from "cdktf";
 import { concatenate, Expression, quoted, raw } from "./expression";
 import { StackFact } from "./facts";
+import { conditional } from "./functions";
 import { sha256 } from "./ids";
 
 type Writer = (path: string) => void;
@@ -47,9 +48,21 @@ export function assetOf(data: string | Uint8Array, suffix = ""): Asset {
 
 /** The text of an asset. A client that can read the file by itself need not have Terraform load it. */
 export class AssetText extends Expression {
-  public constructor(public readonly path: Asset) {
+  public constructor(public readonly path: Expression & Pick<Asset, "name">) {
     super((context) => `file(${path.render(context)})`);
   }
+}
+
+/** Pieces of text, each of which is empty unless the condition holds. */
+export function onlyIf(condition: Expression, pieces: readonly (string | Expression)[]): Expression[] {
+  const empty = assetOf("");
+  return pieces.map((piece) => {
+    if (!(piece instanceof AssetText)) {
+      return conditional(condition, typeof piece === "string" ? quoted(piece) : piece, "");
+    }
+    const name = conditional(condition, piece.path.name, empty.name);
+    return new AssetText(Object.assign(conditional(condition, piece.path, empty), { name }));
+  });
 }
 
 /** A path that starts at the folder where synth runs, written so that it holds in another checkout too. */

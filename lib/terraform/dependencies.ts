@@ -1,6 +1,7 @@
 import { dependable, type ITerraformDependable, TerraformResource, TerraformStack } from "cdktf";
 import { Construct, type IConstruct } from "constructs";
 import { refuse, show } from "../errors";
+import { Enclosure } from "./enclosure";
 import { StackFact } from "./facts";
 
 /** Something to wait for: a construct of this library, a resource, a module, or any construct that holds resources. */
@@ -10,7 +11,7 @@ const OURS = Symbol.for("cdktf-provision/construct");
 
 /** Lets `node.addDependency()` work to and from this construct. */
 export function markAsOurs(construct: IConstruct): void {
-  Object.defineProperty(construct, OURS, { value: true });
+  if (!isOurs(construct)) Object.defineProperty(construct, OURS, { value: true });
 }
 
 export function isOurs(value: object): boolean {
@@ -35,11 +36,19 @@ export function dependsOnOf(scope: IConstruct, dependencies: readonly Dependency
       stack.addDependency(TerraformStack.of(dependency));
       return [];
     }
-    const targets = isDependable(dependency)
-      ? [dependency]
-      : dependency.node.findAll().filter((child) => TerraformResource.isTerraformResource(child));
-    return targets.filter((target) => target !== scope).map((target) => dependable(target));
+    return partsOf(dependency)
+      .filter((part) => part !== scope)
+      .map((part) => dependable(part));
   });
+}
+
+/** The construct, or if it only holds others, the resources and the members of sequences among those. */
+export function partsOf(dependency: IConstruct): (IConstruct & ITerraformDependable)[] {
+  if (isDependable(dependency)) return [dependency];
+  return dependency.node
+    .findAll()
+    .filter((child) => TerraformResource.isTerraformResource(child) || Enclosure.around(child))
+    .filter((child) => isDependable(child));
 }
 
 const appliedIn = new StackFact(() => new Map<IConstruct, Set<IConstruct>>());
@@ -50,9 +59,12 @@ export function applyNodeDependencies(construct: IConstruct): void {
   const { scopes } = construct.node;
   const isInOurs = scopes.some(isOurs);
   const applied = appliedIn.of(construct);
+  // A sequence sorts its members' dependencies itself.
+  const enclosure = Enclosure.around(construct.node.scope);
   const done = applied.get(construct) ?? new Set();
   const dependencies = scopes
     .flatMap((scope) => scope.node.dependencies)
+    .filter((dependency) => !enclosure || partsOf(dependency).every((part) => Enclosure.around(part) !== enclosure))
     .filter((dependency) => (isInOurs || isOurs(dependency)) && !done.has(dependency));
   if (!dependencies.length) return;
   applied.set(construct, new Set([...done, ...dependencies]));

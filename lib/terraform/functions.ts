@@ -96,3 +96,8 @@ export function groupedKeys(map: unknown): Expression {
 export function without(list: unknown, others: unknown): Expression {
   return hcl`[for others in [${others}] : [for listed in ${list} : listed if !contains(others, listed)]][0]`;
 }
+
+/** The first key of a map of numbers whose value is the greatest. */
+export function greatestKey(map: unknown): Expression {
+  return letting(map, (all) => hcl`keys(${all})[index(values(${all}), max(values(${all})...))]`);
+}

@@ -1,6 +1,7 @@
 import { TerraformElement, TerraformResource } from "cdktf";
 import type { Construct } from "constructs";
 import { type Dependency, dependsOnOf } from "./dependencies";
+import { Enclosure } from "./enclosure";
 import { Expression, isPlainObject, raw, valueOf } from "./expression";
 import { after, attribute } from "./functions";
 import { validlyNamed } from "./ids";
@@ -72,7 +73,7 @@ export class Resource extends TerraformResource {
     const resources = json.resource?.[this.terraformResourceType];
     if (!resources) return json;
     const { repetition, body, dependsOn } = this.props;
-    const ours = bound(body?.() ?? {}, repetition) as Body;
+    const ours = bound(body?.() ?? {}, { bind: (value) => enclosed(this, repetition.bind(value)) }) as Body;
     // What aspects and overrides have added is kept.
     const added = resources[this.friendlyUniqueId];
     const waitsFor = [...dependsOnOf(this, dependsOn?.() ?? []), ...((added.depends_on ?? []) as string[])];
@@ -105,7 +106,7 @@ export class Local extends TerraformElement {
   }
 
   public override toTerraform(): unknown {
-    return { locals: { [this.friendlyUniqueId]: this.repetition.collect(valueOf(this.value())) } };
+    return { locals: { [this.friendlyUniqueId]: enclosed(this, this.repetition.collect(valueOf(this.value()))) } };
   }
 }
 
@@ -125,6 +126,10 @@ export class Block extends TerraformElement {
   }
 }
 
+function enclosed(element: Construct, value: Expression): Expression {
+  return Enclosure.around(element.node.scope)?.inside(value) ?? value;
+}
+
 /** A `precondition` block. */
 export function precondition(condition: Expression, message: Text): Body {
   return { condition: alwaysReferring(condition), error_message: message };
@@ -141,7 +146,7 @@ export function alwaysReferring(condition: Expression): Expression {
 }
 
 /** A body as JSON, with its expressions made valid in a block that is repeated this way. */
-export function bound(value: unknown, repetition: Repetition): unknown {
+export function bound(value: unknown, repetition: Pick<Repetition, "bind">): unknown {
   if (value instanceof Text) return value.known === undefined ? repetition.bind(value.expression) : value.argument;
   if (value instanceof Expression) return repetition.bind(value);
   if (Array.isArray(value)) return value.map((item) => bound(item, repetition));

@@ -11,7 +11,6 @@ MARK=cdktf-provision-session
 # What comes before each line of the host's output.
 prefix=
 replies=
-back_by=
 line_name=
 
 # run_script SENDER
@@ -32,17 +31,24 @@ upload() {
 # exchange send FILE REMOTE_COMMAND
 exchange() {
   silences=0
-  while log_in || exit; do
+  back_by=
+  awaited=
+  persistence=
+  resent=
+  while log_in || fail_to_log_in; do
     "$@" 7>&1
+    case $outcome in started*" persist "*) persistence=${outcome#* persist } && persistence=${persistence%% *} && resent=lost ;; esac
     case $outcome in
+    started*log-in-again*) log_out && resent=asked && persist && continue ;;
     started*reconnect*) come_back && continue ;;
     started*log-out*) log_out ;;
-    started*"ended "*) ;;
+    started*"ended "*) log_out_if_crowded ;;
+    started*) { [ -n "$persistence" ] && drop_master && persist && continue; } || { [ -n "$back_by" ] && come_back && continue; } || : ;;
     *) [ -z "$back_by" ] || { come_back && continue; } ;;
     esac
     case $outcome in
     started*"ended "*) return "${outcome##* }" ;;
-    started*) fail "the connection to $ssh_host was lost." ;;
+    started*) fail "the connection to $ssh_host was lost. Apply again: that finishes or undoes what was under way." ;;
     esac
     # The script never began, or was stopped by the hangup as it did. Either way it is sent again.
     if ! has_master; then
@@ -51,6 +57,11 @@ exchange() {
     elif echo "$outcome" | grep -q 'refused by peer'; then
       # sshd allows only so many sessions at once.
       sleep 0.1 2>/dev/null || sleep 1
+    elif [ -n "$persistence" ]; then
+      # The change may have taken the login's shell, which the undo gives back.
+      has_time || fail_to_log_in
+      drop_master
+      sleep 1
     elif [ "$outcome" != unstarted ]; then
       fail "cannot start sh on $ssh_host: ${outcome#unstarted}"
     else
@@ -64,15 +75,27 @@ exchange() {
 # The host has said that it is about to go down, and wants the script again when it is back.
 come_back() {
   case $outcome in *"ended "[1-9] | *"ended "[1-9][0-9]) return 1 ;; esac
-  if [ -z "$back_by" ]; then
-    patience=${outcome#*reconnect }
-    back_by=$(($(date +%s) + ${patience%% *}))
-    give_up_at=$back_by
+  case $outcome in *"reconnect "*) asked=${outcome##*reconnect } && asked=${asked%% *} ;; *) asked=$awaited ;; esac
+  # SECONDS/NAME. Each reboot has its own time, which starts when it is first asked for.
+  if [ "$asked" != "$awaited" ]; then
+    awaited=$asked
+    back_by=$(($(date +%s) + ${asked%/*} + ${persistence:-0}))
   fi
+  give_up_at=$back_by
   [ "$(date +%s)" -lt "$back_by" ] || fail "$ssh_host has not come back in time."
-  through_master -O exit master 2>/dev/null || :
-  rm -f "$machine/socket"
+  drop_master
   sleep 2
+}
+
+# The host goes on by itself, and wants the script again on a new login. One that is shut out gets in after the undo.
+persist() {
+  back_by=
+  give_up_at=$(($(date +%s) + persistence + $(seconds_in "${ssh_timeout:-5m}")))
+}
+
+fail_to_log_in() {
+  [ -z "$persistence" ] || say "No login has confirmed the change, so the machine is to undo it by itself." >&2
+  exit 1
 }
 
 send() { outcome=$(if [ -n "$1" ]; then session "$2" <"$1"; else send_text | session "$2"; fi); }
@@ -86,7 +109,7 @@ converse() {
   rm "$line"
   # With exec, or the shell would keep a copy of the reading end, and a sender that nobody reads would wait for ever.
   (exec >&4 4>&- 5<&- 7>&- && "$1") &
-  outcome=$(exec 4>&- <&5 5<&- && session "$2")
+  outcome=$(exec 4>&- <&5 5<&- && session "${resent:+resent=$resent; }$2")
   exec 4>&- 5<&-
 }
 
@@ -102,6 +125,8 @@ session() {
       unstarted*) progress="$progress $text" ;;
       *"$MARK:reply "*) printf '%s\n' "${text#*"$MARK:reply "}" >>"${replies:-/dev/null}" ;;
       *"$MARK:reconnect "*) progress="$progress reconnect ${text##* }" ;;
+      *"$MARK:persist "*) progress="$progress persist ${text##* }" ;;
+      *"$MARK:log-in-again") progress="$progress log-in-again" ;;
       *"$MARK:log-out") progress="$progress log-out" ;;
       *"$MARK:ended "*) progress="$progress ended ${text##* }" ;;
       *) printf '%s%s\n' "$prefix" "$text" >&7 ;;

@@ -7,14 +7,16 @@
 . ./client/proxy.sh
 . ./client/secrets.sh
 
+MOST_IDLE_MASTERS=128
 give_up_at=
 
 # act_as_helper ARGUMENT...
-# Takes over if the script has been run again: as a ProxyCommand, or to watch a master.
+# Takes over if the script has been run again: as a ProxyCommand, or to look after masters.
 act_as_helper() {
   case ${1:-} in
   bastion) use_machine "$CDKTF_SSH_MACHINE" && connect_to_bastion "$2" ;;
-  watch) use_machine "$CDKTF_SSH_MACHINE" && watch_master ;;
+  watch) use_machine "$CDKTF_SSH_MACHINE" && watch_masters ;;
+  serve) use_machine "$CDKTF_SSH_MACHINE" && serve_logins ;;
   proxy) use_machine "$CDKTF_SSH_MACHINE" && tunnel "$2" "$3" ;;
   *) return 0 ;;
   esac
@@ -29,6 +31,17 @@ has_master() { through_master -O check master 2>/dev/null; }
 # Steps that are under way go on. The next one logs in again.
 log_out() { through_master -O stop master 2>/dev/null || :; }
 
+# A large fleet would otherwise have an ssh process for each machine, until Terraform ends.
+log_out_if_crowded() {
+  set -- "$private/$CDKTF_SSH_TERRAFORM"-*/socket
+  [ $# -le "$MOST_IDLE_MASTERS" ] || log_out
+}
+
+drop_master() {
+  through_master -O exit master 2>/dev/null || :
+  rm -f "$machine/socket"
+}
+
 # Keeps trying for as long as the timeout allows. Of many steps that start at once, one logs in and the rest wait.
 log_in() {
   [ ! -S "$machine/socket" ] || return 0
@@ -40,7 +53,7 @@ log_in() {
     [ ! -S "$machine/socket" ] || return 0
   done
   result=0
-  [ -S "$machine/socket" ] || (if needs_the_watcher; then ask_watcher; else start_master; fi) || result=1
+  [ -S "$machine/socket" ] || (if needs_secrets; then request_login; else start_master; fi) || result=1
   rm -f "$machine/turn"
   return "$result"
 }
@@ -55,8 +68,8 @@ try_lock() {
 
 start_master() {
   has ssh || fail "ssh is not installed on the machine that runs Terraform. Install OpenSSH, or use SshClient.BUILT_IN."
-  is_watched=
-  [ ! -e "$machine/config" ] || is_watched=yes
+  is_served=
+  [ ! -e "$machine/secret" ] || is_served=yes
   [ -d "${known_hosts%/*}" ] || (umask 077 && mkdir -p "${known_hosts%/*}") ||
     fail "cannot keep host keys in $kept. Set XDG_STATE_HOME."
   write_config >"$machine/config"
@@ -65,9 +78,10 @@ start_master() {
   offer_secrets
   try_login &
   first_try=$!
-  # These two run while ssh waits for the network. The new shell holds none of the descriptors that Terraform waits for.
+  # These run while ssh waits for the network. A new shell holds none of the descriptors that Terraform waits for.
   check_version
-  if [ -z "$is_watched" ]; then sh "$0" watch </dev/null >/dev/null 2>&1 4>&- 7>&- & fi
+  if mkdir "$private/$CDKTF_SSH_TERRAFORM-watched" 2>/dev/null; then sh "$0" watch </dev/null >/dev/null 2>&1 4>&- 7>&- & fi
+  if [ -z "$is_served" ] && has_secrets; then sh "$0" serve </dev/null >/dev/null 2>&1 4>&- 7>&- & fi
   wait "$first_try" || keep_trying
 }
 
@@ -126,10 +140,10 @@ If you changed the key yourself, run: rm '$known_hosts'"
     fail "cannot log in to $ssh_host: $(last_words)"
 }
 
-# A step gets no secrets. If it has to log in again, as after a reboot, the watcher has them from the first login.
-needs_the_watcher() { ! has_secrets && [ -e "$machine/secret" ]; }
+# A step gets no secrets. If it has to log in again, as after a reboot, serve_logins has them from the first login.
+needs_secrets() { ! has_secrets && [ -e "$machine/secret" ]; }
 
-ask_watcher() {
+request_login() {
   echo "$give_up_at" >"$machine/request.new"
   mv "$machine/request.new" "$machine/request"
   while [ -e "$machine/request" ]; do sleep 1; done
@@ -137,18 +151,29 @@ ask_watcher() {
   [ -S "$machine/socket" ]
 }
 
-# Ends the master when Terraform does. If this is killed too, ControlPersist ends it.
-watch_master() {
+serve_logins() {
+  while kill -0 "$CDKTF_SSH_TERRAFORM"; do
+    sleep 1
+    [ -e "$machine/request" ] || continue
+    (read -r give_up_at <"$machine/request" && start_master) >"$machine/answer" 2>&1 || :
+    rm "$machine/request"
+  done
+}
+
+# Keeps all the masters of a run, and ends them when Terraform ends. If this is killed too, ControlPersist ends them.
+watch_masters() {
   seconds=0
   while kill -0 "$CDKTF_SSH_TERRAFORM"; do
     sleep 1
-    seconds=$((seconds + 1))
-    if [ -e "$machine/request" ]; then
-      (read -r give_up_at <"$machine/request" && start_master) >"$machine/answer" 2>&1 || :
-      rm "$machine/request"
-    fi
-    [ $((seconds % 15)) != 0 ] || has_master || :
+    [ $((seconds += 1)) -lt 15 ] || { seconds=0 && tell_masters check; }
   done
-  through_master -O exit master || :
-  rm -rf "$machine"
+  tell_masters exit
+  rm -rf "$private/$CDKTF_SSH_TERRAFORM"-*/
+}
+
+tell_masters() {
+  for socket in "$private/$CDKTF_SSH_TERRAFORM"-*/socket; do
+    machine=${socket%/*}
+    through_master -O "$1" master || :
+  done
 }

@@ -9,6 +9,7 @@
 #   witness   asks whether the built-in client, which cannot tell one failure from another, has removed them
 
 . ./client/slots.sh
+. ./client/silence.sh
 
 main() {
   take_text
@@ -51,13 +52,6 @@ run_witness() {
     sed 's/privateKey is/the file at privateKeyPath is/' "$errors" >"$errors.new" && mv "$errors.new" "$errors"
     refuse_orphans
   fi
-}
-
-try_to_log_in() { (log_in) 2>"$errors"; }
-
-is_silent() {
-  ! grep -qE 'Permission denied|private key|host key|verification|proxy answered 4|proxy needs' "$errors" &&
-    grep -qE 'Connection refused|timed out|No route to|is unreachable|is down|not resolve|Connection reset|open failed|the proxy answered 50|Connection closed by remote host' "$errors"
 }
 
 pass_over() {

@@ -4,11 +4,18 @@
 # What local-exec runs for the OpenSSH client. All else comes in the environment, which other users cannot see.
 
 . ./client/slots.sh
+. ./client/silence.sh
 
 set -eu
 act_as_helper "$@"
 take_text
 use_machine "$CDKTF_SSH"
+[ "$1" != upload ] || [ -n "$CDKTF_SSH_NAME" ] || exit 0
+if [ -n "${CDKTF_SSH_MAY_PASS_OVER:-}" ]; then
+  answers || { say "$ssh_host does not answer, and is passed over for now." && exit 0; }
+elif [ -e "$machine/silent" ]; then
+  fail "$ssh_host does not answer, so it is not up to date. Apply again when it is back. $(sed 's/^error: //' "$machine/silent")"
+fi
 
 case $1 in
 login) log_in ;;
@@ -29,7 +36,7 @@ step)
 upload)
   [ -r "${CDKTF_SSH_FILE:-/}" ] || fail "cannot read $CDKTF_SSH_FILE. Synthesize the stack again."
   upload "$CDKTF_SSH_NAME" "${CDKTF_SSH_FILE:-}" && exit
-  [ $? = 97 ] || fail "cannot write to the work folder. Is the disk full?"
+  [ $? = 97 ] || fail "cannot write to the work folder on $ssh_host. Is the disk full?"
   fail "the work folder was wiped. To make it again, run:
 terraform apply -replace=$CDKTF_SSH_READY"
   ;;

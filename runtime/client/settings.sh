@@ -5,6 +5,15 @@
 . ./common.sh
 . ./temporary.sh
 
+# The construct's path starts each error. What ssh starts does not get it, since its words end up inside such an error.
+construct=${CDKTF_SSH_CONSTRUCT:-}
+unset CDKTF_SSH_CONSTRUCT
+
+fail() {
+  say "error: ${construct:+$construct: }$*" >&2
+  exit 1
+}
+
 # use_machine ASSIGNMENTS
 # They give values to variables named ssh_ and a setting: see lib/clients/openssh-settings.ts.
 use_machine() {
@@ -71,6 +80,8 @@ write_config() {
     printf '\nHost *\n'
   done
   printf 'ServerAliveInterval 10\nServerAliveCountMax 3\nConnectTimeout 15\n'
+  # Processors have instructions for this cipher, and none for ssh's own first choice.
+  printf 'Ciphers ^aes256-gcm@openssh.com\n'
   printf 'Host %s %s\nUser root\n' "$ssh_host" "${ssh_bastion_host:-}"
 }
 

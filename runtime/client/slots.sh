@@ -34,7 +34,7 @@ run_in_turn_if_asked() {
   run_script send_without_turn
   [ -s "$replies" ] || return 0
   read -r CDKTF_SSH_BATCH_SIZE <"$replies"
-  CDKTF_SSH_STOP=removal
+  CDKTF_SSH_STOP=asked
   wait_for_slot
   run_or_stop_the_rest send_with_turn
 }

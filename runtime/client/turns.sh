@@ -2,10 +2,13 @@
 # shellcheck disable=SC2154 # The ssh_ variables are assigned by use_machine.
 # Usage: sh turns.sh login|turns
 #
-# Runs where Terraform does. Gives each machine of a fleet its turn: broken ones first, then all that are new together,
+# Runs where Terraform does. Gives each machine of a fleet its turn: broken ones first, then the new ones,
 # then the rest. Machines are known by their number in CDKTF_SSH_MACHINE_0 and on.
 
 . ./client/exchange.sh
+. ./client/silence.sh
+
+MOST_AT_ONCE=64
 
 main() {
   take_text
@@ -20,21 +23,31 @@ main() {
   notes=$(mktemp -d "$private/turns.XXXXXX")
   on_exit clean_up
   # shellcheck disable=SC2086 # These are lists of numbers.
-  if [ "$1" = login ]; then together log_in $machines; else give_turns; fi
+  if [ "$1" = login ]; then together greet $machines; else give_turns; fi
 }
 
 # shellcheck disable=SC2046,SC2086 # These are lists of numbers.
 give_turns() {
   case $CDKTF_SSH_BATCH_SIZE in '' | 0* | *[!0-9]*) fail "batchSize is $CDKTF_SSH_BATCH_SIZE. Give a whole number from 1." ;; esac
+  case ${CDKTF_SSH_MAY_PASS_OVER:-0} in *[!0-9]*) fail "maxUnreachable is $CDKTF_SSH_MAY_PASS_OVER. Give a whole number from 0." ;; esac
   wait_for_other_steps
   together ask $machines || fail "no machine was changed, because not all of them could be asked."
-  in_batches $(machines_that_are broken) && together give_turn $(machines_that_are new) &&
-    in_batches $(machines_that_are waiting) && return
-  fail "the change has stopped.
+  set -- $(machines_that_are missed silent)
+  [ $# -le "${CDKTF_SSH_MAY_PASS_OVER:-0}" ] ||
+    fail "no machine was changed, because $# do not answer, and maxUnreachable is $CDKTF_SSH_MAY_PASS_OVER: $(names_of missed silent)"
+  { in_batches $(machines_that_are broken) && start $(machines_that_are new) &&
+    in_batches $(machines_that_are waiting); } || fail "the change has stopped.
 done: $(names_of finished)
 failed: $(names_of failed)
-waiting, and untouched: $(names_of broken new waiting)"
+waiting, and untouched: $(names_of broken new waiting)${1:+
+not answering: $(names_of missed silent)}"
+  # This failure is what makes the next apply plan a repair. One that an earlier apply has missed already has its own.
+  [ -z "$(machines_that_are missed)" ] || fail "some machines do not answer, and were passed over. Apply again when they are back.
+done: $(names_of finished)
+not answering: $(names_of missed silent)"
 }
+
+greet() { if [ -n "${CDKTF_SSH_MAY_PASS_OVER:-}" ]; then answers || :; else log_in; fi && log_out_if_crowded; }
 
 # Two steps that each took a machine down would take down two.
 wait_for_other_steps() {
@@ -48,14 +61,21 @@ clean_up() { rm -rf "$notes" ${fleet_lock:+"$fleet_lock"}; }
 together() {
   act=$1
   shift
+  all_well=0
   jobs=
+  started=0
   for number do
     (choose "$number" && "$act") &
-    jobs="$jobs $!"
+    jobs="$jobs$! "
+    [ $((started += 1)) -lt "$MOST_AT_ONCE" ] || wait_for_oldest
   done
-  all_well=0
-  for each in $jobs; do wait "$each" || all_well=1; done
+  while [ -n "$jobs" ]; do wait_for_oldest; done
   return "$all_well"
+}
+
+wait_for_oldest() {
+  wait "${jobs%% *}" || all_well=1
+  jobs=${jobs#* }
 }
 
 choose() {
@@ -64,6 +84,8 @@ choose() {
   prefix="[$ssh_name] "
   echo "$ssh_name" >"$notes/$1.name"
 }
+
+start() { if [ "$CDKTF_SSH_START_TOGETHER" = true ]; then together give_turn "$@"; else in_batches "$@"; fi; }
 
 in_batches() {
   while [ $# -gt 0 ]; do
@@ -82,6 +104,10 @@ in_batches() {
 send_action() { printf '%s\naction=%s\n' "$ssh_prelude" "$action" && send_text; }
 
 ask() {
+  if [ -n "${CDKTF_SSH_MAY_PASS_OVER:-}" ] && ! answers; then
+    if [ "$ssh_is_fresh" = true ]; then echo missed; else echo silent; fi >"$notes/$number"
+    return
+  fi
   action=tell_state
   replies=$notes/$number
   run_script send_action

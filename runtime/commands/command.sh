@@ -32,7 +32,11 @@ when_committed() { [ ! -s "$job/stamps" ] || { cp "$job/stamps" "$record/seen" &
 
 can_undo() { [ -e "$job/undo" ]; }
 
-undo() { run_here run.sh undo; }
+# In a sequence this comes before the undo of what it follows, so it is owed again once that is back.
+undo() {
+  run_here run.sh undo
+  [ ! -e "$job/name" ] || rm -f "$record/seen"
+}
 
 make_folders() { :; }
 

@@ -12,6 +12,8 @@ user=
 loose=
 
 main() {
+  # There is nothing to heal, and a sequence may have undone the user by now.
+  case $1 in heal | healed) return ;; esac
   on_exit clean_up
   [ ! -e "$job/user" ] || move_folders
   made=$record/made$user
@@ -23,8 +25,8 @@ clean_up() { [ -z "$loose" ] || drop_folder "$loose/files"; rm -rf ${loose:+"$lo
 
 # The work folder is closed to other users. Root only makes these, and leaves what is in them to the user.
 move_folders() {
-  user=$(id -u -- "$(cat "$job/user")" 2>/dev/null) || fail "the host has no user \"$(cat "$job/user")\". Create it first."
-  place=/var/lib/cdktf-provision/resources/${record##*/}-$user
+  user=$(id -u -- "$(cat "$job/user")" 2>/dev/null) || fail "the host has no user \"$(cat "$job/user")\". Create it first, in an earlier step."
+  place=/var/lib/cdktf-provision/resources/$(first_name "$record")-$user
   UNDO=$place/undo
   MEMORY=$place/memory
   loose=$(mktemp -d /tmp/cdktf-provision.XXXXXX)
@@ -46,6 +48,8 @@ drop_folder() {
   rm -rf "$1"
   [ -z "$user" ] || rmdir "$place" 2>/dev/null || :
 }
+
+read_saved() { run_as=${user:+$(cat "$job/user")} as_user cat "$1"; }
 
 check() {
   rm -f "$job/cause"
@@ -72,7 +76,11 @@ leave_as_is() {
 
 can_undo() { [ -e "$job/undo" ]; }
 
-undo() { run_here run.sh undo; }
+# If its first change has gone without a trace, what it remembers is of no change.
+undo() {
+  run_here run.sh undo
+  [ -e "$made" ] || [ -e "$UNDO/not-undone" ] || drop_folder "$MEMORY"
+}
 
 # With another environment, remove could name a thing that was only found. So it stays as of the last real change.
 when_committed() {

@@ -14,6 +14,7 @@
 . ./files/hooks.sh
 
 main() {
+  verb=$1
   enter_set
   case $1 in check | preview) "$1" && return ;; esac
   scratch=$set_folder/scratch
@@ -37,12 +38,18 @@ set_finish() {
   run_hooks commands || { report_failure "The files are installed, and the next apply runs it again." && exit 1; }
 }
 
-set_remove() { set_finish; }
+set_remove() {
+  is_removing=yes
+  set_finish
+}
 
 set_apply() {
+  may_roll_back=yes
   install
   ledger=$undo/manifest
   run debts
+  # If a sequence is interrupted, it undoes the set itself, so that it can then run the hooks again.
+  [ ! -e "$job/name" ] || is_open=yes
   run_hooks commands && hooks_status=0 || hooks_status=1
   is_open=yes
   [ "$hooks_status" = 0 ] || { echo "$failure" >"$job/cause" && exit 1; }
@@ -54,7 +61,8 @@ set_undo() {
   failure="the change failed"
   # The rollback may need the space, and the hooks only their own text.
   rm -rf "$scratch"/sources/*.out
-  roll_back || exit 1
+  # Without its manifest, the journal has been followed to its end.
+  if [ -e "$undo/manifest" ]; then roll_back; else rm -rf "$undo"; fi || exit 1
   is_open=yes
   echo "The old files are in place." >"$job/outcome"
 }
@@ -70,7 +78,9 @@ set_healed() { [ ! -e "$job/paid" ] || { cat "$job/paid" >>"$manifest" && flush 
 
 install() {
   recover
-  [ ! -e "$undo" ] && [ ! -e "$scratch" ] || rm -rf "$undo" "$scratch"
+  [ ! -e "$undo" ] && [ ! -e "$scratch" ] || rm -rf "$undo" "$scratch" 2>/dev/null ||
+    # A run that was killed may have left an archive's read-only folders.
+    { chmod -R u+rwX "$scratch" && rm -rf "$undo" "$scratch"; }
   mkdir -p "$scratch/sources" "$scratch/undo"
   survey_for "$job/spec"
   plan install "$job/spec" staging swap report validate debts commands commands_again tidy journal undo/manifest undo/wanted
@@ -98,13 +108,24 @@ swap() {
   failure="the run was interrupted"
 }
 
+# It may have been interrupted at any point before.
 commit() {
   trace "committing"
   keep_copies
-  mv -f "$undo/wanted" "$undo/manifest" "$set_folder"
+  set --
+  for each in "$undo/wanted" "$undo/manifest"; do [ ! -e "$each" ] || set -- "$@" "$each"; done
+  [ $# = 0 ] || mv -f "$@" "$set_folder"
   flush "$set_folder"
   rm -rf "$undo" "$set_folder/conflicts"
-  run tidy
+  [ ! -e "$scratch/tidy" ] || run tidy
+}
+
+# tell_of_holder MANIFEST NOTE
+# removeOrphans will see to a set that it has enrolled. And a removal does not know which sets are still in the code.
+tell_of_holder() {
+  holder_folder=${1%/manifest}
+  set -- "$2" "${holder_folder%/sets/*}"/orphans/*/"${holder_folder##*/}"
+  [ -n "${is_removing:-}" ] || [ -e "$2" ] || say "$1"
 }
 
 # report_failure OUTCOME
@@ -114,6 +135,8 @@ report_failure() {
 }
 
 clean_up() {
+  # A sequence that is interrupted starts these verbs again, and needs the journal and the hooks.
+  [ "$status" -lt 128 ] || [ ! -e "$job/name" ] || case $verb in commit | undo | heal) is_open=yes ;; esac
   # First, since a rollback may need the space.
   [ -n "$is_open" ] || rm -rf "$scratch"
   if [ -z "$is_open" ] && [ -e "$undo/manifest" ]; then

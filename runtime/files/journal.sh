@@ -12,6 +12,67 @@ restore() {
   (look_at "$1" && put_back "$2" "${3:+$PWD/$3}" "${4:+$PWD/$4}") || stuck=yes
 }
 
+# restore_files FOLDER BACKUP_FOLDER|'' [INSTALLED NAME]...
+# The same for many files. Those that are as the set left them go back together, and the others one by one.
+restore_files() {
+  [ -e "$undo/swapping" ] || return 0
+  (put_back_batch "$@") || stuck=yes
+}
+
+put_back_batch() {
+  folder=${1%/} backups=$2 stuck=
+  shift 2
+  back=$(put_back_untouched "$@" 2>/dev/null) || back=
+  while [ $# != 0 ]; do
+    case $back in *"/./$2/"*) ;; *) restore "$folder/$2" "$1" "${backups:+$backups/$2}" ;; esac
+    shift 2
+  done
+  [ -z "$stuck" ]
+}
+
+# Prints /./NAME/ for each file that it has put back. No name has a newline.
+put_back_untouched() {
+  look_at "$folder"
+  backups=${backups:+$PWD/$backups}
+  enter "$folder" || return
+  drop_undo_staging
+  set -f
+  IFS='
+'
+  present=
+  wanted=
+  names=
+  while [ $# != 0 ]; do
+    installed=$1 name=./$2
+    shift 2
+    is_absent "$staging_name/$name" || continue
+    if [ -n "$backups" ] && { is_absent "$backups/$name" || [ "$name" -ef "$backups/$name" ]; }; then continue; fi
+    if [ "$installed" = removed ]; then
+      ! is_absent "$name" || names=$names$name$IFS
+    elif [ -f "$name" ] && [ ! -L "$name" ]; then
+      present=$present$name$IFS wanted="$wanted$installed  $name$IFS"
+    fi
+  done
+  # shellcheck disable=SC2046,SC2086 # The lists are to be split.
+  {
+    [ -z "$present" ] || set -- $(sha256sum $present)
+    for expected in $wanted; do
+      [ "$expected" != "${1:-}" ] || names=$names${1#*  }$IFS
+      [ $# = 0 ] || shift
+    done
+    [ -n "$names" ] || return
+    if [ -z "$backups" ]; then rm -f $names; else in_undo_staging move_backups; fi && printf '/%s/' $names
+  }
+}
+
+move_backups() {
+  # shellcheck disable=SC2086 # The list is to be split.
+  {
+    for name in $names; do set -- "$@" "$backups/$name"; done
+    ln "$@" . || { rm -f $names && cp -a "$@" . && { sync -f . || sync; }; } && mv -f $names ../.
+  }
+}
+
 look_at() {
   destination=$1
   name=./${1##*/}
@@ -29,6 +90,7 @@ put_back() {
     keep_original
     return
   fi
+  drop_undo_staging
   # Still staged, or never removed.
   is_absent "${staging_name:?}/$name" && { [ -L "$name" ] || [ -L "$backup" ] || [ ! "$name" -ef "$backup" ]; } || return 0
   if ! is_absent "$name" && found=$(content_of "$name") && [ "$found" != "$1  -" ]; then
@@ -38,7 +100,7 @@ put_back() {
       yield_to_other_writer "$1" "$3" || return
     fi
   fi
-  if [ -z "$backup" ]; then rm -f "$name"; else replace_by_backup; fi
+  if [ -z "$backup" ]; then rm -f "$name"; else in_undo_staging move_backup; fi
 }
 
 # yield_to_other_writer INSTALLED DRAFT
@@ -61,14 +123,19 @@ go_to() {
 }
 
 # Moved by its own name into the folder: given a link to a folder as its target, mv would go inside.
-replace_by_backup() {
-  rm -rf "./$staging_name.undo"
+move_backup() { link_or_copy "$backup" "$name" && mv -f "$name" ../.; }
+
+# in_undo_staging FUNCTION
+in_undo_staging() {
   mkdir -m 700 "./$staging_name.undo" && cd -P . &&
-    (enter "${PWD%/}/$staging_name.undo" && link_or_copy "$backup" "$name" && mv -f "$name" ../.)
+    (enter "${PWD%/}/$staging_name.undo" && "$1")
   outcome=$?
-  rm -rf "./$staging_name.undo"
+  drop_undo_staging
   return "$outcome"
 }
+
+# A rollback that was killed may have left it, with nothing more to put back.
+drop_undo_staging() { is_absent "./$staging_name.undo" || rm -rf "./$staging_name.undo"; }
 
 # undo_own_edit INSTALLED DRAFT
 # Writes DRAFT.undone: the copy of the file without the set's edit. Fails if the two changes touch each other.
@@ -146,6 +213,21 @@ restore_folder() {
     [ "$(id -u)" != 0 ] || { enter "$1" && name=.; } || exit
     [ "$(stat -c %u:%g "$name")" = "$3" ] || chown "$3" "$name" || exit
     chmod "00$2" "$name"
+  ) || stuck=yes
+}
+
+# restore_attributes FOLDER MODE OWNER chmod|chmod_files|true ./NAME...
+restore_attributes() {
+  [ -e "$undo/swapping" ] || return 0
+  (
+    enter "$1" || exit 0
+    mode=$2 owner=$3 setter=$4
+    shift 4
+    for name do
+      shift
+      [ -L "$name" ] || [ ! -f "$name" ] || set -- "$@" "$name"
+    done
+    [ $# = 0 ] || { chown -h "$owner" "$@" && "$setter" "$mode" "$@"; }
   ) || stuck=yes
 }
 

@@ -16,5 +16,21 @@ enter() {
 inside() (
   enter "$1" || { echo "error: $1 has been moved, or replaced by a link." >&2 && exit 1; }
   shift
+  # The command names files without their folder. After it in an "||", this would switch off its "set -e".
+  trap '[ $? = 0 ] || echo "error: that was in ${PWD%"/$staging_name"}." >&2' EXIT
   "$@"
 )
+
+# chmod_files MODE ./NAME...
+# chmod follows links, so each file is opened first, and changed only if it then proves to be the one in this folder.
+chmod_files() {
+  mode=$1
+  shift
+  for name do
+    if [ -f "$name" ] && {
+      [ "$(readlink -n /proc/self/fd/3 && echo .)" = "${PWD%/}/${name#./}." ] && chmod "$mode" /proc/self/fd/3
+    } 3<"$name"; then continue; fi
+    echo "error: the mode of ${PWD%/}/${name#./} cannot be set. Has it been replaced?" >&2
+    return 1
+  done
+}

@@ -5,6 +5,7 @@
 . ./program.sh
 . ./steps/member.sh
 . ./files/survey.sh
+. ./files/others.sh
 
 enter_set() {
   login_folder=$PWD
@@ -12,6 +13,7 @@ enter_set() {
   umask 022
   work=$PWD/.cdktf-provision
   read_member
+  find_record
   # A preview may come before there is a work folder.
   cd "$work" 2>/dev/null || cd "$job" || exit
   set_id=${record##*/}
@@ -31,6 +33,11 @@ survey_for() {
   printf '%s\n' "inbox/$set_id"-* >"$scratch/uploads"
   printf '%s\n' sets/*/manifest sets/*/undo/manifest >"$scratch/manifests"
   [ "$uid" != 0 ] || borrow_manifests </etc/passwd >>"$scratch/manifests"
+  if [ "$uid" = 0 ] && grep -qE '^(purge|absent|permissions)' "$1"; then list_files_of_steps >"$scratch/files-of-steps"; fi
+  if [ -z "${looking:-}" ] && grep -q '^archive' "$1"; then
+    plan unpack "$1" unpack
+    run unpack
+  fi
   plan survey "$1" survey
   run survey
 }
@@ -56,6 +63,7 @@ plan() {
   trace "planning: $1"
   LC_ALL=C SPEC=$2 JOB=$job SCRATCH=$scratch WORK=$work awk -v phase="$1" -v set_id="$set_id" -v uid="$uid" -v gid="$gid" \
     -v staging_name="$staging_name" -v started="$started" -v looking="${looking:-}" \
+    -v may_roll_back="${may_roll_back:-}" \
     -v login_uid="${SUDO_UID:-0}" -f "$job/planner.awk" || exit 1
   shift 2
   # Not every awk reports a failed write.

@@ -2,7 +2,9 @@
 # Looking at the host for the planner. planner/host.awk reads the answers. Text that may have newlines ends in "//".
 # A source that is missing or damaged is left for the planner to report.
 
-. ./files/edit.sh
+. ./files/archives.sh
+. ./files/download.sh
+. ./files/drafts.sh
 . ./files/places.sh
 
 # unpack ARCHIVE FOLDER
@@ -21,17 +23,6 @@ decode() {
   if ! base64 -d <"$1" >"$2" && base64 -d <"$1" >/dev/null 2>&1; then
     fail "cannot unpack the files. Is the disk full?"
   fi
-}
-
-# fetch SCRIPT_IN_BASE64 TARGET DIGEST
-# The script gets the name of a file to write.
-fetch() {
-  [ "$(sha256sum 2>/dev/null <"$2")" != "$3  -" ] || return 0
-  decode "$1" "$1.sh"
-  sh -eu "$1.sh" "$1.out" </dev/null || fail "the content with the SHA-256 $3 could not be fetched."
-  set -- "$@" "$(sha256sum <"$1.out")"
-  [ "$4" = "$3  -" ] || fail "what was fetched has the SHA-256 ${4%% *}, and should have $3."
-  mv -f "$1.out" "$2"
 }
 
 # checksum FILE...
@@ -92,7 +83,7 @@ survey() {
 
 classify_folder() { if [ -w "$1" ]; then echo folder; else echo locked; fi; }
 
-describe() { stat -c '%a:%u:%g:%d.%i:%s:%U:%G' "$@"; }
+describe() { stat -c '%a:%u:%g:%d.%i:%s:%h:%U:%G' "$@"; }
 
 # BusyBox takes one at a time.
 read_links() { readlink "$@" 2>/dev/null || for link do readlink "$link"; done; }
@@ -124,16 +115,19 @@ follow_link() (
   stat -c %u "$end" 2>/dev/null || echo
 )
 
-# list FOLDER RULES
+# list FOLDER RULES [MOST_LINES]
 # What is below it, one level at a time, so that the planner can say which folders to enter: see planner/listing.awk.
 list() {
   if [ -d "$1" ] && [ ! -L "$1" ]; then
     echo "list_level ." >"$scratch/levels"
+    listed=0
     while [ -s "$scratch/levels" ]; do
       (levels=$(cat "$scratch/levels") && cd -P "$1" && eval "$levels") >"$scratch/level" 2>"$scratch/level.errors" || :
       # What has gone since it was seen needs no removing.
       [ ! -s "$scratch/level.errors" ] || ! grep -vE "(find|stat): .*No such file" "$scratch/level.errors" >&2 ||
         fail "cannot list $1."
+      [ -z "${3:-}" ] || [ $((listed += $(wc -l <"$scratch/level"))) -le "$3" ] ||
+        fail "$1 holds more than $3 files and folders, which is the limit for recursive. Use a command."
       cat "$scratch/level"
       LC_ALL=C ROOT=$(cd -P "$1" && echo "$PWD//") RULES=${2:-} awk -v phase=descend -f "${job:?}/planner.awk" \
         <"$scratch/level" >"$scratch/levels" || exit
@@ -142,7 +136,7 @@ list() {
   echo //
 } >>"$scratch/listings"
 
-list_level() { LC_ALL=C find "$@" -mindepth 1 -maxdepth 1 -exec stat -c '%f:%a:%u:%g:%s:%n//' {} + || :; }
+list_level() { LC_ALL=C find "$@" -mindepth 1 -maxdepth 1 -exec stat -c '%f:%a:%u:%g:%s:%h:%n//' {} + || :; }
 
 # look_up_user NAME
 look_up_user() { echo "$(id -u "$1" 2>/dev/null):$(id -g "$1" 2>/dev/null)" >>"$scratch/accounts"; }
@@ -151,41 +145,4 @@ look_up_user() { echo "$(id -u "$1" 2>/dev/null):$(id -g "$1" 2>/dev/null)" >>"$
 look_up_group() {
   if has getent; then getent group "$1" || :; else cat /etc/group; fi |
     GROUP=$1 awk -F : '$1 == ENVIRON["GROUP"] { id = $3 } END { print id }' >>"$scratch/accounts"
-}
-
-# open_for_edit PATH DRAFT
-# Copies the file that PATH leads to.
-open_for_edit() {
-  if [ ! -f "$1" ]; then
-    echo absent
-  elif [ ! -r "$1" ]; then
-    echo unreadable
-  elif [ "$(tr -d '\000' <"$1" | wc -c)" != "$(wc -c <"$1")" ]; then
-    echo binary
-  else
-    cat "$1" >"$2"
-    echo file
-    describe -L "$1"
-    sha256sum <"$2"
-    real=$(readlink -fn "$1" && echo .)
-    classify_folder "${real%/*}/"
-  fi
-} >>"$scratch/edits"
-
-# edit DRAFT PATH NOTES line TEXT_FILE [PATTERN_FILE]
-# edit DRAFT PATH NOTES block TEXT_FILE|/dev/null NAME COMMENT
-# NOTES.old and NOTES.new get the lines that were replaced, and those that replace them.
-edit() {
-  [ -f "$1" ] || return 0
-  detail=${6:-}
-  if [ "$4" = line ] && [ $# = 6 ]; then
-    detail=$3.matches
-    # grep, because not every awk has all of POSIX's expressions. It would take JavaScript's escapes for letters.
-    LC_ALL=C sed "1s/^$(printf '\357\273\277')//; s/$(printf '\r')\$//" "$1" | LC_ALL=C grep -nE -f "$6" >"$detail" ||
-      [ $? = 1 ] || fail "replacing, in an edit of $2, is not a POSIX extended expression."
-    ! LC_ALL=C sed 's/\\[^A-Za-z]//g; s/\[:[a-z]*:]//g' "$6" | LC_ALL=C grep -qE '\\[^bBsSwW]|\[[^]]*\\.' ||
-      fail "replacing, in an edit of $2, has an escape that POSIX lacks. Write [0-9] or [[:space:]], and no \\ in brackets."
-  fi
-  NOTES=$3 edited "$1" "$2" "$4" "$5" "$detail" "${7:-}" >"$1.next" || exit
-  mv "$1.next" "$1"
 }

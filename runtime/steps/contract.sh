@@ -21,6 +21,9 @@ leave_as_is() { true >"$job/recheck"; }
 # When the change is there to stay.
 when_committed() { :; }
 
+# After that, for what several kinds share.
+settle_claims() { :; }
+
 # After the undo of every member.
 heal() { :; }
 
@@ -35,6 +38,8 @@ make_folders() { (umask 077 && mkdir -p "$UNDO" "$MEMORY"); }
 
 drop_folder() { rm -rf "$1"; }
 
+read_saved() { cat "$1"; }
+
 work=$PWD/.cdktf-provision
 read_member
 find_record
@@ -48,6 +53,13 @@ is_defined() { [ "$(command -v "$1")" = "$1" ]; }
 differs() {
   printf '%s\n' "$1" >>"$job/differences"
   printf '%s\n' "$2" >>"$job/actions"
+}
+
+# not_undone WHAT
+# For apply or undo to name what no undo takes back, such as "the format of /dev/vdb".
+not_undone() {
+  printf '%s\n' "$1" >>"$UNDO/not-undone"
+  flush "$UNDO/not-undone" "$UNDO"
 }
 
 look() {
@@ -94,6 +106,7 @@ contract_finish() {
 
 contract_commit() {
   when_committed
+  settle_claims
   [ ! -e "$record/undo" ] || close_change
 }
 
@@ -103,11 +116,14 @@ contract_undo() {
     echo "The change could not be undone, and the next apply tries that again." >"$job/outcome"
     exit 1
   fi
-  echo "The change is undone." >"$job/outcome"
+  say "The change is undone.${lasting:+ Not undone: $lasting.}" >"$job/outcome"
 }
 
 # What the job that was kept with a change is asked.
-contract_revert() { undo; }
+contract_revert() {
+  undo
+  [ ! -f "$UNDO/not-undone" ] || read_saved "$UNDO/not-undone" >"$job/not-undone"
+}
 
 contract_heal() { heal; }
 
@@ -115,6 +131,8 @@ contract_healed() { :; }
 
 contract_remove() {
   ! is_defined remove || remove
+  discard "$record/job"
+  discard "$record/undo/job"
   drop_folder "$UNDO"
   drop_folder "$MEMORY"
   rm -rf "$record"
@@ -137,13 +155,15 @@ open_change() {
 }
 
 close_change() {
-  rm -rf "$record/undo/job"
+  discard "$record/undo/job"
   flush "$record/undo"
   drop_folder "$UNDO"
   rm -rf "$record/undo"
 }
 
+# Sets $lasting to what is not undone.
 revert() {
+  lasting=
   if [ -d "$record/undo/job" ]; then
     read -r kept_program _ <"$record/undo/job/member"
     # The record may have moved since.
@@ -151,6 +171,8 @@ revert() {
     flush "$record/undo/member"
     mv -f "$record/undo/member" "$record/undo/job"
     sh "$record/undo/job/$kept_program" "$record/undo/job" revert || return
+    [ ! -e "$record/undo/job/not-undone" ] ||
+      lasting=$(awk 'NF && !seen[$0]++ { printf "%s%s", count++ ? "; " : "", $0 }' "$record/undo/job/not-undone")
     if [ -e "$record/undo/changed" ]; then mv -f "$record/undo/changed" "$record"; else rm -f "$record/changed"; fi
   fi
   close_change
@@ -159,9 +181,9 @@ revert() {
 # If that fails, $UNDO stays for the next change, since it still has the oldest state.
 recover() {
   [ ! -d "$record/undo/job" ] || say "undoing an interrupted change"
-  revert && return
+  revert && { [ -z "$lasting" ] || say "not undone: $lasting"; } && return
   say "warning: it could not be undone, so this run goes on from the host as it is." >&2
-  rm -rf "$record/undo/job"
+  discard "$record/undo/job"
 }
 
 # It tells the steps that follow this one that something has really changed.
@@ -170,7 +192,8 @@ write_stamp() {
   flush "$record/changed" "$record"
 }
 
-# Prints a line for each step that this one follows. It is another line after each real change there.
+# stamps [FILE]
+# Prints a line for each step that this one follows, or that the file lists. It is another line after each real change there.
 stamps() {
   [ -e "$job/follows" ] || return 0
   while read -r followed_tag followed former; do
@@ -180,9 +203,12 @@ stamps() {
     elif [ "$followed" = sets/ ]; then
       continue
     elif [ "${followed%/*}" = sets ]; then
-      echo "${followed#*/} $(grep -s '^changed' "$work/$followed/manifest" || :)"
+      # In a sequence, the set's change is still open.
+      stamped=$work/$followed/undo/manifest
+      [ -e "$stamped" ] || stamped=$work/$followed/manifest
+      echo "$(first_name "$work/$followed") $(grep -s '^changed' "$stamped" || :)"
     elif [ -e "$work/$followed/changed" ]; then
       echo "$(cat "$work/$followed/changed") changed"
     fi
-  done <"$job/follows"
+  done <"${1:-$job/follows}"
 }

@@ -5,6 +5,8 @@
 #   member     one line: PROGRAM LAUNCHER LOCK RECORD FORMER_RECORD
 #   PROGRAM    its kind's script, which is run as: sh PROGRAM JOB_FOLDER VERB
 #   only-if, health    jobs of run.sh, if it has them
+#   tolerated  its failure is to be passed over
+#   name       its path in the code, in a sequence
 #   follows    for each step that it follows, a line: TAG RECORD FORMER_RECORD
 #
 # RECORD is its folder in the work folder. FORMER_RECORD is where that was before movedFrom. The verbs are:
@@ -27,6 +29,17 @@ read_member() {
 
 # For what may only read.
 find_record() { [ -d "$record" ] || [ ! -d "$former_record" ] || record=$former_record; }
+
+# discard FOLDER
+# For one whose presence says that it is whole. A kill can stop rm half way, but not a rename.
+discard() {
+  [ ! -e "$1.gone" ] || rm -rf "$1.gone"
+  [ ! -e "$1" ] || { mv "$1" "$1.gone" && rm -rf "$1.gone"; }
+}
+
+# first_name RECORD
+# What is kept outside a record goes by the name that the record had before a sequence moved it.
+first_name() { cat "$1/first-name" 2>/dev/null || echo "${1##*/}"; }
 
 # failed_to_answer STATUS
 # Whether a job that only reads has ended in an error, and not with a no. Without a cause it never ran.

@@ -28,7 +28,7 @@ mend() {
     [ -n "$answer" ] && [ "$answer" != "$(cat "$enrolments/.mend/${survivor#*/}" 2>/dev/null)" ] || continue
     say "the removal has undone the work of a step that stays: $answer"
     case $survivor in
-    sets/*) note_emptied "$(cut -d ' ' -f 1 "$step_job/${survivor#*/}.survivor")" ;;
+    sets/*) rm -f "$work/$survivor/applied" && note_emptied "$(cut -d ' ' -f 1 "$step_job/${survivor#*/}.survivor")" ;;
     *) write_survivor && run_members "${survivor#*/}" || return ;;
     esac
   done

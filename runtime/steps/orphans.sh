@@ -30,7 +30,7 @@ enrol() {
 # The member is not to be removed under that name.
 release() {
   [ "$2" != "${3:-}" ] && [ -n "${2#*/}" ] || return 0
-  [ -z "${3:-}" ] || [ -d "$work/$3" ] || [ ! -d "$work/$2" ] || mv "$work/$2" "$work/$3"
+  [ -z "${3:-}" ] || [ -d "$work/$3" ] || [ ! -d "$work/$2" ] || { mv "$work/$2" "$work/$3" && true >"$job/moved"; }
   [ ! -e "$work/orphans/$1/${2#*/}" ] || rm -f "$work/orphans/$1/${2#*/}" "$work/orphans/$1/${2#*/}".*
 }
 
@@ -77,7 +77,7 @@ wait_if_they_take_turns() {
   [ "${has_turn:-}" = no ] || return 0
   for orphan in $orphans; do
     { read -r batch_size <"$enrolments/$orphan.turns"; } 2>/dev/null || batch_size=1
-    [ "$batch_size" = - ] || { echo "$batch_size" | reply && exit 0; }
+    [ "$batch_size" = - ] || ask_for_turn "$batch_size"
   done
 }
 
@@ -88,6 +88,8 @@ prepare_orphan() {
   for kept in "$work/steps/$orphan/job" "$work/steps/$orphan/undo/job"; do
     [ -d "$kept" ] || continue
     cp -R "$kept/." "$job" && rm -f "$job/only-if" && read_member || return
+    # The job is that of a step that stays, if a rename was interrupted and then reverted.
+    case "$survivors " in *" ${record#"$work"/} "*) rm "$job/member" && return ;; esac
     echo "$program $launcher $member_lock steps/$orphan steps/$orphan" >"$job/member"
     return
   done
@@ -108,7 +110,9 @@ remove_orphan() {
     holding_lock act remove || may_give_up || return
   fi
   forget_record "$work/sets/$orphan"
-  rm -rf "$work/steps/$orphan" "$work/inbox/$orphan"-* "$enrolment".* "$enrolment"
+  # What root keeps there stays, unless the member's own remove has run.
+  rm -rf "$work/steps/$orphan" 2>/dev/null || :
+  rm -rf "$work/inbox/$orphan"-* "$enrolment".* "$enrolment"
 }
 
 # The step itself holds the lock of sets.
@@ -122,7 +126,7 @@ holding_lock() (
 # A set's copies stay, and so does the word of what it has handed to other sets.
 forget_record() {
   [ -d "$1" ] || return 0
-  rm -rf "$1/wanted" "$1/drift" "$1/job" "$1/skipped" "$1/health" "$1/unchecked"
+  rm -rf "$1/wanted" "$1/drift" "$1/job" "$1/skipped" "$1/health" "$1/unchecked" "$1/applied" "$1/first-name"
   grep -qs '^gave' "$1/manifest" || rm -f "$1/manifest"
   rmdir "$1" 2>/dev/null || :
 }

@@ -5,6 +5,7 @@
 
 . ./step.sh
 . ./steps/member.sh
+. ./sequence/preview.sh
 
 forget_survey() { rm -rf "$survey"; }
 
@@ -59,6 +60,7 @@ report_drift() {
 
 report_preview() {
   run_survey preview
+  explain_sequences
   {
     printf '"report": "'
     for tag in $tags; do [ ! -s "$survey/$tag/answer" ] || report_on "$tag" "" "  $(cat "$survey/$tag/name"): "; done

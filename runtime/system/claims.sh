@@ -6,6 +6,8 @@
 # The job folder's file "steps" comes from lib/system/claims.ts. Its first line is this step, its stack and its name
 # before movedFrom. Then each step of this sort in the stack has a line
 # STEP here|maybe whole|partial, and the claims of it that synth knows.
+#
+# Until a step's new claims are committed, RECORD.before has its old ones. RECORD.undone says that its change was undone.
 
 . ./system/system.sh
 . ./lock.sh
@@ -38,14 +40,33 @@ if [ "$former_step" = "$this_step" ]; then old_record=$own_record; else old_reco
 take_machine() {
   lock_machine "$1"
   ! is_applying || own_claims | record_claims
+  [ "$verb" != revert ] || [ ! -e "$own_record.before" ] || true >"$own_record.undone"
+}
+
+settle_claims() { [ ! -e "$own_record.before" ] || rm -f "$own_record.before" "$own_record.undone"; }
+
+# drop_record RECORD
+drop_record() { rm -f "$1" "$1.before" "$1.undone"; }
+
+# An undo gives way to no claim whose own change is undone, or may be part of the same transaction.
+binding_records() {
+  for each in $(records); do
+    if [ "$verb" = revert ] && [ -e "$each.before" ]; then
+      read -r recorded_step 2>/dev/null <"$each" || continue
+      if [ -e "$each.undone" ] || { in_sequence && [ "${recorded_step%%/*}" = "${this_step%%/*}" ]; }; then each=$each.before; fi
+    fi
+    echo "$each"
+  done
 }
 
 # Leaves the others' claims in $job/claims. The code of this stack is newer than what its steps have recorded, unless the
 # job is one that was kept. Then drift allows for both, and an undo or a removal goes by the records.
 read_claims() {
   case $verb in check) trusted=both ;; revert | remove) trusted=records ;; *) trusted=code ;; esac
+  # A step that has run has taken its old name's record away. One that is there again is that of a rename's revert.
+  if [ "$verb" = remove ]; then alias=$this_step; else alias=$former_step; fi
   # shellcheck disable=SC2046 # The list is to be split.
-  { cat $(records) 2>/dev/null || :; } | STEP=$this_step FORMER=$former_step STACK=$this_stack/ awk -v trusted="$trusted" '
+  { cat $(binding_records) </dev/null 2>/dev/null || :; } | STEP=$this_step FORMER=$alias STACK=$this_stack/ awk -v trusted="$trusted" '
     $1 == ENVIRON["STEP"] || $1 == ENVIRON["FORMER"] || NR == FNR && trusted == "records" { next }
     NR == FNR && NF == 3 { is_here[$1] = $2 == "here"; is_partial[$1] = $3 == "partial"; next }
     NR == FNR { stated[$1] = stated[$1] $0 "\n"; next }
@@ -59,13 +80,17 @@ record_claims() {
   claimed=$this_step
   while IFS= read -r claim; do claimed="$claimed
 $this_step $claim"; done
-  { [ -e "$own_record" ] && [ "$(cat "$own_record")" = "$claimed" ]; } || printf '%s\n' "$claimed" | write_whole "$own_record"
-  [ "$old_record" = "$own_record" ] || rm -f "$old_record"
+  if [ ! -e "$own_record" ] || [ "$(cat "$own_record")" != "$claimed" ]; then
+    [ -e "$own_record.before" ] || { cat "$own_record" || cat "$old_record" || :; } 2>/dev/null | write_whole "$own_record.before"
+    printf '%s\n' "$claimed" | write_whole "$own_record"
+  fi
+  [ ! -e "$own_record.undone" ] || rm -f "$own_record.undone"
+  [ "$old_record" = "$own_record" ] || drop_record "$old_record"
   living=
   while read -r each _; do living="$living $each"; done <"$job/steps"
   for each in $(records); do
     read -r recorded_step 2>/dev/null <"$each" || continue
-    case $recorded_step in "$this_stack"/*) is_in "$recorded_step" "$living" || rm -f "$each" ;; esac
+    case $recorded_step in "$this_stack"/*) is_in "$recorded_step" "$living" || drop_record "$each" ;; esac
   done
 }
 

@@ -5,6 +5,9 @@
 
 . ./system/made.sh
 . ./system/home.sh
+. ./system/password.sh
+. ./system/login.sh
+. ./system/keys-outside.sh
 . ./supervise.sh
 . ./files/edit.sh
 
@@ -17,7 +20,7 @@ check_keys() {
   key_file=${new_home:-$(field 6)}/.ssh/authorized_keys
   if [ -s "$job/keys" ]; then
     check_account
-    ! lacks_password || differs "the account $name counts as locked" "let $name log in with keys, still without a password"
+    [ -n "$password_digest" ] || ! lacks_password || differs "the account $name counts as locked" "let $name log in with keys, still without a password"
     [ -n "$new_home" ] || check_key_path
     for path in "${key_file%/*}" "$key_file"; do
       ! is_open "$path" || differs "others can write to $path" "close $path to other writers"
@@ -25,8 +28,14 @@ check_keys() {
   elif [ ! -f "$key_file" ]; then
     return 0
   fi
-  draft_keys
+  draft_keys ${exclusive_keys:+/dev/null}
+  [ -z "$exclusive_keys" ] || [ "$verb" = check ] || check_exclusion
   is_same_file "$job/old" "$job/new" || differs "the keys of $name differ" "change the keys of $name in $key_file"
+}
+
+check_exclusion() {
+  [ ! -s "${key_file}2" ] || warn "sshd may also read ${key_file}2, which exclusiveKeys leaves alone."
+  ! is_login_user || require_login_key "$job/old" "$job/new"
 }
 
 set_keys() {
@@ -39,7 +48,7 @@ set_keys() {
   elif [ ! -f "$key_file" ]; then
     return 0
   fi
-  draft_keys
+  draft_keys ${exclusive_keys:+/dev/null}
   if ! is_same_file "$job/old" "$job/new"; then
     save_keys
     write_keys
@@ -50,6 +59,7 @@ set_keys() {
 save_keys() {
   echo "$key_file" | save_once key-file
   [ -e "$key_file" ] || true >"$UNDO/no-key-file"
+  [ -z "$exclusive_keys" ] || save_once former-keys <"$job/old"
   block_of "$job/old" | save_once keys
   grep . "$job/wanted-keys" | while IFS= read -r key; do grep -qxF -e "$key" "$UNDO/keys" || note_made "key $name $key"; done
 }
@@ -60,18 +70,17 @@ block_of() {
     /# BEGIN cdktf-provision keys$/ { is_inside = 1 }' "$1"
 }
 
+# set_block [SURROUNDINGS]
 # Makes standard input the block, beside what other steps want.
 set_block() {
   cat >"$job/wanted-keys"
-  draft_keys
+  draft_keys "$@"
   is_same_file "$job/old" "$job/new" || write_keys
 }
 
 # sshd_setting NAME
 # Prints nothing where sshd cannot say.
 sshd_setting() { sshd -T -C "user=$name,host=localhost,addr=127.0.0.1" 2>/dev/null | sed -n "s/^$1 //p"; }
-
-shadow_field() { getent shadow "$name" 2>/dev/null | cut -d : -f "$1"; }
 
 # Finds what would make sshd turn the user away. An account that someone has shut stays shut.
 check_account() {
@@ -85,12 +94,15 @@ check_account() {
     case $(sshd_setting usepam) in yes) ;; no) fail "$locked" ;; *) warn "$locked" ;; esac
     ;;
   esac
-  [ -z "$(field 7)" ] || [ -x "$(field 7)" ] || warn "$name cannot log in until the host has the shell $(field 7)."
+  warn_of_shell "${shell:-$(field 7)}"
   case $(sshd_setting authorizedkeysfile) in
   '' | *.ssh/authorized_keys | *".ssh/authorized_keys "*) ;;
   *) warn "sshd does not read $key_file. See AuthorizedKeysFile in its configuration." ;;
   esac
 }
+
+# It is no error, since a later step may install it.
+warn_of_shell() { [ -z "$1" ] || [ -x "$1" ] || warn "$name cannot log in until the host has the shell $1. Check the path, or install it."; }
 
 # A bare "!" is what useradd leaves where there never was a password.
 lacks_password() { is_in "$(shadow_field 2)" '! !!'; }
@@ -136,7 +148,8 @@ read_key_file() {
   as_user "$@" sh -c '[ ! -e "$1" ] || exec cat "$1"' sh "$key_file" >"$job/old" || fail "$name cannot read $key_file."
 }
 
-# Leaves what it should be in $job/new.
+# draft_keys [SURROUNDINGS]
+# Leaves what it should be in $job/new. Outside the block it has its own lines, or else those of that file.
 draft_keys() {
   read_key_file
   claims key "$name" >"$job/claimed-keys"
@@ -158,7 +171,7 @@ draft_keys() {
     }' "$job/wanted-keys" "$job/claimed-keys" "$job/old" >"$job/block" 2>"$job/notes"
   while IFS= read -r note; do say_once "$note"; done <"$job/notes"
   if [ -s "$job/block" ]; then block=$job/block; else block=/dev/null; fi
-  edited "$job/old" "$key_file" block "$block" keys '#' >"$job/new"
+  edited "${1:-$job/old}" "$key_file" block "$block" keys '#' >"$job/new"
 }
 
 # Where the file is a link, the link stays and what it leads to is replaced.
@@ -170,6 +183,7 @@ write_keys() {
     draft=$(mktemp "$real.XXXXXX")
     cat >"$draft" && sync "$draft" && mv -f "$draft" "$real" || { rm -f "$draft"; exit 1; }
     ! command -v restorecon >/dev/null || restorecon -R "${1%/*}" || :' sh "$key_file" <"$job/new" ||
-    fail "$name cannot write $key_file."
+    fail "$name cannot write $key_file. If the user may not write there, run on the host: sudo install -d -m 700 -o $name $(quote "${key_file%/*}")"
   say "updated the keys of $name"
+  [ "$verb" = revert ] || warn_of_keys_outside "$job/old" "$job/new"
 }

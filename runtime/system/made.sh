@@ -43,7 +43,23 @@ hand_over() {
   flush "$(record_of "$heir").made" "$shared/claims"
 }
 
+# stays_for_heir WHAT KIND NAME [VALUE]
+# For an undo, which may come long after a kill. Returns 1 unless a step has that claim, and otherwise says so.
+stays_for_heir() {
+  find_heir "$2" "$3" "${4:-}" || return
+  say_once "$1 stays, since $heir wants it"
+  not_undone "$1, since $heir wants it"
+}
+
+# hand_over_new KINDS NAME [VALUE]
+# Gives $heir what the open change has made of that.
+hand_over_new() {
+  [ -e "$UNDO/made" ] || return 0
+  NAME=$2 VALUE=${3:-} awk -v kinds=" $1 " 'index(kinds, " " $1 " ") && $2 "" == ENVIRON["NAME"] &&
+    (ENVIRON["VALUE"] == "" || substr($0, length($1 $2) + 3) == ENVIRON["VALUE"])' "$UNDO/made" | hand_over
+}
+
 # say_it_stays WHAT
 say_it_stays() { say "$1 stays: this step is not known to have made it"; }
 
-forget_step() { rm -f "$own_record" "$own_record.made"; }
+forget_step() { drop_record "$own_record" && rm -f "$own_record.made"; }

@@ -12,8 +12,14 @@ save_packages() {
 # note_touched SPEC...
 note_touched() {
   [ -d "$UNDO" ] && is_applying || return 0
-  printf '%s\n' "$@" | cut -d = -f 1 >>"$UNDO/touched"
-  flush "$UNDO/touched" "$UNDO"
+  printf '%s\n' "$@" | cut -d = -f 1 | add_to touched
+}
+
+# add_to NAME
+# $UNDO may still have the notes of a change that could not be undone.
+add_to() {
+  cat >>"$UNDO/$1"
+  flush "$UNDO/$1" "$UNDO"
 }
 
 # changes new|old
@@ -31,13 +37,17 @@ changes() {
 note_arrivals() {
   for package in $(changes new); do
     if is_in "$package" "$(names_of $install)"; then echo "package $package"; else echo "dependency $package"; fi
-  done >>"$UNDO/made"
-  flush "$UNDO/made"
+  done | add_to made
 }
 
 names_of() { for spec do printf ' %s' "${spec%%=*}"; done; }
 
-still_installed() { "${manager}_list" >"$job/list" && awk 'FILENAME != "-" { is_there[$1]; next } $2 in is_there' "$job/list" -; }
+still_installed() {
+  "${manager}_list" >"$job/list"
+  awk -v held=" $([ "$hold" != true ] || names_of $install | sed "s/:${native:-}//g") " '
+    FILENAME != "-" { is_there[$1]; next }
+    $2 in is_there && ($1 != "hold" || index(held, " " $2 " "))' "$job/list" -
+}
 
 # change_to INSTALL REMOVE
 change_to() {
@@ -51,18 +61,50 @@ try_change() (change_to "$@")
 
 find_leftovers() {
   "${manager}_survey"
-  lost=$(changes old)
+  lost=
+  for spec in $(changes old); do change_stays "${spec%%=*}" || lost="$lost $spec"; done
+  inherited=
+  for package in $(changes new); do
+    stays_for_heir "$package" package "$package" installed || continue
+    inherited="$inherited $package"
+    echo "package $package" | hand_over
+  done
   added=
-  for package in $(changes new); do find_heir package "$package" installed || added="$added $package"; done
+  for package in $(changes new); do is_in "$package" "$inherited" || is_needed_by_inherited "$package" || added="$added $package"; done
+}
+
+# Whether another step wants the package gone, or in the version that it now has.
+change_stays() {
+  if is_gone "$1"; then
+    stays_for_heir "the removal of $1" package "$1" removed
+  else
+    pin=$(claims version "$1" | awk 'NR == 1 { print $3 }')
+    [ -n "$pin" ] && is_there "$1=$pin" && stays_for_heir "the version of $1" version "$1" "$pin"
+  fi
+}
+
+is_needed_by_inherited() {
+  [ -n "$inherited" ] || return 1
+  for other in $("${manager}_taken_along" "$1"); do
+    { is_in "$other" "$inherited" && find_heir package "$other" installed; } || continue
+    echo "dependency $1" | hand_over
+    return 0
+  done
+  return 1
+}
+
+# One version that is gone from the mirror must not keep the others from coming back, nor be removed to let them.
+change_back() {
+  staying=$(names_of $lost)
+  try_change "$lost" "$added" && return
+  for each in $lost; do try_change "$each" "" || :; done
+  try_change "" "$added" || :
 }
 
 undo() {
   [ -e "$UNDO/touched" ] || return 0
   find_leftovers
-  try_change "$lost" "$added" && return
-  # One version that is gone from the mirror must not keep the others from coming back.
-  for each in $lost; do try_change "$each" "" || :; done
-  try_change "" "$added" || :
+  "${manager}_around_undo" change_back
   find_leftovers
   [ -z "$lost" ] || fail "these could not be put back:$lost. The mirror may no longer have them."
   [ -z "$added" ] || fail "these could not be removed again:$added"
@@ -71,6 +113,11 @@ undo() {
 remove() {
   is_root || return 0
   "${manager}_survey"
+  "${manager}_around_removal" remove_made
+  forget_step
+}
+
+remove_made() {
   for package in $(names_of $install); do has_made "package $package" || say_it_stays "$package"; done
   candidates=
   may_go=
@@ -91,5 +138,4 @@ remove() {
     if [ -z "$users" ]; then going="$going $package"; else say "$package stays, since these need it:$users"; fi
   done
   change_to "" "$going"
-  forget_step
 }

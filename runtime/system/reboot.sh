@@ -11,7 +11,7 @@
 
 # shellcheck source=/dev/null
 . "$job/settings"
-note=$work/reboot-${record##*/}
+note=$work/reboot-$(first_name "$record")
 read -r this_boot </proc/sys/kernel/random/boot_id
 { read -r noted_reason noted_boot <"$note"; } 2>/dev/null || noted_reason=
 
@@ -36,7 +36,7 @@ apply() {
   true >"$record/suspended"
   flush "$record"
   # The client sends the step again on a new connection, for which there is this much time: see client/exchange.sh.
-  echo "cdktf-provision-session:reconnect $(seconds_in "$timeout")"
+  echo "cdktf-provision-session:reconnect $(seconds_in "$timeout")/${record##*/}"
   [ "$(system_state)" = stopping ] || run_here run.sh job || explain_refused_reboot $?
 }
 

@@ -1,96 +1,137 @@
 # shellcheck shell=sh
+# shellcheck disable=SC2154 # The manager's survey assigns them.
 # Usage: sh service.sh JOB_FOLDER VERB
 #
-# A systemd unit that is enabled and running: see steps/contract.sh. The settings give $name, and the file "unit" may hold
-# its text. It is restarted if that, or a step that it follows, has changed since the last time that it came up. The file
-# service-NAME in the work folder says how those were then.
+# A service of systemd or zinit: see steps/contract.sh. The settings give $name, and perhaps $state, $enabled, $user, and
+# $restarts, the number of followed steps that restart it: the rest reload it. The file "unit" may hold its text, or
+# "program" what to make that from. It is restarted if that, or a step that it follows, has changed since the last time
+# that it came up. The file service-NAME in the work folder says how those were then.
+#
+# A manager's survey answers in systemd's words. Each defines MANAGER_begin, _survey, _survey_enablement, _reread,
+# _render, _enable, _disable, _warn, _restore_links, _restart, _reload, _stop, _mark_log and _log.
 
 claims_sort=service
+state=running
+enabled=
+restarts=
+user=
+is_new=
 
 . ./system/service-back.sh
+. ./system/service-running.sh
+. ./system/service-files.sh
 . ./system/systemd.sh
+. ./system/zinit.sh
 
 prepare() {
-  take_machine "$name"
+  take_machine "$claimed_name"
   is_applying || return 0
   survey_unit
-  [ "$load_state:$needs_reload" = loaded:no ] || is_unit_different || { systemctl daemon-reload && survey_unit; }
+  [ "$load_state:$needs_reload" = loaded:no ] || is_unit_different || { "${manager}_reread" && survey_unit; }
 }
 
 check() {
   is_applying || survey_unit
   survey_enablement
-  recall "$memory" >"$job/known"
-  stamps >"$job/stamps"
-  { [ -z "$digest" ] || echo "$digest  -"; stamps; } >"$job/inputs"
+  read_inputs
   if is_unit_different; then
-    check_unit_file
+    check_unit_files
+  elif is_masked_by_step && [ "$state" != masked ]; then
+    differs "$name is masked" "unmask $name"
+  elif ! needs_a_unit; then
+    check_mask
   elif [ "$load_state:$verb" = not-found:preview ]; then
-    differs "$name is missing" "enable and start $name, after $name exists"
+    case $state:$enabled in running:true) actions="enable and start" ;; running:*) actions=start ;; *) actions=enable ;; esac
+    differs "$name is missing" "$actions $name, after $name exists"
     return
   else
     check_loaded
   fi
-  ! is_disabled || differs "$name is not enabled" "enable $name"
+  if [ "$enabled" = true ]; then
+    ! is_disabled || differs "$name is not enabled" "enable $name"
+  elif needs_disabling; then
+    differs "$name is enabled" "disable $name"
+  fi
+  if [ "$state" = running ]; then check_running; else is_down || differs "$name is running" "stop $name"; fi
+  [ ! -s "$job/differences" ] || [ "$verb" = check ] || check_agreement
+}
+
+# What the host lacks is as good as stopped.
+needs_a_unit() { [ "$state" = running ] || [ "$enabled" = true ]; }
+
+check_running() {
   if ! is_up; then
     { [ "$verb" = check ] && has_run_once; } || differs "$name is not running" "start $name"
   # Drift leaves that to Terraform, which runs this step after any that it follows, and again after a failure.
-  elif [ "$verb" != check ] && { is_unit_different || is_stale; }; then
+  elif [ "$verb" = check ]; then
+    :
+  elif is_unit_different || is_stale; then
     differs "$name has not been restarted" "restart $name"
+  elif needs_reloading; then
+    differs "$name has not been reloaded" "$(if [ "$can_reload" = yes ]; then echo reload; else echo restart; fi) $name"
   fi
 }
 
-check_unit_file() {
-  [ "$verb" = check ] || { read_claims && require_agreement unit "$name" "$digest" "this would replace $file"; }
-  [ ! -d "$file" ] || fail "$file is a folder. Move it away."
-  if [ ! -e "$file" ] && [ ! -L "$file" ]; then
-    differs "$file is missing" "create $file"
-  elif has_made "unit $name" || { [ -f "$file" ] && grep -qxF "$(sha256sum <"$file")" "$job/known"; }; then
-    differs "$file differs" "overwrite $file"
-  else
-    differs "$file differs" "overwrite $file (not made by the library)"
-  fi
+check_agreement() {
+  read_claims
+  ! is_unit_different || require_agreement unit "$claimed_name" "$digest" "this would replace $file"
+  require_agreement service "$claimed_name" "$state" "this would keep $name $state"
+  require_agreement boot "$claimed_name" "$enabled" "this would decide whether $name starts at boot"
 }
 
 apply() {
   save_unit
   # What a later change starts or enables again was not made by the step.
   if [ ! -e "$work/$memory" ] || [ "$(cat "$job/known")" = owed ] || [ "$load_state" = not-found ]; then note_first_state; fi
-  is_new=
-  ! is_unit_different || install_unit
+  [ "$state" = running ] || is_down || take_down
+  if is_unit_different; then install_unit; elif [ "$state" = masked ]; then mask_unit; else unmask_unit; fi
   if [ -n "$is_new" ] || is_stale; then
     is_new=yes
-    systemctl daemon-reload
+    "${manager}_reread"
     survey_unit
-    check_loaded
+    ! needs_a_unit && [ -z "$digest" ] || check_loaded
     survey_enablement
   fi
   name=$unit_id
-  ! needs_enabling || { about_to enabled && enable_unit; }
-  warn_unless_started_at_boot
-  if [ -n "$is_new" ] || ! is_up; then bring_up; else say "$name is running"; fi
+  ! needs_enabling || { about_to enabled; "${manager}_enable"; }
+  ! needs_disabling || { about_to disabled; "${manager}_disable"; say "disabled $name"; }
+  "${manager}_warn"
+  if [ "$state" != running ]; then
+    :
+  elif [ -n "$is_new" ] || ! is_up; then
+    bring_up restart
+  elif needs_reloading; then
+    if [ "$can_reload" = yes ]; then bring_up reload; else bring_up restart; fi
+  else
+    say "$name is running"
+  fi
 }
 
 note_first_state() {
-  is_up || note_made "started $name"
-  case $enablement in '' | not-found | disabled | enabled-runtime) note_made "enabled $name" ;; esac
+  is_up || note_made "started $claimed_name"
+  case $enablement in '' | not-found | disabled | enabled-runtime) note_made "enabled $claimed_name" ;; esac
 }
 
-# It has been seen to stay up.
-verify() { :; }
+# One that runs has been seen to stay up.
+verify() {
+  [ "$state" != running ] || return 0
+  survey_unit
+  is_down || fail "$name was stopped, and something has started it again. Stop that too, or use ServiceState.MASKED."
+}
 
 leave_as_is() {
   name=$unit_id
-  ! needs_enabling || enable_unit
-  warn_unless_started_at_boot
-  say "$name is running"
+  ! needs_enabling || "${manager}_enable"
+  "${manager}_warn"
+  if [ "$load_state" = not-found ]; then warn "the host has no service $name."; else say "$name is $state"; fi
   remember_inputs
   true >"$job/recheck"
 }
 
 when_committed() {
+  warn_of_former_names
   [ -d "$UNDO" ] || return 0
-  commit_made
+  commit_made drop_lifted_mask
   remember_inputs
 }
 
@@ -99,55 +140,29 @@ check_settings() {
   case $name in *.service | *.socket | *.timer | *.path | *.mount | *.automount | *.swap | *.slice | *.target) ;; *) name=$name.service ;; esac
   case ${name%.*} in *@) fail "$name is a template, which cannot run. Name an instance, like ${name%.*}main." ;; esac
   [ ! -e "$job/unit" ] || grep -q '[^[:space:]]' "$job/unit" || fail "the text of the unit $name is empty."
-  if ! has systemctl || [ ! -d /run/systemd/system ]; then fail "the host does not run systemd."; fi
+  [ -n "$enabled" ] || if [ "$state" = running ]; then enabled=true; else enabled=false; fi
+  if has systemctl && [ -d /run/systemd/system ]; then
+    manager=systemd
+  elif has zinit; then
+    manager=zinit
+  else
+    fail "the host does not run systemd or zinit."
+  fi
   require_root "manage services"
-  file=/etc/systemd/system/$name
-  # It keeps the name that was given, even if that is an alias.
+  # These keep the name that was given, even if that is an alias.
+  claimed_name=$name
   memory=service-$name
   digest=
   [ ! -e "$job/unit" ] || digest=$(sha256sum <"$job/unit")
+  [ ! -e "$job/program" ] || digest=$({ printf '%s\n' "$user" && cat "$job/program"; } | sha256sum)
   digest=${digest%% *}
+  "${manager}_begin"
+  [ ! -e "$job/program" ] || render_program
 }
 
 own_claims() {
-  printf '%s\n' "service $name running"
-  [ ! -e "$job/unit" ] || printf '%s\n' "unit $name $digest"
-}
-
-is_unit_different() { [ -e "$job/unit" ] && { [ ! -f "$file" ] || [ "$(sha256sum <"$file")" != "$digest  -" ]; }; }
-
-# has_news FILE
-has_news() { [ -s "$1" ] && awk 'FILENAME == ARGV[1] { known[$0]; next } !($0 in known) { found = 1 } END { exit !found }' "$job/known" "$1"; }
-
-is_stale() { { [ -s "$job/known" ] && grep -qx owed "$job/known"; } || has_news "$job/inputs"; }
-
-# Until it has come up, a restart is owed, whatever the next run's inputs are. A unit that keeps crashing looks active.
-owe_restart() { { grep -vx owed "$job/known" || :; echo owed; } | remember "$memory"; }
-
-# What another step has noted of its own stays. The stamps of steps other than sets would pile up.
-remember_inputs() {
-  recall "$memory" | awk '$0 != "owed" && !seen[$2 == "-" ? "unit" : $1]++ && ++count <= 500' "$job/inputs" - | remember "$memory"
-  rm -f "$record/down"
-}
-
-install_unit() {
-  is_new=yes
-  [ -e "$file" ] || [ -L "$file" ] || note_made "unit $name"
-  [ ! -L "$file" ] || say "replacing the link $file, which led to $(readlink "$file")"
-  about_to written
-  write_whole "$file" <"$job/unit"
-  ! has restorecon || restorecon "$file" || :
-  say "installed $file"
-}
-
-bring_up() {
-  if is_up; then say "restarting $name"; else say "starting $name"; fi
-  [ ! -e "$work/$memory" ] || ! has_news "$job/stamps" || advice="A step in restartOn has changed, and its change stays. To have \
-such a change undone, give that step a healthCheck, and restart $name in its own hooks, such as afterFiles."
-  about_to restarted
-  owe_restart
-  restart_unit
-  check_it_stays_up
+  printf '%s\n' "service $claimed_name $state" "boot $claimed_name $enabled"
+  [ -z "$digest" ] || printf '%s\n' "unit $claimed_name $digest"
 }
 
 check_settings

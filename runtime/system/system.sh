@@ -25,8 +25,21 @@ say_once() {
 
 warn() { say_once "warning: $*"; }
 
+in_sequence() { [ -e "$job/name" ]; }
+
+# lacks user|group NAME
+lacks() {
+  ! in_sequence || fail "the host has no $1 \"$2\". Create it first: write the member that makes it earlier in the sequence."
+  fail "the host has no $1 \"$2\". Create it first."
+}
+
 # is_in WORD LIST
 is_in() { case " $2 " in *" $1 "*) return 0 ;; *) return 1 ;; esac }
+
+# check_id TEXT
+check_id() { case $1 in *[!0-9]* | 0?*) fail "$1 is not an id. Give a whole number, such as 2000." ;; esac }
+
+group_field() { getent group "$1" | cut -d : -f "$2"; }
 
 is_same_file() { [ -f "$1" ] && [ "$(sha256sum <"$1")" = "$(sha256sum <"$2")" ]; }
 

@@ -5,7 +5,7 @@ import { once, run, tools, wants } from "./common.mjs";
 
 const ENVIRONMENTS = {
   core: ["terraform=1.15.5", "terraform-provider-null=3.2.4", "openssh=10.2p1"],
-  ...((wants("--tests") || wants("--bench")) && { external: ["terraform-provider-external=2.4.0"] }),
+  external: ["terraform-provider-external=2.4.0"],
   ...(wants("--tests") && {
     services: [
       "terraform-provider-aws=6.25.0",

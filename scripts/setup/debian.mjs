@@ -7,10 +7,11 @@ import { once, run, tools } from "./common.mjs";
 const FOR_THROWAWAY_HOSTS = ["sudo", "busybox-static", "cloud-init", "dnf", "rpm", "createrepo-c", "dropbear-bin"];
 const FOR_QEMU = ["qemu-system-x86", "qemu-utils", "mmdebstrap", "e2fsprogs"];
 const IN_THE_GUEST =
-  "linux-image-cloud-amd64,systemd-sysv,dbus,udev,openssh-server,sudo,curl,cloud-init,e2fsprogs,locales";
+  "linux-image-cloud-amd64,systemd-sysv,dbus,udev,openssh-server,sudo,curl,cloud-init,e2fsprogs,locales,nftables,procps";
 
 export function installFromDebian() {
   unpack("debian", FOR_THROWAWAY_HOSTS);
+  unpack("haproxy", ["haproxy"]);
   if (process.arch === "x64") buildGuest(unpack("qemu", FOR_QEMU));
 }
 

@@ -38,7 +38,7 @@ opensshTest("a connection that hangs is noticed", async (lab) => {
   const apply = await project.start("apply", "-auto-approve");
   await apply.printed(/\): reached/);
   void proxy.holdAfter(0);
-  await apply.printed(/the connection to 127.0.0.1 was lost/);
+  await apply.printed(/error: test\/hello: the connection to 127.0.0.1 was lost/);
   expect((await apply.done).ok).toBe(false);
 });
 

@@ -38,3 +38,14 @@ opensshTest("configFile and a ProxyCommand work, for the login helpers too", asy
     expect(await run("sh", ["-c", `${login} cat log`], { env: project.env })).toBe("hello\n");
   }
 });
+
+opensshTest("AES-GCM is the cipher, unless the configuration or the server wants another", async (lab) => {
+  const cipherWith = async (config: string[], own: string) => {
+    const { box, project } = await setUp(lab, { config: ["LogLevel DEBUG", ...config] });
+    await project.apply(hello(box, { configFile: lab.write("config", own) }));
+    return /client->server cipher: (\S+)/.exec(box.output)![1];
+  };
+  expect(await cipherWith([], "")).toBe("aes256-gcm@openssh.com");
+  expect(await cipherWith([], "Ciphers aes128-ctr\n")).toBe("aes128-ctr");
+  expect(await cipherWith(["Ciphers aes256-ctr"], "")).toBe("aes256-ctr");
+});

@@ -31,7 +31,7 @@ opensshTest(
 opensshTest("a command's 255 is its own failure, and ends Terraform's error", async (lab) => {
   const { box, project } = await setUp(lab);
   expect(await project.failToApply(hello(box, {}, "echo ran >>log; echo the cause; exit 255"))).toMatch(
-    /Output: the cause error: the command failed with exit status 255. $/,
+    /Output: the cause error: the command failed with exit status 255. test\/hello has failed on 127.0.0.1. The cause is above. $/,
   );
   expect(box.takeLog()).toEqual(["ran"]);
 });

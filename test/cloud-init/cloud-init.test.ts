@@ -5,34 +5,11 @@ import { TerraformCount, TerraformIterator, TerraformOutput, TerraformVariable }
 import { CloudInit, Content, Edit } from "cdktf-provision";
 import { AwsHost } from "cdktf-provision/aws";
 import { parse } from "yaml";
-import type { Lab } from "../support/lab";
+import { boot } from "../support/boot";
 import { AMI, AWS_NEEDS, Moto } from "../support/moto";
 import { labTest, testWith } from "../support/needs";
 import { Project } from "../support/project";
 import { awkwardStrings, TOKEN, TOKEN_VALUE } from "../support/strings";
-import { ThrowawayHost } from "../support/throwaway-host";
-
-/** Runs the real cloud-init's stages on a machine with no network, so that it can probe no metadata service. */
-async function boot(lab: Lab, userData: Buffer) {
-  const machine = await ThrowawayHost.start(lab, { network: false });
-  machine.write("/var/lib/cloud/seed/nocloud/user-data", userData);
-  machine.write("/var/lib/cloud/seed/nocloud/meta-data", "instance-id: test\n");
-  const modules = {
-    cloud_init_modules: ["write-files", "users-groups"],
-    cloud_config_modules: ["runcmd"],
-    cloud_final_modules: ["write-files-deferred", "scripts-user"],
-  };
-  machine.write(
-    "/etc/cloud/cloud.cfg.d/99-test.cfg",
-    JSON.stringify({ datasource_list: ["NoCloud"], network: { config: "disabled" }, ...modules }),
-  );
-  const output = await machine.sh(`
-    for stage in "init --local" init "modules --mode=config" "modules --mode=final"; do cloud-init $stage 2>&1 || :; done
-    gzip -dcf /var/lib/cloud/seed/nocloud/user-data >/run/user-data
-    cloud-init schema --config-file /run/user-data 2>&1`);
-  expect(output).toContain("Valid cloud-config");
-  return machine;
-}
 
 test.each([
   [() => new CloudInit({ edits: { "/a": [Edit.line("a")] } }), "Use RemoteFiles"],

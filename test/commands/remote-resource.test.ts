@@ -109,3 +109,17 @@ applyTest("steps that name one lock never overlap", async (lab) => {
   });
   ["a", "b", "c"].forEach((name) => expect(() => rmSync(box.path(name))).not.toThrow());
 });
+
+applyTest("the undo of a first change empties $MEMORY, and a later undo leaves it", async (lab) => {
+  const { box, project } = await setUp(lab);
+  const remember = 'test -e "$MEMORY/first" || cp setting "$MEMORY/first"';
+  const apply = [remember, ...SETTING.apply, 'echo "first $(cat "$MEMORY/first")" >>log', 'test "$VALUE" != bad'];
+  const remembered = () => box.takeLog().filter((line) => line.startsWith("first"));
+  box.write("setting", "old");
+  await project.failToApply(setting(box, "bad", { apply }));
+  box.write("setting", "by hand");
+  await project.apply(setting(box, "good", { apply }));
+  await project.failToApply(setting(box, "bad", { apply }));
+  await project.apply(setting(box, "better", { apply }));
+  expect(remembered()).toEqual(["first old", "first by hand", "first by hand", "first by hand"]);
+});

@@ -32,7 +32,7 @@ test.each([
   [{ "/a": Content.json({ list: [{ a: undefined }] }) }, "the JSON.list[0].a is undefined"],
   [{ "/a": Content.yaml({ when: new Date() }) }, "that JSON cannot hold"],
   [{ "/a": Content.json(circular) }, "contains itself"],
-  [{ "/a": Content.template(__filename, { ip: undefined }) }, "web/it: variables.ip is undefined"],
+  [{ "/a": Content.template(`${__dirname}/../../LICENSE`, { ip: undefined }) }, "web/it: variables.ip is undefined"],
   [{ "/a": Content.template(__filename, { "a b": 1 }) }, "is not a Terraform name"],
 ])("refuses bad files %#", (given, message) => {
   expect(() => files({ files: given })).toThrow(message);
@@ -62,4 +62,17 @@ labTest("names a local name that is not UTF-8, and a member whose path is too lo
   expect(() => files({ directories: { "/a": { source: lab.path("latin") } } })).toThrow("is not UTF-8. Rename it");
   lab.write(`deep/${"n".repeat(200)}`, "");
   expect(() => files({ directories: { ["/long".repeat(780)]: { source: lab.path("deep") } } })).toThrow("is too long");
+});
+
+labTest("a template with the shell's variables is refused, and one in Jinja gets a warning", async (lab) => {
+  const template = (source: string) => () =>
+    files({ files: { "/a": Content.template(lab.write("conf.j2", source), { port: 80, peers: [] }) } });
+  expect(template("cd ${HOME}")).toThrow("has ${HOME}, which is not among its variables. Add it, or write $${HOME}");
+  expect(template("${port:-80}")).toThrow("has ${port:-, which Terraform cannot read. So write $${port:-");
+  const warn = jest.spyOn(console, "warn").mockImplementation(() => undefined);
+  template("${port} $${HOME} $${A:-b} {{ .Name }} %{ for i, peer in peers }${i}${peer}%{ endfor }")();
+  expect(warn).not.toHaveBeenCalled();
+  template("port={{ port }}")();
+  expect(warn).toHaveBeenCalledWith(expect.stringContaining("conf.j2: this template looks like Jinja"));
+  warn.mockRestore();
 });

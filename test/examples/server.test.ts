@@ -61,7 +61,10 @@ guestTest(
 
     renameSync(`${sites}/app`, `${sites}/main`);
     edit(`${folder}/server.pl`, "Hello", "Greetings");
-    expect((await (await synth()).apply()).output.match(/: restarting app.service/g)).toHaveLength(1);
+    const { output } = await (await synth()).apply();
+    expect(output.match(/: restarting app.service/g)).toHaveLength(1);
+    const plan = output.slice(output.indexOf("Terraform will perform"), output.indexOf("\nPlan: "));
+    expect(plan.split("\n").length).toBeLessThan(40);
     await expectSites("blog main", "Greetings");
 
     edit(`${sites}/main`, "proxy_pass", "return 500; proxy_pass");

@@ -2,11 +2,12 @@ import { cpSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } f
 import { join } from "node:path";
 import { edit } from "../support/examples";
 import { Lab } from "../support/lab";
-import { applyTest, testWith } from "../support/needs";
+import { rootTest, testWith } from "../support/needs";
 import { attempt, freePort, run } from "../support/process";
 import { Project } from "../support/project";
 import { Sshd } from "../support/sshd";
 import { ROOT } from "../support/tools";
+import { zinitHost } from "../support/zinit";
 
 const bin = (name: string) => join(ROOT, "node_modules/.bin", name);
 const PEERS = { cdktf: "0.21.0", constructs: "~10.7.0", "@cdktf/provider-null": "11.0.1" };
@@ -70,9 +71,28 @@ testWith("npm")("the package holds the library and the host's scripts, and no te
   ).toEqual([]);
 });
 
-applyTest("from the tarball it applies, and without the AWS bindings only the AWS entry objects", async (lab) => {
+/** On a throwaway host, with the stand-in for zinit as its service manager. */
+async function applyReadme(lab: Lab, app: string) {
+  const machine = await zinitHost(lab);
+  const { address, ssh } = (await machine.startSshd())("deploy");
+  const port = await freePort();
+  lab.write(
+    ".ssh/config",
+    `Host box\nHostName ${address}\nPort ${ssh.port}\nUser deploy\nIdentityFile ${ssh.privateKeyPath}\n`,
+  );
+  const [, program] = /^```ts\n([^]*?)^```/m.exec(readFileSync(join(ROOT, "README.md"), "utf8"))!;
+  mkdirSync(join(app, "examples/web"));
+  writeFileSync(join(app, "examples/web/main.ts"), program.replaceAll("8080", `${port}`));
+  const project = await new Project(lab).synthExample("web", app);
+  expect((await project.apply()).output).toContain("web/pages: create /srv/www/index.html");
+  expect(await machine.sh(`curl -s 127.0.0.1:${port}`)).toBe("Hello\n");
+  return project.json;
+}
+
+rootTest("from the tarball it applies, and without the AWS bindings only the AWS entry objects", async (lab) => {
   const app = await install(lab, { dependencies: { ...PEERS, "cdktf-provision": `file:${packed.tarball}` } });
   await applyFirstExample(lab, app);
+  await applyReadme(lab, app);
   expect(await run("node", ["-p", 'require("cdktf-provision/grid").GridVm.name'], { cwd: app })).toBe("GridVm\n");
   expect((await attempt("node", ["-e", 'require("cdktf-provision/aws")'], { cwd: app })).output).toContain(
     "Run: npm install @cdktf/provider-aws",
@@ -125,15 +145,12 @@ async function gitUrl(lab: Lab) {
   return `git+file://${checkout}`;
 }
 
-applyTest("from a git URL it builds itself and applies", async (lab) => {
-  await applyFirstExample(
-    lab,
-    await install(lab, { dependencies: { ...PEERS, "cdktf-provision": await gitUrl(lab) } }),
-  );
+rootTest.on({ engine: "opentofu" })("from a git URL it builds itself and applies", async (lab) => {
+  await applyReadme(lab, await install(lab, { dependencies: { ...PEERS, "cdktf-provision": await gitUrl(lab) } }));
 });
 
-applyTest("from a git URL it applies on CDK Terrain too", async (lab) => {
-  const json = await applyFirstExample(lab, await install(lab, terrainManifest(await gitUrl(lab))));
+rootTest("from a git URL it applies on CDK Terrain too", async (lab) => {
+  const json = await applyReadme(lab, await install(lab, terrainManifest(await gitUrl(lab))));
   expect(json["//"].metadata.version).toBe("0.24.0");
 });
 
@@ -144,13 +161,14 @@ function terrainManifest(source = `file:${packed.tarball}`) {
   return manifest;
 }
 
-applyTest("on CDK Terrain it synthesizes the same JSON, and applies", async (lab) => {
+rootTest.on({ engine: "opentofu" })("on CDK Terrain it synthesizes the same JSON, and applies", async (lab) => {
   const app = await install(lab, terrainManifest());
   const main = join(app, "examples/files/main.ts");
   writeFileSync(main, readFileSync(main, "utf8").replace('from "cdktf";', 'from "cdktn";'));
   const [theirs, ours] = [await applyFirstExample(lab, app), (await new Project(lab).synthExample("files")).json];
   expect([theirs["//"].metadata.version, ours["//"].metadata.version]).toEqual(["0.24.0", "0.21.0"]);
   expect({ ...theirs, "//": null }).toEqual({ ...ours, "//": null });
+  await applyReadme(lab, app);
 });
 
 testWith("npm")("a CDK Terrain stack without the alias gets an error that names it", async (lab) => {
@@ -193,7 +211,9 @@ testWith(
   // npm keeps its own settings and cache, which are not in the lab's home.
   const npm = `npm() { HOME=${process.env.HOME} command npm "$@"; }\n`;
   const output = await run("sh", ["-ec", npm + script], { cwd: lab.newFolder("empty"), env });
-  expect(output).toMatch(/^Hello$[^]*No changes[^]*^Goodbye$[^]*index.html: edited[^]*^Goodbye$[^]*Destroy complete/m);
+  expect(output).toMatch(
+    /^Hello$[^]*No changes[^]*^Goodbye$[^]*index.html: edited[^]*^Goodbye$[^]*healthy again[^]*^Goodbye$[^]*^Welcome$[^]*Destroy complete/m,
+  );
   expect([box.has("hello"), box.has("hello.pid")]).toEqual([false, false]);
 });
 

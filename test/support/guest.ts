@@ -10,17 +10,29 @@ const LIBRARIES = `${QEMU}/lib/x86_64-linux-gnu`;
 const env = { LD_LIBRARY_PATH: LIBRARIES, QEMU_MODULE_DIR: `${LIBRARIES}/qemu` };
 const NEEDLESS_UNITS = ["e2scrub_reap.service", "timers.target", "getty.target"];
 const KERNEL_OPTIONS = [
-  "root=/dev/vda rw console=ttyS0 quiet mitigations=off fstab=no",
+  "root=/dev/vda rw console=ttyS0 quiet mitigations=off",
+  // With random addresses, QEMU translates each program anew whenever it starts.
+  "norandmaps",
   ...NEEDLESS_UNITS.map((unit) => `systemd.mask=${unit}`),
 ].join(" ");
+
+export interface GuestOptions {
+  /** The sizes of further, blank disks, such as "64M". They are /dev/vdb, /dev/vdc and so on. */
+  disks?: string[];
+  /** Whether a boot mounts what /etc/fstab lists. */
+  fstab?: boolean;
+}
 
 /** A Debian 12 virtual machine with systemd and ext4, emulated in software. Only its sshd can be reached. */
 export class Guest {
   /** With user data, cloud-init runs as on a first boot. */
-  static async start(lab: Lab, userData?: Buffer) {
-    const guest = new Guest(lab, lab.newFolder("guest"), await lab.newKey(), await freePort());
+  static async start(lab: Lab, userData?: Buffer, options: GuestOptions = {}) {
+    const guest = new Guest(lab, lab.newFolder("guest"), await lab.newKey(), await freePort(), options);
     const overlay = ["create", "-q", "-f", "qcow2", "-F", "raw", "-b", `${GUEST}/disk`, "disk"];
     await run(`${QEMU}/bin/qemu-img`, overlay, { cwd: guest.folder, env });
+    for (const [i, size] of (options.disks ?? []).entries()) {
+      await run(`${QEMU}/bin/qemu-img`, ["create", "-q", "-f", "qcow2", `disk${i}`, size], { cwd: guest.folder, env });
+    }
     if (userData) guest.attachSeed(userData);
     await guest.powerOn();
     return guest;
@@ -34,11 +46,14 @@ export class Guest {
     private readonly folder: string,
     readonly key: string,
     readonly port: number,
+    private readonly options: GuestOptions,
   ) {}
 
   get props() {
     return {
       address: "127.0.0.1",
+      // Merely to ask cloud-init takes ten seconds there.
+      waitForCloudInit: this.hasSeed,
       ssh: { client: "openssh" as SshClient, user: "deploy", port: this.port, privateKeyPath: this.key, timeout: "3m" },
     };
   }
@@ -50,12 +65,14 @@ export class Guest {
 
   async powerOn() {
     const key = readFileSync(`${this.key}.pub`, "utf8").split(" ")[1];
-    const kernel = `${KERNEL_OPTIONS} test.key=${key} ${this.hasSeed ? "" : "cloud-init=disabled"}`;
+    const { disks = [], fstab } = this.options;
+    const kernel = `${KERNEL_OPTIONS} fstab=${fstab ? "yes" : "no"} test.key=${key} ${this.hasSeed ? "" : "cloud-init=disabled"}`;
     const args = [
       ["-accel", "tcg", "-m", "768", "-nodefaults", "-display", "none", "-serial", "stdio"],
       ["-L", `${QEMU}/share/qemu`, "-L", `${QEMU}/share/seabios`, "-device", "virtio-rng-pci"],
       ["-kernel", `${GUEST}/vmlinuz`, "-initrd", `${GUEST}/initrd.img`, "-append", kernel],
       ["-drive", "file=disk,if=virtio"],
+      disks.flatMap((_, i) => ["-drive", `file=disk${i},if=virtio`]),
       this.hasSeed ? ["-drive", "file=fat:seed,file.label=CIDATA,if=virtio,format=raw,readonly=on"] : [],
       ["-netdev", `user,id=net,restrict=on,hostfwd=tcp:127.0.0.1:${this.port}-:22`],
       ["-device", "virtio-net-pci,netdev=net,romfile="],

@@ -151,15 +151,17 @@ export class Installer {
     return `${sets.join("\n")}\n`;
   }
 
-  private entriesOf({ files = {}, directories = {}, links = {}, edits = {}, absent = [] }) {
-    const others = { directories, links, edits };
+  private entriesOf({ files = {}, directories = {}, links = {}, edits = {}, permissions = {}, absent = [] }) {
+    const others = { directories, links, edits, permissions };
     const inLab = (map: object, change = (value) => value) =>
       Object.fromEntries(Object.entries(map).map(([name, value]) => [this.lab.path(name), change(value)]));
     const set = new FileSet("the set", () => undefined);
     set.addAll({
       ...Object.fromEntries(Object.entries(others).map(([kind, map]) => [kind, inLab(map)])),
       files: inLab(files, (file) => (typeof file === "string" ? Content.text(file) : file)),
-      absent: absent.map((name) => this.lab.path(name)),
+      absent: absent.map((each: string | { path: string }) =>
+        typeof each === "string" ? this.lab.path(each) : { ...each, path: this.lab.path(each.path) },
+      ),
     });
     return set.entries;
   }
@@ -212,7 +214,9 @@ export const rootInstallerTest: typeof installerTest = (title, body) =>
   installerTest(title, body, testWith("root").quick);
 
 function inline(operation) {
+  const { kind, digest, source: own } = operation.payload ?? {};
+  if (kind === "fetched") return { source: () => own, contents: [{ operation, digest }] };
   const base64 = operation.payload?.read().toString("base64");
   const source = base64 === undefined ? undefined : () => inlineSource(sha256(base64), base64);
-  return { source, contents: [{ operation }] };
+  return { source, contents: [{ operation, digest }] };
 }

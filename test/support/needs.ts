@@ -24,7 +24,7 @@ import { Lab } from "./lab";
 import { Project } from "./project";
 import { SHELLS } from "./shells";
 import { Sshd, type SshdOptions } from "./sshd";
-import { DEBIAN, ENGINES, GUEST, isRoot, MIRROR, tool } from "./tools";
+import { DEBIAN, ENGINES, GUEST, HAPROXY, isRoot, MIRROR, tool } from "./tools";
 import { DEFAULT_VARIANT, type Dimension, eachValue, pairwise, type Variant } from "./variants";
 
 const SPECIAL = {
@@ -32,6 +32,7 @@ const SPECIAL = {
   "the external provider": () => !MIRROR || existsSync(`${MIRROR}/registry.terraform.io/hashicorp/external`),
   root: () => isRoot && spawnSync("unshare", ["-mn", "true"]).status === 0,
   "Debian's packages": () => DEBIAN,
+  HAProxy: () => HAPROXY,
   "the QEMU guest": () => GUEST,
   IPv6: () =>
     Object.values(networkInterfaces())

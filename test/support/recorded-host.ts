@@ -4,8 +4,6 @@ import type { Lab } from "./lab";
 import { Project } from "./project";
 import { ThrowawayHost } from "./throwaway-host";
 
-const { fixture, isToRecord } = fixturesOf("0.2");
-
 async function newScene(lab: Lab) {
   const machine = await ThrowawayHost.start(lab);
   return { machine, login: (await machine.startSshd())("deploy"), project: new Project(lab) };
@@ -13,8 +11,14 @@ async function newScene(lab: Lab) {
 
 export type RecordedScene = Awaited<ReturnType<typeof newScene>>;
 
-/** A new host with the homes that `record` left under release 0.2, and a project with its state. */
-export async function recordedHost(lab: Lab, name: string, record: (scene: RecordedScene) => Promise<unknown>) {
+/** A new host with the homes that `record` left under a release, and a project with its state. */
+export async function recordedHost(
+  lab: Lab,
+  name: string,
+  record: (scene: RecordedScene) => Promise<unknown>,
+  release = "0.2",
+) {
+  const { fixture, isToRecord } = fixturesOf(release);
   if (isToRecord(`${name}.json`)) {
     const scene = await newScene(lab);
     await record(scene);

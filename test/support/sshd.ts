@@ -120,8 +120,12 @@ export class Sshd {
     return { address: this.address, port: this.port, user: this.user, key_path: this.key };
   }
 
+  get output() {
+    return this.server!.output;
+  }
+
   get logins() {
-    return this.server!.output.match(/Accepted \w+ for/g)?.length ?? 0;
+    return this.output.match(/Accepted \w+ for/g)?.length ?? 0;
   }
 
   get workFolder() {

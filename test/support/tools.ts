@@ -5,6 +5,7 @@ export const ROOT = resolve(__dirname, "../..");
 export const TOOLS = existsSync(join(ROOT, ".tools")) ? realpathSync(join(ROOT, ".tools")) : join(ROOT, ".tools");
 export const MIRROR = existsSync(join(TOOLS, "mirror")) ? join(TOOLS, "mirror") : undefined;
 export const DEBIAN = existsSync(join(TOOLS, "debian/.installed")) ? join(TOOLS, "debian/root") : undefined;
+export const HAPROXY = existsSync(join(TOOLS, "haproxy/.installed")) ? join(TOOLS, "haproxy/root") : undefined;
 export const GUEST = existsSync(join(TOOLS, "guest/.installed")) ? join(TOOLS, "guest") : undefined;
 export const isRoot = process.getuid?.() === 0;
 

@@ -66,7 +66,7 @@ describe.each(Object.entries(MANAGERS))("with %s", (manager, { prepare, publish,
       await project.apply(packages({ install: ["tiny-a=1", "tiny-c"] }));
       expect(await state()).toBe("tiny-a=1 tiny-c=1");
       expect(await project.failToApply(packages({ install: ["tiny-none"] }))).toMatch(
-        /tiny-none.*failed. Its own words are above/,
+        /failed: .*tiny-none.*Its own words are above/,
       );
     },
   );

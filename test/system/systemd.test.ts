@@ -29,6 +29,8 @@ guestTest(
       ln -s formal.service nick.service; ln -s /dev/null /etc/systemd/system/masked.service
       systemctl enable --runtime --now brief@one`);
     const project = new Project(lab);
+    // With ten steps at once on one emulated processor, systemctl can time out.
+    project.env.TF_CLI_ARGS_apply = "-parallelism=3";
     const services = (all: (token: (text: string) => Content, asRoot) => object) => (stack) => {
       // The built-in client gives systemctl a terminal.
       const ssh = { ...guest.props.ssh, client: SshClient.BUILT_IN };
@@ -72,6 +74,7 @@ guestTest(
     expect([...first.matchAll(/warning: (\S+) will not start at boot/g)].map(([, name]) => name)).toEqual([
       "static.service",
     ]);
+    expect(first).toMatch(/web_run\w*: Creation complete/);
     expect(first).toMatch(/follower_run\w*: Creation complete/);
     expect(first).toContain("masked.service is masked by");
     expect(first).toContain("the text of the unit empty.service is empty");
@@ -94,7 +97,7 @@ guestTest(
     );
     expect(second).toContain("this would replace /etc/systemd/system/static.service, against what test/static wants");
     expect(second).toMatch(/web.service did not start.*put the old \S+ back.*starting web.service again/);
-    expect(second).toMatch(/static.service did not stay up.*its change stays.*give that step a healthCheck/);
+    expect(second).toMatch(/static.service did not stay up.*its change stays. Make both members of one RemoteSequence/);
     expect(second).toMatch(/starting idle.service.*running healthCheck/);
     expect(first + second).not.toContain("\x1b[");
     expect(await states("web idle ear.socket ear.service")).toBe(

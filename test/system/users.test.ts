@@ -53,3 +53,23 @@ rootTest.quick("a user is made, then updated, and never deleted; what names it w
   await project.destroy();
   expect(await machine.sh("id -un web")).toBe("web\n");
 });
+
+rootTest.onEach("shell")("a key that is also outside the block is warned of where that matters", async (lab) => {
+  const machine = await ThrowawayHost.start(lab);
+  const as = await machine.startSshd();
+  const project = new Project(lab);
+  const [plain, restricted] = [await lab.newKey(), await lab.newKey()].map((key) => readFileSync(`${key}.pub`, "utf8"));
+  const options = 'from="192.0.2.1",command="a b" ';
+  machine.write("/home/guest/.ssh/authorized_keys", `# ${plain}${plain}${options}${restricted}`);
+  await machine.sh("chown -R guest /home/guest");
+  const warnings = async (...authorizedKeys: string[]) => {
+    const { output } = await project.apply((stack) => {
+      const host = new SshHost(stack, "box", as("deploy"));
+      new RemoteUser(stack, "guest", { host, sudo: true, name: "guest", authorizedKeys });
+    });
+    return output.match(/(?<=warning: )[^\r\n]*/g);
+  };
+  expect(await warnings(plain, restricted)).toEqual([expect.stringMatching(/^line 3 of .* restricts a key/)]);
+  expect(await warnings(plain, options + restricted)).toBeNull();
+  expect(await warnings(options + restricted)).toEqual([expect.stringContaining("can still log in, by line 2 of")]);
+});

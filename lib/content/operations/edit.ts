@@ -1,36 +1,25 @@
 import { isUtf8 } from "node:buffer";
 import { refuse, show } from "../../errors";
+import type { ShapeName } from "../../props/check";
 import { encoded, shellText } from "../../shell/quote";
 import { sha256 } from "../../terraform/ids";
 import { type Piece, Text, text } from "../../terraform/text";
 import { Content } from "../content";
+import type {
+  EditBlockOptions,
+  EditLineOptions,
+  EditMatchOptions,
+  EditPlaceOptions,
+  EditReplaceOptions,
+  EditSettingOptions,
+} from "../edit-options";
 import { checkPattern, matches } from "../pattern";
 import { checkSize, MAX_TEXT_BYTES, type Payload, payloadOfText } from "../payload";
 import { differ, type Operation } from "./operation";
 
-/** Where a line goes. */
-export interface EditLineOptions {
-  /**
-   * A POSIX extended expression. The first line that matches it, outside any block, is replaced.
-   *
-   * @default - the line is appended, unless the file has it
-   */
-  readonly replacing?: string;
-}
-
-/** How a block is marked. */
-export interface EditBlockOptions {
-  /**
-   * What starts a comment in this file.
-   *
-   * @default "#"
-   */
-  readonly comment?: string;
-}
-
 const EDIT = Symbol.for("cdktf-provision/Edit");
 
-type Check = (shape: "EditLineOptions" | "EditBlockOptions", options: unknown) => void;
+type Check = (shape: ShapeName, options: unknown) => void;
 
 /**
  * A change to a part of a file that something else provides. Every other byte, the mode and the owner stay.
@@ -42,18 +31,17 @@ type Check = (shape: "EditLineOptions" | "EditBlockOptions", options: unknown) =
  * ```
  */
 export class Edit {
-  /** Makes sure of one line: it replaces the first match of `replacing`, or is appended. When dropped, it stays. */
+  /** Makes sure of one line: it replaces the first match of `replacing`, or is added. When dropped, it stays. */
   public static line(line: string, options: EditLineOptions = {}): Edit {
     return new Edit((check) => {
       check("EditLineOptions", options);
-      const pattern = options.replacing == null ? text`` : oneLine(options.replacing, "replacing");
-      checkPattern(pattern, "replacing");
-      return new LineOperation(oneLine(line, "the line"), pattern);
+      const pattern = options.replacing == null ? text`` : patternOf(options.replacing, "replacing");
+      return new LineOperation(oneLine(line, "the line"), pattern, placeOf(options));
     });
   }
 
   /**
-   * Keeps some lines between two marks, at first at the end of the file. When dropped, it is removed.
+   * Keeps some lines between two marks, at the end of the file unless a place is given. When dropped, it is removed.
    *
    * @param name - Tells the block from others in the file.
    */
@@ -66,17 +54,65 @@ export class Edit {
       ];
       const payload = Content.load(content, `block ${show(name)}`);
       const lines = textOf(payload, `block ${show(name)}`);
+      const place = placeOf(options);
       return {
         ...COMMON,
         claim: mark.known === undefined ? ["edited", ""] : ["block", mark.known],
-        contradicts(other) {
-          const [ours, theirs] = [this, other].map((each) => Text.join(each.fingerprint("")).known);
-          return String(this.claim) === String(other.claim) && differ(ours, theirs);
-        },
+        contradicts: givesOtherContent,
         shownText: payloadOfText(lines, payload),
-        fields: () => ["block", lines.base64, mark, comment],
-        fingerprint: () => ["block", lines.base64.digest, mark, comment],
+        fields: () => ["block", lines.base64, mark, comment, ...place],
+        fingerprint: () => ["block", lines.base64.digest, mark, comment, ...digestsOf(place)],
         summary: () => text`block ${mark} ${lines.base64.digest}`,
+      };
+    });
+  }
+
+  /** Removes every line that matches, outside any block. When dropped, the lines do not come back. */
+  public static removeLines(options: EditMatchOptions): Edit {
+    return new Edit((check) => {
+      check("EditMatchOptions", options);
+      return matchOperation("remove", patternOf(options.matching, "matching"), text``);
+    });
+  }
+
+  /** Replaces every match, outside any block. A file without one is left as it is. When dropped, the change stays. */
+  public static replace(options: EditReplaceOptions): Edit {
+    return new Edit((check) => {
+      check("EditReplaceOptions", options);
+      return matchOperation("replace", patternOf(options.matching, "matching"), oneLineOrEmpty(options.by, "by"));
+    });
+  }
+
+  /**
+   * Gives a key its value, wherever the key is in its section, or adds it there. When dropped, it stays.
+   *
+   * @param value - As the file is to have it, with any quotes that it needs.
+   */
+  public static setting(key: string, value: string, options: EditSettingOptions = {}): Edit {
+    return new Edit((check) => {
+      check("EditSettingOptions", options);
+      const [name, given] = [oneLine(key, "a setting's key"), oneLineOrEmpty(value, `the value of ${show(key)}`)];
+      const separator = oneLine(options.separator ?? "=", "separator");
+      const section = options.section == null ? text`` : oneLine(options.section, "section");
+      const mark = separator.known?.trim();
+      if (/^[\s#;[]|\s$/.test(name.sketch()) || (mark && name.sketch().includes(mark))) {
+        refuse(
+          `the key ${show(name.sketch())} has its separator, a space at an end, or # ; [ first. Give the name alone.`,
+        );
+      }
+      if (/^[\s[]|[\s\]]$/.test(section.sketch())) {
+        refuse(`section ${show(section.sketch())} has brackets or spaces around it. Give the name alone.`);
+      }
+      const id = encoded(text`${section.map((part) => part.toLowerCase())}]${name}`);
+      const details = [encoded(name), encoded(separator), encoded(section)];
+      return {
+        ...COMMON,
+        claim: id.known === undefined ? ["edited", ""] : ["setting", id.known],
+        contradicts: givesOtherContent,
+        shownText: payloadOfText(text`${name}${separator}${given}`),
+        fields: () => ["setting", given.base64, ...details, id],
+        fingerprint: () => ["setting", given.base64.digest, ...details],
+        summary: () => text`setting ${details[0]} ${given.base64.digest}`,
       };
     });
   }
@@ -84,7 +120,7 @@ export class Edit {
   /** @internal */
   public static load(edit: unknown, name: string, check: Check): Operation {
     if (typeof edit === "object" && edit !== null && EDIT in edit) return (edit as unknown as Edit).read(check);
-    return refuse(`${name} is ${show(edit)}. Give an Edit.line(...) or an Edit.block(...).`);
+    return refuse(`${name} is ${show(edit)}. Give an Edit.line(...), or another Edit.`);
   }
 
   private constructor(private readonly read: (check: Check) => Operation) {
@@ -95,6 +131,15 @@ export class Edit {
 
 const COMMON = { kind: "edit", relative: "" };
 
+/** Comes before the edits of a file that is made if it is missing. */
+export const CREATE: Operation = {
+  kind: "create",
+  relative: "",
+  fields: () => [],
+  fingerprint: () => ["create"],
+  summary: () => text`create`,
+};
+
 class LineOperation implements Operation {
   public readonly kind = COMMON.kind;
   public readonly relative = COMMON.relative;
@@ -102,8 +147,9 @@ class LineOperation implements Operation {
   public readonly shownText: Payload;
 
   public constructor(
-    private readonly line: Text,
+    public readonly line: Text,
     private readonly replacing: Text,
+    private readonly place: Text[],
   ) {
     this.claim = ["line", line.known === undefined ? "" : sha256(`${line.known}\n`)];
     this.shownText = payloadOfText(line);
@@ -114,11 +160,11 @@ class LineOperation implements Operation {
   }
 
   public fields(): Piece[] {
-    return ["line", this.line.base64, this.replacing.base64];
+    return ["line", this.line.base64, this.replacing.base64, ...this.place];
   }
 
   public fingerprint(): Piece[] {
-    return ["line", this.line.base64.digest, this.replacing.base64.digest];
+    return ["line", this.line.base64.digest, this.replacing.base64.digest, ...digestsOf(this.place)];
   }
 
   public summary(): Text {
@@ -128,6 +174,47 @@ class LineOperation implements Operation {
   private replaces({ line: { known } }: LineOperation): boolean {
     return differ(this.line.known, known) && matches(this.replacing, known!);
   }
+}
+
+function matchOperation(form: "remove" | "replace", pattern: Text, by: Text): Operation {
+  const digests = [pattern.base64.digest, by.base64.digest];
+  return {
+    ...COMMON,
+    claim: ["edited", ""],
+    contradicts: (other) =>
+      other instanceof LineOperation && other.line.known !== undefined && matches(pattern, other.line.known),
+    shownText: payloadOfText(form === "remove" ? text`remove ${pattern}` : text`replace ${pattern} by ${by}`),
+    fields: () => [form, by.base64, pattern.base64],
+    fingerprint: () => [form, ...digests],
+    summary: () => text`${form} ${Text.join(digests).digest}`,
+  };
+}
+
+/** For what has a name in its file. Where it goes is not compared. */
+function givesOtherContent(this: Operation, other: Operation): boolean {
+  const [ours, theirs] = [this, other].map((each) => Text.join(each.fingerprint("").slice(0, 4)).known);
+  return Boolean(this.claim?.[1]) && String(this.claim) === String(other.claim) && differ(ours, theirs);
+}
+
+/** The side and the anchor's pattern as fields, or none. */
+function placeOf({ before, after }: EditPlaceOptions): Text[] {
+  if (before != null && after != null) refuse("an edit has before and after. Keep one.");
+  const [side, pattern] = before == null ? ["after", after] : ["before", before];
+  return pattern == null ? [] : [text`${side}`, patternOf(pattern, side).base64];
+}
+
+function digestsOf(fields: Text[]): Text[] {
+  return fields.map((field) => field.digest);
+}
+
+function patternOf(value: string, name: string): Text {
+  const pattern = oneLine(value, name);
+  checkPattern(pattern, name);
+  return pattern;
+}
+
+function oneLineOrEmpty(value: string, name: string): Text {
+  return value === "" ? text`` : oneLine(value, name);
 }
 
 function oneLine(value: string, name: string): Text {

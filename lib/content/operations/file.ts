@@ -1,13 +1,13 @@
 import type { ITerraformIterator } from "cdktf";
 import { refuse, show } from "../../errors";
-import { encoded } from "../../shell/quote";
+import { encoded, word } from "../../shell/quote";
 import { Items } from "../../terraform/items";
-import { type Piece, type Text, text } from "../../terraform/text";
+import { type Piece, Text, text } from "../../terraform/text";
 import { Content } from "../content";
 import { hostPath } from "../host-path";
 import { attributesOf, type Entry, modeOf } from "../entry";
 import type { EachFileOptions, FileOptions } from "../file-options";
-import type { FileContent, Payload } from "../payload";
+import { base64Of, type FileContent, type Payload, sendable } from "../payload";
 import { differ, type Operation } from "./operation";
 
 /** A regular file, with all its content. */
@@ -20,6 +20,7 @@ export class FileOperation implements Operation {
     public readonly relative: string,
     public readonly payload: FileContent,
     private readonly givenMode: Text | undefined,
+    public readonly ifMissing = false,
   ) {
     this.mode = givenMode ?? text`${payload.executable ? "0755" : "0644"}`;
   }
@@ -38,23 +39,43 @@ export class FileOperation implements Operation {
   }
 
   public contradicts(other: this): boolean {
-    return differ(this.mode.known, other.mode.known) || differ(this.claim[1], other.claim[1]);
+    return (
+      this.ifMissing !== other.ifMissing ||
+      differ(this.mode.known, other.mode.known) ||
+      differ(this.claim[1], other.claim[1])
+    );
   }
 
   public fields(digest: Piece, member: string): Piece[] {
-    return [encoded(this.mode), digest, encoded(member), String(!this.givenMode)];
+    return [encoded(this.mode), digest, encoded(member), String(!this.givenMode), ...this.marks];
   }
 
   public fingerprint(digest: Piece): Piece[] {
-    return [encoded(this.mode), digest];
+    return [encoded(this.mode), digest, ...this.marks];
   }
 
   public summary(digest: Piece): Text {
-    return text`${digest} ${this.mode}`;
+    return Text.join([digest, this.mode, ...this.marks], " ");
   }
 
-  public atBoot(): Text[] {
-    return [];
+  /** cloud-init's own `write_files` can neither check a digest nor leave a file alone. */
+  public get needsCommandAtBoot(): boolean {
+    return this.ifMissing || this.payload.kind === "fetched";
+  }
+
+  public atBoot(path: Text, { owner, group }: Pick<Entry, "owner" | "group">): Text[] {
+    if (!this.needsCommandAtBoot) return [];
+    const { payload } = this;
+    const how =
+      payload.kind === "fetched" && payload.url
+        ? text`download ${word(payload.url)} ${word(payload.digest)}`
+        : text`decode ${word(base64Of(sendable(payload, path.sketch())))}`;
+    const place = text`place ${word(path)} ${word(this.mode)} ${word(text`${owner ?? "root"}:${group ?? ""}`)} ${how}`;
+    return [this.ifMissing ? text`[ -e ${word(path)} ] || [ -L ${word(path)} ] || ${place}` : place];
+  }
+
+  private get marks(): string[] {
+    return this.ifMissing ? ["ifMissing"] : [];
   }
 }
 
@@ -86,6 +107,7 @@ function read(path: Text, file: Content | FileOptions): Omit<Entry, "kind"> {
     "",
     payload,
     options.mode == null ? undefined : modeOf(options.mode, "mode", path),
+    Boolean(options.ifMissing),
   );
   return { ...attributesOf(path, options), operations: [operation], warnings: exposureWarnings(path, [operation]) };
 }

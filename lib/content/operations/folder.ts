@@ -5,6 +5,7 @@ import { hostPath } from "../host-path";
 import { attributesOf, type Entry, modeOf } from "../entry";
 import type { DirectoryOptions } from "../file-options";
 import { readFolder } from "../folder";
+import { archiveOperation } from "./archive";
 import { differ, type Operation } from "./operation";
 import { exposureWarnings, FileOperation } from "./file";
 import { purgeOperation } from "./purge";
@@ -45,8 +46,12 @@ export class FolderOperation implements Operation {
 
 export function directoryEntry(path: string, directory: DirectoryOptions): Entry {
   const target = hostPath(path, "folder");
-  const { source, exclude, mode, folderMode, purge } = directory;
-  if (source == null && ("source" in directory || mode != null)) {
+  const { source, archive, strip, exclude, mode, folderMode, purge } = directory;
+  if (archive != null && source != null) {
+    refuse(`folder ${show(target.sketch())} has a source and an archive. Keep one.`);
+  }
+  if (archive == null && strip != null) refuse(`folder ${show(target.sketch())} has strip, but no archive. Give one.`);
+  if ((source ?? archive) == null && ("source" in directory || "archive" in directory || mode != null)) {
     refuse(
       `folder ${show(target.sketch())} has no source. Write { source: "local/folder" }, or for the folder alone give only folderMode and the owner.`,
     );
@@ -55,12 +60,13 @@ export function directoryEntry(path: string, directory: DirectoryOptions): Entry
   const fileMode = mode == null ? undefined : modeOf(mode, "mode", target);
   const ownMode = folderMode == null ? undefined : modeOf(folderMode, "folderMode", target);
   const files = local.files.map(({ relative, payload }) => new FileOperation(relative, payload, fileMode));
-  const isForced = source == null || ownMode !== undefined;
+  const isForced = (source ?? archive) == null || ownMode !== undefined;
   const folders = ["", ...local.subfolders].map((relative) => new FolderOperation(relative, ownMode, isForced));
+  const unpacked = archive == null ? [] : [archiveOperation(target, directory, fileMode, ownMode)];
   return {
     kind: "folder",
     ...attributesOf(target, directory),
-    operations: [...folders, ...files, ...(purge ? [purgeOperation(target, exclude ?? [])] : [])],
+    operations: [...folders, ...files, ...unpacked, ...(purge ? [purgeOperation(target, exclude ?? [])] : [])],
     warnings: exposureWarnings(target, files),
   };
 }

@@ -18,6 +18,9 @@ export interface Operation {
   /** Whether it and another set's operation of the same kind, on the same path, would undo each other. */
   contradicts?(other: this): boolean;
 
+  /** Whether it can share its path with another set's operation of another kind. */
+  goesWith?(other: Operation): boolean;
+
   /** Its fields in the spec, given its content's digest and its name in an archive. */
   fields(digest: Piece, member: string): Piece[];
 
@@ -31,7 +34,7 @@ export interface Operation {
   readonly shownText?: Payload;
 
   /** What does the same under cloud-init, where a file is not all it takes. Without one, `CloudInit` refuses it. */
-  atBoot?(path: Text): Text[];
+  atBoot?(path: Text, ownership: { readonly owner?: Text; readonly group?: Text }): Text[];
 }
 
 /** Whether two settings are both known, and not the same. What only Terraform knows is compared on the host. */

@@ -3,14 +3,22 @@ import { encoded } from "../../shell/quote";
 import { literal, type Text, text } from "../../terraform/text";
 import type { Operation } from "./operation";
 
-/** Removes from a folder what no set wants. The host refuses more system folders, once it has followed links. */
-export function purgeOperation(folder: Text, exclude: readonly string[]): Operation {
-  if (/^\/[^/]*$/.test(folder.known ?? "")) {
-    refuse(`purge is refused for ${show(folder.known)}, which is one of the system's top folders. Name one below it.`);
+/** Refuses to act on a whole system folder. The host looks again, once it has followed links. */
+export function checkReach(prop: string, { known = "" }: Text): void {
+  if (/^\/[^/]*$|^\/(usr|usr\/local|var)\/(bin|sbin|lib|lib64|libexec|share|include|local|log|run)$/.test(known)) {
+    refuse(`${prop} is refused for ${show(known)}, which is one of the system's top folders. Name one below it.`);
   }
-  const rules = exclude.flatMap((pattern) =>
-    ruleOf(literal(pattern) ?? refuse("exclude has a token. Give plain patterns.")),
-  );
+}
+
+/** The patterns of `exclude`, as fields of the spec. */
+export function rulesOf(exclude: readonly string[]): string[] {
+  return exclude.flatMap((pattern) => ruleOf(literal(pattern) ?? refuse("exclude has a token. Give plain patterns.")));
+}
+
+/** Removes from a folder what no set wants. */
+export function purgeOperation(folder: Text, exclude: readonly string[]): Operation {
+  checkReach("purge", folder);
+  const rules = rulesOf(exclude);
   return {
     kind: "purge",
     relative: "",

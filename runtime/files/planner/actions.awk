@@ -5,7 +5,7 @@
 
 function write_install(    c, action) {
   for (c = 1; c <= change_count && uid == 0; c++) {
-    if (change_action[c] == "make" || change_action[c] == "adjust") {
+    if (change_action[c] == "make" || (change_action[c] == "adjust" && host_kind[change_place[c]] == "folder")) {
       note_access(change_place[c], change_mode[c], change_owner[c])
     }
   }
@@ -14,8 +14,9 @@ function write_install(    c, action) {
     if (action == "put") write_put(c)
     else if (action == "remove") write_removal(c)
     else if (action == "make") write_new_folder(c)
+    else if (host_kind[change_place[c]] == "file") write_file_adjustment(c)
     else write_adjustment(c)
-    touch_folder(action == "adjust" ? change_place[c] : parent_of(change_place[c]))
+    touch_folder(action == "adjust" && host_kind[change_place[c]] == "folder" ? change_place[c] : parent_of(change_place[c]))
   }
   for (c = change_count; c >= 1; c--) write_undoing(c)
   write_flushes()
@@ -27,8 +28,8 @@ function write_install(    c, action) {
   write("staging", "folders staging copy backup_folders backup rewrite " \
     (action_disk_count && !action_has_late ? "unpacked " : "") "flush chown chmod copy_folders copies prepared")
   write("swap", "remove remove_folders late_folders late_staging late_copy late_flush late_chown late_chmod " \
-    "confirm move emptied folder_owners folder_modes relabel swapped")
-  write("journal", "restore unstage unmake remake restore_removed restored")
+    "confirm move emptied file_owners file_modes folder_owners folder_modes relabel swapped")
+  write("journal", "restore unstage unmake remake restore_attributes restore_removed restored")
   write("report", "report holders")
   write_hooks()
   write("tidy", "tidy")
@@ -62,7 +63,19 @@ function write_put(c,    at, folder, late, staging, prefix, staged, source, back
   }
   add("move", prefix "mv -f", staged, prefix == "" ? " " word(joined(folder, ".")) : " ../.")
   add("relabel", "relabel", word(at))
-  line("restore", "restore " word(at) " " word(change_content[c]) " " backup)
+  if (c in change_is_rewrite || change_content[c] ~ /^link:/) line("restore", restoring(at, change_content[c], backup))
+  else write_restoring("restore", at, change_content[c], backup)
+}
+
+function restoring(at, installed, backup) {
+  return "restore " word(at) " " word(installed) " " backup
+}
+
+# A batch takes only names that sha256sum prints as they are.
+function write_restoring(section, at, installed, backup,    folder) {
+  if (name_of(at) ~ /%(0A|0D|5C)/) return line(section, restoring(at, installed, backup))
+  folder = parent_of(at)
+  add(section, "restore_files " word(folder) " " word(backup == "" ? "" : action_backup_of[folder]), word(installed) " " word(name_of(at)))
 }
 
 function open_staging(folder, staging, late) {
@@ -95,7 +108,7 @@ function bare_mode(at,    mode) {
 function write_removal(c,    at) {
   at = change_place[c]
   if (host_kind[at] == "folder") return act_in_order("remove_folders", "rmdir", at)
-  line("restore_removed", "restore " word(at) " removed " back_up(c))
+  write_restoring("restore_removed", at, "removed", back_up(c))
   act("remove", "rm -f", at)
 }
 
@@ -113,6 +126,19 @@ function write_new_folder(c,    at) {
 function write_adjustment(c) {
   if (change_owner[c] != "") change_folder("folder_owners", "chown -h " change_owner[c], change_place[c])
   if (change_mode[c] != "") change_folder("folder_modes", "chmod 0" change_mode[c], change_place[c])
+}
+
+# In place: the file may be large, or open.
+function write_file_adjustment(c,    at, folder, setter) {
+  at = change_place[c]
+  folder = parent_of(at)
+  setter = is_guarded(folder) ? "chmod_files" : "chmod"
+  if (change_owner[c] != host_owner[at]) act("file_owners", "chown -h " change_owner[c], at)
+  if (change_mode[c] != host_mode[at] || change_mode[c] !~ /^0/) act("file_modes", setter " " change_mode[c], at)
+  if (change_mode[c] == host_mode[at] && change_mode[c] ~ /^0/) setter = "true"
+  add("restore_attributes", "restore_attributes " word(folder) " " host_mode[at] " " host_owner[at] " " setter, word("./" name_of(at)))
+  if (!(disk_of(folder) in action_is_adjusted)) add("swapped", "flush_disks", word(folder))
+  action_is_adjusted[disk_of(folder)] = 1
 }
 
 function change_folder(section, command, at) {
@@ -168,9 +194,16 @@ function write_flushes(    i, folder, is_many, undo) {
   if (inbox_count) line("prepared", "wait $inbox_flush")
 }
 
-function flush_disk_of(folder,    disk) {
+# What only a listing has seen is on the disk of the folder that was listed.
+function disk_of(folder,    disk) {
+  while (!(folder in host_inode) && folder != "/") folder = parent_of(folder)
   disk = host_inode[folder]
   sub(/\..*/, "", disk)
+  return disk
+}
+
+function flush_disk_of(folder,    disk) {
+  disk = disk_of(folder)
   if (disk in action_is_flushed) return
   action_is_flushed[disk] = ++action_disk_count
   add("flush", "flush_disks", word(folder))

@@ -1,6 +1,7 @@
 # Change records: all that an operation can do to the host. Staging, the journal, the report and drift are made from them.
 #
-#   action    "put" a file or a link, "remove" one or an empty folder, "make" a folder, or "adjust" one's attributes
+#   action    "put" a file or a link, "remove" one or an empty folder, "make" a folder, or "adjust" a mode and an owner.
+#             Only a preview has "unpack", for an archive whose members it does not know
 #   path      as the user wrote it            place     where it really is
 #   content   as in the survey                source    the file to copy; a link without one is made from its content
 #   mode, owner                               verb      what the report calls it, if it is reported
@@ -11,7 +12,7 @@ function change(action, path, at,    reason) {
   change_action[++change_count] = action
   change_path[change_count] = path
   change_place[change_count] = at
-  if (action != "adjust") check_writable(parent_of(at))
+  if (action != "adjust" && action != "unpack") check_writable(parent_of(at))
   return change_count
 }
 
@@ -21,7 +22,7 @@ function has_changes() {
 }
 
 function check_writable(folder) {
-  if (folder in host_is_locked) wrong("cannot write to " folder (uid == 0 ? ". Is it read-only?" : ". Set sudo: true."))
+  if (folder in host_is_locked) wrong("cannot write to " folder (uid == 0 ? ". Check whether its disk is read-only." : ". Set sudo: true."))
 }
 
 function exists(at) {
@@ -30,6 +31,11 @@ function exists(at) {
 
 # Returns the change, or nothing if the host is as wanted.
 function put(path, at, entry, wanted, source, mode, owner,    c) {
+  if (permission_count && mode != "") {
+    change_is_planned[at] = 1
+    mode = permitted_mode(at, "file", mode)
+    owner = permitted_owner(at, owner)
+  }
   if (exists(at) && host_content[at] == wanted && (mode == "" || host_mode[at] == mode) && host_owner[at] == owner) {
     count_unchanged()
     return 0
@@ -57,7 +63,10 @@ function remove(path, at, cause,    c) {
 }
 
 function adjust(path, at, entry, mode, owner,    c) {
-  if (host_mode[at] == mode && host_owner[at] == owner) return
+  change_is_planned[at] = 1
+  mode = permitted_mode(at, host_kind[at], mode)
+  owner = permitted_owner(at, owner)
+  if (host_mode[at] == mode && host_owner[at] == owner) return 0
   if (uid != 0 && user_in(host_owner[at]) != uid) {
     wrong("only root can change " path ", which is another user's. Set sudo: true.")
   }
@@ -65,6 +74,7 @@ function adjust(path, at, entry, mode, owner,    c) {
   set_attributes(c, mode, owner)
   change_verb[c] = "updated"
   touch_entry(entry)
+  return c
 }
 
 function set_attributes(c, mode, owner) {

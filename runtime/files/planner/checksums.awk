@@ -48,6 +48,7 @@ function check_checksums(    i, path, options, named) {
   for (i = 1; i <= checksum_count; i++) {
     path = checksum_path[i]
     if (!(path in checksum_expected) || checksum_of[path] == checksum_expected[path]) continue
+    checksum_failures++
     if (!(path in checksum_sender)) wrong("the files did not arrive whole. Is the disk full?")
     else if (!(checksum_sender[path] in named)) {
       named[checksum_sender[path]] = 1

@@ -8,7 +8,8 @@
 # fields MANIFEST: copy writer original
 #
 # The survey phase writes the claims that may matter to a file. A claim begins as the record that it comes from, and its
-# kind may also be "holds", for a folder above one. Its writer is the uid behind another login's manifest.
+# kind may also be "holds", for a folder above one, or "step", for a file of another kind of step.
+# Its writer is the uid behind another login's manifest.
 # For "gave", the digest is the plan that left a debt.
 #
 # fields CLAIM: kind path detail origin digest owed from writer manifest name
@@ -29,6 +30,7 @@ function select_claims(    i, text, field) {
       select_from_manifest(field[MANIFEST_COPY], field[MANIFEST_WRITER], field[MANIFEST_ORIGINAL])
     } else if (index(text, work_set_folder "/") != 1) select_from_manifest(text, "", ENVIRON["WORK"] "/" text)
   }
+  while (claim_all_matter && (getline text < (work_scratch "/files-of-steps")) > 0) line("claims", "step\t" encoded(text))
   write("claims", "claims")
 }
 
@@ -47,6 +49,7 @@ function select_from_stack(    text, field, type, key, tag, applies, entry, path
       path = joined(entry, field[WISH_RELATIVE])
       select_claim(type, path, field[WISH_DETAIL] "\t\t\t\tstack\t\t\t" claim_member_name[tag])
       claim_stack_wants[path] = type
+      if (type == "archive") claim_unpacks[tag, path] = claim_unpacks[tag] = 1
       for (path = parent_of(path); !(path in claim_stack_wants); path = parent_of(path)) claim_stack_wants[path] = "holds"
     }
   }
@@ -66,7 +69,9 @@ function select_from_manifest(file, writer, original,
     type = field[CLAIM_KIND]
     path = field[CLAIM_PATH]
     if (path !~ /^\// || type == "hook" || type == "owe") continue
-    if ((is_leaving || (type == "gave" && writer + 0 == 0)) && take_over(field)) continue
+    if (from == "sibling" && (type == "file" || type == "link") && is_unpacked_by(about["tag"], path)) {
+      select_claim(type, path, field[CLAIM_DETAIL] "\t\t\t\tstack\t\t\t" about["name"])
+    } else if ((is_leaving || (type == "gave" && writer + 0 == 0)) && take_over(field)) continue
     details = field[CLAIM_DETAIL] "\t" field[CLAIM_ORIGIN] "\t"
     if (type == "gave") select_claim(type, path, details field[GAVE_RECORD_PLAN] "\t" field[GAVE_RECORD_OWED] rest)
     else select_claim(type, path, details field[CLAIM_DIGEST] "\t" (is_owed_for(path, owed) ? "owed" : "") rest)
@@ -75,6 +80,12 @@ function select_from_manifest(file, writer, original,
   }
   if (debt != "") line("claims", "debt\t" debt)
   if (count >= 0 && writer == "" && about["tag"] == "") select_old_edits(parent_of("/" file) "/wanted")
+}
+
+# The list cannot name an archive's members. What its set has in that folder counts as still wanted.
+function is_unpacked_by(tag, path) {
+  for (; tag in claim_unpacks && path != "/"; path = parent_of(path)) if ((tag, path) in claim_unpacks) return 1
+  return 0
 }
 
 function relation_to(lines, count, about,    i, field, is_ours, is_now) {
@@ -172,7 +183,8 @@ function place_claims(    c, field, type, at) {
     if (type == "holds") claim_on_folder[at] = claim_on_folder[host_leads_to[field[CLAIM_PATH]]] = 1
     else if (type == "folder" || type == "adopted" || type == "listed") claim_on_folder[at] = 1
     else if (type == "file" || type == "link") claim_on_node[at] = 1
-    else if (type == "edited" || type == "line" || type == "block") claim_to_edit[at] = 1
+    else if (type == "step") claim_of_step[at] = 1
+    else if (type ~ /^(edited|line|block|setting)$/) claim_to_edit[at] = 1
     if (field[CLAIM_WRITER] + 0 == 0) believe_claim(type, at, field)
   }
 }
@@ -181,9 +193,11 @@ function believe_claim(type, at, field,    detail, node) {
   detail = field[CLAIM_DETAIL]
   node = (type == "link" && detail != "" ? "link:" : "") detail
   if (type == "file" || type == "link") add_rival(at, node, field)
-  else if (type == "edited" || type == "line" || type == "block") add_rival(at, "edited", field)
+  else if (type ~ /^(edited|line|block|setting)$/) add_rival(at, "edited", field)
   if (type == "line" && detail != "") add_rival(at " line " detail, "kept", field)
-  if (type == "block") add_rival(at " block " detail, field[CLAIM_DIGEST], field)
+  if (type == "permissions") return claim_reach[at] = detail
+  if (type == "listed") claim_is_listed[at] = 1
+  if (type == "block" || type == "setting") add_rival(at " " type " " detail, field[CLAIM_DIGEST], field)
   if (type == "paid") return claim_is_paid[at, detail] = 1
   if (type == "gave" && field[CLAIM_DIGEST] != "") claim_given_debts[at] = claim_given_debts[at] " " field[CLAIM_DIGEST]
   else if (field[CLAIM_OWED] == "owed") claim_has_debt[at] = 1

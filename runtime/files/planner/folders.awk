@@ -7,6 +7,14 @@ function spell_folder(path) {
   for (; !(path in folder_as_spelled); path = parent_of(path)) folder_as_spelled[path] = 1
 }
 
+# Notes the place of the nearest entry that lists it.
+function list_folder(path, entry,    at, named) {
+  at = host_leads_to[path]
+  named = host_leads_to[entry_path[entry]]
+  if (!(at in folder_is_listed) || length(named) > length(folder_is_listed[at])) folder_is_listed[at] = named
+  need_folder(path)
+}
+
 function need_folder(path,    at) {
   for (; !(path in folder_is_needed_as_spelled); path = parent_of(path)) {
     folder_is_needed_as_spelled[path] = 1

@@ -29,7 +29,7 @@ function take_from_holder(path, at) {
 function explain_holder(path, at) {
   if (holder_manifest[at] in holder_is_explained) return
   holder_is_explained[holder_manifest[at]] = 1
-  line("holders", "printf '%s\\n' " word("note: " path " is on record for " \
+  line("holders", "tell_of_holder " word(holder_manifest[at]) " " word("note: " path " is on record for " \
     (holder_name[at] == "" ? "a set of an earlier release" : "the set " holder_name[at]) \
     (holder_from[at] == "left" ? "" : ", of another state or login") ". If that set has left the code without " \
     "removeOrphans, no set will remove this file, and its other files stay too. A set that moves keeps its files with " \

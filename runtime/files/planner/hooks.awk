@@ -43,7 +43,7 @@ function plan_hooks(    i, id, digest, owed) {
       hook_will_validate = 1
     }
     if (id == "validate" || id == "health") continue
-    if ("health" in hook_digest && op_count) hook_remembered = hook_remembered " " digest
+    if (may_roll_back != "" && op_count) hook_remembered = hook_remembered " " digest
     if (!owed) continue
     hook_runs_any = 1
     owe(id, digest)

@@ -2,7 +2,7 @@
 #
 # One file may have many paths. Its "place" is the one without links among its folders, and facts are kept by place.
 #
-# fields STAT: mode uid gid inode size user group
+# fields STAT: mode uid gid inode size links user group
 # fields ACCOUNT: id primary_group
 # fields OWNER: uid gid
 
@@ -37,8 +37,7 @@ function read_facts(at, found,    size, text) {
   if (found == "absent") return
   size = read_attributes(at, answer("attributes"))
   if (found == "link") {
-    for (text = answer("targets"); length(text) < size; text = text "\n" answer("targets")) continue
-    host_content[at] = "link:" encoded(text)
+    host_content[at] = "link:" encoded(sized_answer("targets", size))
   } else if (found == "file") {
     # For a name with a newline in it, GNU starts the line with a backslash and BusyBox takes several lines.
     do {
@@ -52,14 +51,15 @@ function read_facts(at, found,    size, text) {
 # Returns the size.
 function read_attributes(at, text,    field) {
   split(text, field, ":")
-  note_attributes(at, field[STAT_MODE], field[STAT_UID] ":" field[STAT_GID], field[STAT_SIZE])
+  note_attributes(at, field[STAT_MODE], field[STAT_UID] ":" field[STAT_GID], field[STAT_SIZE], field[STAT_LINKS])
   host_inode[at] = "inode " field[STAT_INODE]
   if (field[STAT_USER] != "UNKNOWN") host_name_for["user", field[STAT_UID]] = field[STAT_USER]
   if (field[STAT_GROUP] != "UNKNOWN") host_name_for["group", field[STAT_GID]] = field[STAT_GROUP]
   return field[STAT_SIZE] + 0
 }
 
-function note_attributes(at, mode, owner, size) {
+function note_attributes(at, mode, owner, size, links) {
+  if (links + 0 > 1 && host_kind[at] == "file") host_links[at] = links + 0
   host_mode[at] = octal(mode)
   host_owner[at] = owner
   host_size[at] = size + 0
@@ -67,9 +67,9 @@ function note_attributes(at, mode, owner, size) {
 }
 
 # For what only a listing has seen.
-function note_listed(at, type, mode, owner, size) {
+function note_listed(at, type, mode, owner, size, links) {
   host_kind[at] = type
-  note_attributes(at, mode, owner, size)
+  note_attributes(at, mode, owner, size, links)
 }
 
 # For a file as it was when its draft was made.
@@ -88,7 +88,10 @@ function foresee_owner(at, owner) {
 function read_account(type, name,    field) {
   split(answer("accounts"), field, ":")
   if (field[ACCOUNT_ID] == "" && name !~ /^[0-9]+$/) {
-    if (looking != "preview") wrong("the host has no " type " \"" name "\". Create it first.")
+    if (looking != "preview") {
+      wrong("the host has no " type " \"" name "\". Create it first" \
+        (is_in_sequence() ? ": write the member that makes it earlier in the sequence." : "."))
+    }
     await_account(type, name)
     field[ACCOUNT_PRIMARY_GROUP] = name
   }

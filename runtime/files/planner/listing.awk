@@ -2,21 +2,28 @@
 #
 # A rule is "+" to spare or "-" to take back, "d" for folders only or "a" for all, and an expression for the relative path.
 #
-# fields LISTED: raw_mode mode uid gid size
+# fields LISTED: raw_mode mode uid gid size links
 # fields MOUNT: id parent device root point
 
 # Asks for everything below a folder but the contents of what the rules, separated by spaces, spare.
 function probe_contents(path, unless_a_link, rules) {
   probe(path)
   if (!(path in listing_of)) listing_path[listing_of[path] = ++listing_count] = path
-  if (!unless_a_link) listing_follows_link[path] = 1
-  listing_rules[path] = rules
+  if (!unless_a_link) listing_follows_link[listing_of[path]] = 1
+  listing_rules[listing_of[path]] = rules
 }
 
-function write_listings(    i, path) {
+# The same for all that "recursive" reaches, in a listing of its own, whose number it returns.
+function probe_tree(path) {
+  probe(path)
+  listing_path[++listing_count] = path
+  listing_limit[listing_count] = " 100000"
+  return listing_count
+}
+
+function write_listings(    i) {
   for (i = 1; i <= listing_count; i++) {
-    path = listing_path[i]
-    line("survey", "list " word(path (path in listing_follows_link ? "/" : "")) " '" listing_rules[path] "'")
+    line("survey", "list " word(listing_path[i] (i in listing_follows_link ? "/" : "")) " '" listing_rules[i] "'" listing_limit[i])
   }
 }
 
@@ -38,17 +45,20 @@ function descend(    root, rules, text, more, relative, words, count) {
   if (words != "") print "list_level" words
 }
 
-function read_listing(n,    text, field, at, type) {
+function read_listing(n,    text, field, at) {
   while ((text = long_answer("listings")) != "") {
     if (listing_path[n] in host_is_cut_off) continue
     split(text, field, ":")
     at = host_leads_to[listing_path[n]] encoded(substr(text, index(text, ":./") + 2))
     listing_item[n, ++listing_size[n]] = at
     if (at in host_kind) continue
-    type = field[LISTED_RAW_MODE]
-    type = type ~ /^4...$/ ? "folder" : type ~ /^a...$/ ? "link" : type ~ /^8...$/ ? "file" : "special"
-    note_listed(at, type, field[LISTED_MODE], field[LISTED_UID] ":" field[LISTED_GID], field[LISTED_SIZE])
+    note_listed(at, kind_of_listed(field[LISTED_RAW_MODE]), field[LISTED_MODE], field[LISTED_UID] ":" field[LISTED_GID],
+      field[LISTED_SIZE], field[LISTED_LINKS])
   }
+}
+
+function kind_of_listed(raw_mode) {
+  return raw_mode ~ /^4...$/ ? "folder" : raw_mode ~ /^a...$/ ? "link" : raw_mode ~ /^8...$/ ? "file" : "special"
 }
 
 function read_rules(text, rules,    count, i) {
@@ -59,12 +69,16 @@ function read_rules(text, rules,    count, i) {
 
 # The last rule that matches decides.
 function is_off_limits(at, relative, type, rules,    i) {
-  if (at in listing_is_mount || name_of(at) ~ /^\.cdktf-provision/) return 1
+  if (is_foreign(at)) return 1
   if (rules[0]) relative = decoded(relative)
   for (i = rules[0]; i >= 1; i--) {
     if ((substr(rules[i], 2, 1) == "a" || type == "folder") && relative ~ substr(rules[i], 3)) return rules[i] ~ /^\+/
   }
   return 0
+}
+
+function is_foreign(at) {
+  return at in listing_is_mount || name_of(at) ~ /^\.cdktf-provision/
 }
 
 function read_mounts(    text, field) {

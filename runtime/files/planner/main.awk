@@ -1,6 +1,6 @@
 # The installer's planner. It reads the spec, the manifests and a survey of the host, and writes shell scripts.
-# The "survey" phase says what to look at. The "install" phase decides what to do.
-# With "looking" it only says it, as "drift" or as a "preview".
+# The "unpack" phase opens archives, if there are any. The "survey" phase says what to look at.
+# The "install" phase decides what to do. With "looking" it only says it, as "drift" or as a "preview".
 #
 # The files of this folder are one program, which lib/shell/planner.ts puts together. All paths stay percent-encoded until
 # they are written out. One file writes each global, whose name begins with that file's: change_count is of changes.awk.
@@ -24,8 +24,17 @@ BEGIN {
     descend()
     exit
   }
+  if (phase == "members") {
+    check_members()
+    exit
+  }
 
   read_spec()
+  if (phase == "unpack") {
+    stop_if_wrong()
+    write("unpack", "fetch decode unpack archives")
+    exit
+  }
   read_manifest()
   for_operations("probe")
   check_paths()
@@ -47,6 +56,7 @@ BEGIN {
   for_operations("prepare")
   for_operations("plan")
   for_operations("finish")
+  plan_permissions()
   record_folders()
   plan_copies()
   plan_hooks()

@@ -62,7 +62,7 @@ function paid_drop(r,    at) {
 function make_room(path, at) {
   if (host_kind[at] == "special") wrong("destination " path " is a device, pipe or socket on the host.")
   else if (host_kind[at] == "folder" && !remove_own_tree(path, at)) {
-    wrong("destination " path " is a folder on the host. Name a file in it, or remove it.")
+    wrong("destination " path " is a folder on the host. Name a path inside it, or move the folder away.")
   } else return 1
   return 0
 }

@@ -25,6 +25,7 @@ function action_of(c,    at, path, is_new_mode) {
   at = change_place[c]
   path = change_path[c]
   if (change_action[c] == "make") return "create " path "/"
+  if (change_action[c] == "unpack") return "unpack an archive into " path "/"
   if (host_kind[at] == "folder" && change_action[c] != "put") path = path "/"
   if (change_action[c] == "remove") return (change_cause[c] == "purged" ? "purge " : "remove ") path
   if (c in change_is_rewrite) return "edit " path

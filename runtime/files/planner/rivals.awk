@@ -12,21 +12,22 @@ function add_rival(key, content, claim,    n) {
 
 # "present" is what the host has, and "had" what this set gave it last time. Where a path or a content is known only at
 # apply, a disagreement within the stack may show only when both sets have run in one plan. It is remembered for the next.
-function check_agreement(key, subject, wanted, present, had,    n, theirs, from) {
+function check_agreement(key, subject, wanted, present, had,    n, theirs, from, advice) {
   for (n = 1; looking != "drift" && key in rival_count && n <= rival_count[key]; n++) {
     theirs = rival_content[key, n]
     from = rival_from[key, n]
     if (theirs == "" || theirs == wanted || (wanted == "unknown" && theirs != present)) continue
+    advice = theirs == "edited" && wanted != "absent" || wanted == "edited" ? instead_of_editing() : "Keep it in one set."
     if (from == "this plan") print key "\t" wanted "\t" theirs >> (work_set_folder "/conflicts")
-    if (from == "stack" || from == "this plan") return disagree(subject)
+    if (from == "stack" || from == "this plan") return disagree(subject, advice)
     if (key in rival_in_stack && rival_in_stack[key] == wanted) continue
-    if (is_known_conflict(key "\t" wanted "\t" theirs)) return disagree(subject)
+    if (is_known_conflict(key "\t" wanted "\t" theirs)) return disagree(subject, advice)
     if (from == "left" || (from == "sibling" && !(key in rival_in_stack))) continue
     # A set that is gone leaves its manifest behind, so one counts only while the host is as it says.
     if (theirs == "edited" ? present == "" || present == had || present == wanted : theirs != present) continue
     if (had == theirs || (had == "" && from == "namesake")) {
       report("warning: another set has given " subject ". If it is still in use, it must change too.")
-    } else return disagree(subject, from == "sibling" ? "" : rival_manifest[key, n])
+    } else return disagree(subject, advice, from == "sibling" ? "" : rival_manifest[key, n])
   }
 }
 
@@ -35,15 +36,15 @@ function is_known_conflict(conflict,    text) {
   return conflict in rival_is_conflict
 }
 
-function disagree(subject, manifest) {
-  wrong("another set on this host gives " subject ". Keep it in one set." \
+function disagree(subject, advice, manifest) {
+  wrong("another set on this host gives " subject ". " advice \
     (manifest == "" ? "" : " That set is in another state. If it is gone, remove " manifest))
 }
 
 # For what removes or edits a path.
 function check_not_wanted_by_sibling(path, at, verb, would_change) {
   if (claim_of_sibling[at] ~ /^(file|link|listed)$/) {
-    wrong("another set on this host installs " path ", so this one cannot " verb " it.")
+    wrong("another set on this host installs " path ", so this one cannot " verb " it." (verb == "edit" ? " " instead_of_editing() : ""))
   } else if (would_change) {
     check_agreement(at, path " other content", verb == "edit" ? "edited" : "absent", host_content[at], had_at(at))
   }

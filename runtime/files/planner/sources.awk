@@ -15,6 +15,11 @@ function find_source(s, format, path, digest, sender) {
   else source_path[s] = source_opened[format, path] = open_source(format == "tar" ? "unpack" : "decode", path)
 }
 
+# The operations that follow find their content in a folder.
+function add_folder_source(path) {
+  source_path[++source_count] = path
+}
+
 function open_source(how, path,    target) {
   target = scratch_file((++source_opened_count) ".out")
   line(how, how " " word(path) " " word(target))
@@ -25,7 +30,7 @@ function open_source(how, path,    target) {
 # Moves data out of the spec, into a file.
 function spill(name, data,    path) {
   path = scratch_file(name)
-  if (phase == "survey" && !(path in source_spilled)) {
+  if (phase != "install" && !(path in source_spilled)) {
     printf "%s", data > decoded(path)
     close(decoded(path))
   }

@@ -22,6 +22,7 @@ function read_spec(    text, field, type) {
     if (type == "entry") read_entry(field)
     else if (is_operation(type)) read_operation(field, text)
     else if (is_source(type)) read_source(type, text)
+    else if (type == "member") add_operation(substr(text, 8))
     else if (type == "partial") spec_is_partial = 1
     else if (type == "machine") {
       spec_machine = field[MACHINE_DIGEST] ""
@@ -37,5 +38,6 @@ function read_spec(    text, field, type) {
     } else wrong("the spec has a record \"" type "\" that this installer does not know.")
     # What a check for drift needs: all but the commands and the content of files.
     if (type == "entry" || is_operation(type)) line("wanted", text)
+    if (type == "archive") read_archive(op_count)
   }
 }

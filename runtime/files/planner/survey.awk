@@ -25,13 +25,15 @@ function write_survey(    i) {
   for (i = 1; i <= survey_account_count; i++) {
     line("survey", "look_up_" survey_account_type[i] " " word(survey_account_name[i]))
   }
-  # Archives are unpacked, and checksums taken, while the host is surveyed.
+  write_trials()
+  # Uploads are unpacked, unless the "unpack" phase has done it, and checksums taken, while the host is surveyed.
   line("beside", "{ :")
   write_checksums()
   line("checksums", "} & checksumming=$!")
   line("survey", "wait $checksumming")
   flush_inbox()
-  write("survey", "fetch inbox decode edit beside unpack checksums survey")
+  if (archive_count) write("survey", "inbox decode edit trials beside checksums survey")
+  else write("survey", "fetch inbox decode edit trials beside unpack checksums survey")
 }
 
 function answer(file,    text) {
@@ -43,4 +45,9 @@ function answer(file,    text) {
 function long_answer(file,    text) {
   for (text = answer(file); text !~ /\/\/$/; text = text "\n" answer(file)) continue
   return substr(text, 1, length(text) - 2)
+}
+
+function sized_answer(file, size,    text) {
+  for (text = answer(file); length(text) < size + 0; text = text "\n" answer(file)) continue
+  return text
 }

@@ -13,3 +13,10 @@ function scratch_file(name) {
 function in_work(path) {
   return "\"$work\"/" word(path)
 }
+
+function is_in_sequence(    file, text, status) {
+  file = ENVIRON["JOB"] "/name"
+  status = (getline text < file)
+  close(file)
+  return status >= 0
+}

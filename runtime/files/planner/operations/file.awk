@@ -1,7 +1,7 @@
 # A regular file. "defaulted" is "true" if the user gave no mode. An origin is "created" or "found".
 # "private" records how a file was found that others could not read.
 #
-# fields FILE: kind relative mode digest member defaulted
+# fields FILE: kind relative mode digest member defaulted if_missing
 # fields FILE_RECORD: kind path digest origin
 # fields PRIVATE_RECORD: kind path mode owner
 
@@ -10,7 +10,7 @@ function file_probe(o) {
   check_mode(op_field[FILE_MODE], op_path[o])
   probe_node(o)
   probe_accounts(op_entry[o])
-  if (looking == "preview") probe_digest(o)
+  if (looking == "preview" && !(o in archive_is_member)) probe_digest(o)
   else if (!looking) file_source[o] = content_of(o, op_field[FILE_DIGEST], op_field[FILE_MEMBER])
 }
 
@@ -23,9 +23,12 @@ function file_plan(o,    path, at, digest, origin, mode, owner, is_private, c) {
   at = host_place[path]
   if (!make_room(path, at)) return
   fields_of(o)
-  if (looking == "preview") digest = foreseen_digest(o, op_field[FILE_DIGEST])
-  else digest = looking == "drift" ? node_old_content[at] : checksum_of[file_source[o]]
+  if (looking == "preview" && !(o in archive_is_member)) digest = foreseen_digest(o, op_field[FILE_DIGEST])
+  else digest = looking ? had_at(at) : checksum_of[file_source[o]]
   origin = origin_of(o, at)
+  if (op_field[FILE_IF_MISSING] != "" && exists(at) && !(had_at(at) ~ /^link:/ && had_at(at) == host_content[at])) {
+    return leave_as_it_is(path, at, origin)
+  }
   is_private = stays_private(o, at, origin)
   mode = is_private && op_field[FILE_DEFAULTED] == "true" ? file_private_mode[at] : octal(op_field[FILE_MODE])
   owner = owner_for(op_entry[o], is_private ? file_private_owner[at] : "")
@@ -37,6 +40,14 @@ function file_plan(o,    path, at, digest, origin, mode, owner, is_private, c) {
   record("file\t" path "\t" digest "\t" origin)
   c = put(path, at, op_entry[o], digest, file_source[o], mode, owner)
   if (c && mode != octal(op_field[FILE_MODE])) add_note(c, "it stays private, with mode " mode)
+}
+
+# One that the set wrote stays on record as it was written, so that it is removed only if nobody has changed it.
+function leave_as_it_is(path, at, origin) {
+  if (had_at(at) ~ /^[0-9a-f]+$/) record("file\t" path "\t" had_at(at) "\t" origin)
+  else record("edited\t" at)
+  if (at in file_private_mode) record("private\t" path "\t" file_private_mode[at] "\t" file_private_owner[at])
+  count_unchanged()
 }
 
 function stays_private(o, at, origin,    path) {

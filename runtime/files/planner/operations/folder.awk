@@ -12,7 +12,7 @@ function folder_probe(o) {
 }
 
 function folder_want(o) {
-  need_folder(op_path[o])
+  list_folder(op_path[o], op_entry[o])
 }
 
 function folder_prepare(o,    path, at, entry, mode, c) {

@@ -1,0 +1,50 @@
+// A deploy that rolls through the machines behind a load balancer. They need nginx and curl on their PATH, and no root.
+import { App, TerraformIterator, TerraformStack, TerraformVariable } from "cdktf";
+import { Content, RemoteCommand, RemoteFiles, RemoteSequence, SshClient, SshHost } from "cdktf-provision";
+
+const app = new App();
+const stack = new TerraformStack(app, "pool");
+
+const variable = (name: string, type: string, value?: unknown) =>
+  new TerraformVariable(stack, name, { type, default: value });
+const machine = TerraformIterator.fromMap(
+  variable("machines", "map(object({ address = string, folder = string }))").value,
+);
+const machines = new SshHost(stack, "machine", {
+  forEach: machine,
+  address: machine.getString("address"),
+  ssh: {
+    client: SshClient.OPENSSH,
+    user: variable("user", "string").stringValue,
+    port: variable("port", "number", 22).numberValue,
+    privateKeyPath: variable("key_path", "string", "~/.ssh/id_ed25519").stringValue,
+  },
+});
+const folder = machine.getString("folder");
+const listen = `${machines.address}:${variable("http_port", "number", 8080).stringValue}`;
+
+// The load balancer sends requests only to a machine that serves /ready: see haproxy.cfg. It takes a moment to notice.
+const host = new RemoteSequence(stack, "deploy", {
+  host: machines,
+  batchSize: 1,
+  maxUnreachable: 1,
+  beforeChange: [`rm -f '${folder}/ready'`, "sleep 2"],
+  healthCheck: { inline: [`curl -fsS http://${listen}/`], timeout: "5s" },
+  afterChange: [`touch '${folder}/ready'`, "sleep 2"],
+});
+
+const pages = new RemoteFiles(stack, "pages", {
+  host,
+  directories: { [`${folder}/www`]: { source: `${__dirname}/www`, purge: true } },
+});
+new RemoteFiles(stack, "server", {
+  host,
+  files: {
+    [`${folder}/nginx.conf`]: Content.template(`${__dirname}/nginx.conf.tftpl`, { listen, name: machines.key }),
+    [`${folder}/restart.sh`]: Content.file(`${__dirname}/restart.sh`),
+  },
+  afterFiles: [`sh '${folder}/restart.sh'`],
+});
+new RemoteCommand(stack, "warm", { host, runOn: [pages], inline: [`curl -sS -o /dev/null http://${listen}/`] });
+
+app.synth();

@@ -1,0 +1,28 @@
+import type { IConstruct } from "constructs";
+import { refuse } from "../errors";
+import { call } from "../terraform/functions";
+import type { Body } from "../terraform/resource";
+import { Text, text } from "../terraform/text";
+import type { ConfirmOptions, RollingOptions } from "./step-options";
+
+/** These triggers say where a step runs. */
+const OF_THE_PLACE = ["machine", "owner", "set", "uploads"];
+const DIGEST_LENGTH = 16;
+
+export function refuseOnMember(props: RollingOptions & ConfirmOptions, sequence: IConstruct): void {
+  const key = (["batchSize", "confirmLogin"] as const).find((each) => (props[each] ?? false) !== false);
+  if (key) refuse(`${key} covers a whole sequence, and not one member. Move it to ${sequence.node.path}.`);
+}
+
+/** A member's triggers as one word, which is in users' state and on their hosts. */
+export function digestOfInputs(triggers: Body): Text {
+  const lines = Object.keys(triggers)
+    .filter((key) => triggers[key] !== undefined && !OF_THE_PLACE.includes(key))
+    .sort()
+    .map((key) => {
+      const value = triggers[key];
+      return text`${key}=${value instanceof Text || typeof value === "string" ? value : call("jsonencode", value)}\n`;
+    });
+  const { digest } = Text.join(lines);
+  return text`${digest.known?.slice(0, DIGEST_LENGTH) ?? call("substr", digest.expression, 0, DIGEST_LENGTH)}`;
+}

@@ -1,0 +1,93 @@
+import type { Construct } from "constructs";
+import { hostPath } from "../content/host-path";
+import { refuse, show, within } from "../errors";
+import { checkDuration } from "../provisioners/ssh-checks";
+import type { Member } from "../steps/member";
+import { RemoteStep } from "../steps/remote-step";
+import type { StepOptions } from "../steps/step-options";
+import { known, knownOf } from "./claims";
+import { checkName, checkNames } from "./names";
+import { systemMember } from "./system-step";
+
+/** A disk of a host, and where it is mounted. */
+export interface RemoteMountProps extends StepOptions {
+  /** A block device, such as `/dev/vdb` or `/dev/disk/by-id/...`; or `UUID=`, `LABEL=`, `PARTUUID=` or `PARTLABEL=` and a value. */
+  readonly device: string;
+
+  /** The mount point. It is made if it is missing, and must otherwise be empty. */
+  readonly path: string;
+
+  /**
+   * The type of file system, such as `ext4`. A device that holds another is refused.
+   *
+   * @default - the one on the device
+   */
+  readonly type?: string;
+
+  /**
+   * Whether a blank device gets a file system of that `type`. A device that has anything on it is never formatted.
+   *
+   * @default false
+   */
+  readonly format?: boolean;
+
+  /**
+   * Options of the mount, such as `noatime`. `nofail` is always added.
+   *
+   * @default - none
+   */
+  readonly options?: readonly string[];
+
+  /**
+   * How long to wait for the device to appear.
+   *
+   * @default "1m"
+   */
+  readonly deviceTimeout?: string;
+}
+
+/** These would not mount a device at boot, or imply other options. `runtime/system/mount.sh` has the same, for tokens. */
+const UNFIT = /^(noauto|x-systemd\.automount|r?bind|move|remount|users?|owner|group)$/;
+
+/**
+ * A disk, mounted now and after each boot.
+ *
+ * @example
+ * ```ts
+ * new RemoteMount(stack, "data", { host, sudo: true, device: "/dev/vdb", path: "/data", type: "ext4", format: true });
+ * ```
+ */
+export class RemoteMount extends RemoteStep {
+  /** @internal */
+  public readonly member: Member;
+
+  public constructor(scope: Construct, id: string, props: RemoteMountProps) {
+    super(scope, id, "RemoteMountProps", props);
+    const { device, type, format, options, deviceTimeout } = props;
+    this.member = within(this, () => {
+      const path = hostPath(props.path, "folder").withTokens;
+      checkName("path", path, /^[^\\\p{Cc}]+$/u, '"/data"');
+      if (known(device ?? "") !== undefined) {
+        checkName("device", device, /^(\/dev\/|(PART)?(UUID|LABEL)=)[^\p{Cc}]+$/u, '"/dev/vdb" or "LABEL=data"');
+      }
+      if (type != null) checkName("type", type, /^[a-z0-9]+$/, '"ext4"');
+      if (format && type == null) refuse('format needs a type, such as "ext4".');
+      checkNames("options", options, /^[^\s,\\]+$/, '"noatime", one to an element');
+      checkDuration("deviceTimeout", deviceTimeout);
+      const unfit = knownOf(options).find((option) => UNFIT.test(option ?? ""));
+      if (unfit) refuse(`the option ${show(unfit)} is not for a device that is mounted at boot. Leave it out.`);
+      const wanted = [known(device), ...knownOf(options)];
+      return systemMember(this, props, {
+        script: "mount.sh",
+        needs: ["a boot that mounts fstab"],
+        // A set may be editing /etc/fstab.
+        lock: "files",
+        settings: { device, path, type, format: Boolean(format), options, device_timeout: deviceTimeout ?? "1m" },
+        claims: [
+          ["mount", known(path)?.replaceAll(" ", "\\040"), wanted.includes(undefined) ? undefined : wanted.join(",")],
+        ],
+        disputes: { mount: "the device or the options at" },
+      });
+    });
+  }
+}
