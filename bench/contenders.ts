@@ -110,6 +110,19 @@ function scp({ lab, box, port, source, target }: Course): Entrant {
   return { deploy: () => measure(() => lab.start(tool("scp")!, args)) };
 }
 
+export function ansibleEnvironment(lab: Lab, remoteFolder: string) {
+  return {
+    PATH: `${dirname(tool("ssh")!)}:${process.env.PATH}`,
+    HOME: lab.folder,
+    LC_ALL: "C.UTF-8",
+    ANSIBLE_HOME: lab.path("ansible"),
+    ANSIBLE_PIPELINING: "1",
+    ANSIBLE_REMOTE_TMP: remoteFolder,
+    ANSIBLE_SSH_TRANSFER_METHOD: "piped",
+    ANSIBLE_SSH_ARGS: [...SSH_OPTIONS, "-o", "ControlMaster=auto", "-o", "ControlPersist=10s"].join(" "),
+  };
+}
+
 function ansible({ lab, box, port, source, target }: Course): Entrant {
   const playbook = [
     {
@@ -124,16 +137,7 @@ function ansible({ lab, box, port, source, target }: Course): Entrant {
       handlers: [{ name: "after", command: "true" }],
     },
   ];
-  const env = {
-    PATH: `${dirname(tool("ssh")!)}:${process.env.PATH}`,
-    HOME: lab.folder,
-    LC_ALL: "C.UTF-8",
-    ANSIBLE_HOME: lab.path("ansible"),
-    ANSIBLE_PIPELINING: "1",
-    ANSIBLE_REMOTE_TMP: box.path("ansible"),
-    ANSIBLE_SSH_TRANSFER_METHOD: "piped",
-    ANSIBLE_SSH_ARGS: [...SSH_OPTIONS, "-o", "ControlMaster=auto", "-o", "ControlPersist=10s"].join(" "),
-  };
+  const env = ansibleEnvironment(lab, box.path("ansible"));
   const args = [
     "-i",
     `${box.address},`,

@@ -10,9 +10,15 @@ import { median } from "./measure";
 import { combine, race, RACES, type Result } from "./race";
 import { chart, resultsTable, scenesTable } from "./report";
 import { SCENES } from "./scenes";
+import { SEQUENCE_SCENES } from "./sequences";
 import { targetsTable } from "./targets";
+import { vocabularyTable } from "./vocabulary";
 
 const ROUNDS = Number(process.env.ROUNDS ?? 3);
+/** In seconds. What takes longer varies little for its length, and runs once. */
+const LONGEST_REPEATED = 20;
+/** Runs only the races and scenes whose names match, and then leaves the docs alone. */
+const ONLY = new RegExp(process.env.ONLY ?? "");
 
 async function awsEntryCost() {
   const program = `require("cdktf");
@@ -29,31 +35,39 @@ async function awsEntryCost() {
 
 async function main() {
   // Round by round, so that a slow minute of the machine falls on all alike.
-  const rounds = RACES.map((): Result[] => []);
-  const scenes = Object.entries(SCENES).map(([name, play]) => ({ name, play, times: [] as number[] }));
+  const races = RACES.filter(({ contender, files }) => ONLY.test(`${contender}, ${files} files`));
+  const rounds = races.map((): Result[] => []);
+  const scenes = Object.entries({ ...SCENES, ...SEQUENCE_SCENES })
+    .filter(([name]) => ONLY.test(name))
+    .map(([name, play]) => ({ name, play, times: [] as number[] }));
   for (let round = 1; round <= ROUNDS; round++) {
-    for (const [i, entry] of RACES.entries()) {
+    for (const [i, entry] of races.entries()) {
+      if (rounds[i][0]?.seconds.first > LONGEST_REPEATED) continue;
       console.error(`Round ${round} of ${ROUNDS}: ${entry.contender}, ${entry.files} files`);
       rounds[i].push(await race(entry));
     }
     for (const { name, play, times } of scenes) {
-      console.error(`Round ${round} of ${ROUNDS}: ${name}`);
+      if (times[0] > LONGEST_REPEATED) continue;
       times.push(await play());
+      console.error(`Round ${round} of ${ROUNDS}: ${name}: ${times.at(-1)!.toFixed(2)} s`);
     }
   }
   const results = rounds.map(combine);
   const engine = (await run(ENGINES[DEFAULT_VARIANT.engine]!, ["version"], { env: { CHECKPOINT_DISABLE: "1" } })).split(
     "\n",
   )[0];
-  const setting = `${availableParallelism()} cores of ${cpus()[0].model}, ${engine}, Node.js ${process.version}. Medians of ${ROUNDS} rounds.`;
+  const setting = `${availableParallelism()} cores of ${cpus()[0].model}, ${engine}, Node.js ${process.version}. Medians of ${ROUNDS} rounds; what takes over ${LONGEST_REPEATED} s ran once.`;
   const seconds = Object.fromEntries(scenes.map(({ name, times }) => [name, median(times)]));
   const figures = [setting, resultsTable(results), scenesTable(seconds)].join("\n\n");
   console.log(`${figures}\n\n${targetsTable(results, seconds, await awsEntryCost())}`);
+  if (process.env.ONLY) return;
+  const vocabulary = await vocabularyTable();
+  console.log(`\n${vocabulary}`);
 
   const page = join(ROOT, "docs/performance.md");
   const text = readFileSync(page, "utf8").replace(
     /(?<=<!-- figures -->)[^]*(?=<!-- end of figures -->)/,
-    `\n\n${figures}\n\n`,
+    `\n\n${figures}\n\n${vocabulary}\n\n`,
   );
   writeFileSync(page, await format(text, { ...(await resolveConfig(page)), filepath: page }));
   writeFileSync(

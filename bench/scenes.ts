@@ -10,6 +10,7 @@ import {
   RemoteUser,
   SshClient,
   SshHost,
+  type SshHostProps,
 } from "cdktf-provision";
 import { Lab } from "../test/support/lab";
 import { type Build, Project } from "../test/support/project";
@@ -20,26 +21,23 @@ import { measure } from "./measure";
 
 export type Seconds = Record<string, number>;
 
-async function timed(project: Project, command: "apply" | "plan", build?: Build) {
+export async function timed(project: Project, command: "apply" | "plan", build?: Build) {
   if (build) project.synth(build);
   await project.init();
   return (await measure(() => project.start(command, ...(command === "apply" ? ["-auto-approve"] : [])))).seconds;
 }
 
 /** A new host, 50 ms away. */
-async function onHost<T>(
+export async function onHost<T>(
   client: SshClient,
-  work: (box: Sshd, project: Project, hostIn: (stack) => SshHost) => Promise<T>,
+  work: (box: Sshd, project: Project, hostIn: (stack) => SshHost, lab: Lab, props: SshHostProps) => Promise<T>,
 ) {
   const lab = new Lab();
   try {
     const box = await Sshd.start(lab);
     const { port } = await Proxy.start(lab, box.port, 50);
-    return await work(
-      box,
-      new Project(lab),
-      (stack) => new SshHost(stack, "box", { ...box.props, ssh: { ...box.ssh, port, client } }),
-    );
+    const props = { ...box.props, ssh: { ...box.ssh, port, client } };
+    return await work(box, new Project(lab), (stack) => new SshHost(stack, "box", props), lab, props);
   } finally {
     await lab.end();
   }

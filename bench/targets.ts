@@ -1,16 +1,19 @@
 import { CASES, type Result } from "./race";
 import { table, TITLES } from "./report";
 import type { SCENES, Seconds } from "./scenes";
+import { fleetPeaks, type SEQUENCE_SCENES } from "./sequences";
 
 export function targetsTable(
   results: Result[],
   seconds: Seconds,
   awsEntry: { milliseconds: number; megabytes: number },
 ) {
+  const notRun = { seconds: {}, megabytes: NaN, synth: { seconds: NaN, megabytes: NaN } } as Result;
   const of = (contender: string, files: number) =>
-    results.find((each) => each.contender === contender && each.files === files)!;
+    results.find((each) => each.contender === contender && each.files === files) ?? notRun;
   const ratio = (name: (typeof CASES)[number], slow: Result, fast: Result) => slow.seconds[name] / fast.seconds[name];
-  const scene = (name: keyof typeof SCENES) => seconds[name];
+  const scene = (name: keyof typeof SCENES | keyof typeof SEQUENCE_SCENES) => seconds[name];
+  const server = scene("A server of 20 members, one changed");
   const [large, small] = [of("Bundle", 5000), of("Bundle", 500)];
   const atLeast = (name: string, value: number, goal: number) => [
     name,
@@ -61,7 +64,7 @@ export function targetsTable(
       atMost(
         "OpenSSH bundle, one edit, 100 files: time over `tar | ssh`",
         ratio("edit", of("Bundle, OpenSSH", 100), of("tar | ssh", 100)),
-        1.5,
+        1.4,
       ),
       atLeast(
         "OpenSSH bundle, first apply, 100 files: speed over by hand",
@@ -83,8 +86,12 @@ export function targetsTable(
         scene("20 commands in a chain, built-in") / scene("20 commands in a chain, OpenSSH"),
         3,
       ),
-      ...["Bundle, OpenSSH", "Per file, OpenSSH"].map((name) =>
-        atMost(`${name}, one 50 MB file, first apply: time over \`scp\``, ratio("first", of(name, 1), of("scp", 1)), 2),
+      ...Object.entries({ "Bundle, OpenSSH": 1.8, "Per file, OpenSSH": 2 }).map(([name, goal]) =>
+        atMost(
+          `${name}, one 50 MB file, first apply: time over \`scp\``,
+          ratio("first", of(name, 1), of("scp", 1)),
+          goal,
+        ),
       ),
       atMost(
         "OpenSSH: logins in one apply",
@@ -116,6 +123,29 @@ export function targetsTable(
       ),
       atMost("Importing `cdktf-provision/aws` after `cdktf`: time", awsEntry.milliseconds, 100, " ms"),
       atMost("Importing `cdktf-provision/aws` after `cdktf`: memory", awsEntry.megabytes, 20, " MB"),
-    ],
+      atMost("A server, one member changed: time over `tar | ssh`", server / of("tar | ssh", 100).seconds.edit, 2),
+      atLeast("The same: speed over pyinfra", scene("The same with pyinfra") / server, 10),
+      atLeast("The same: speed over Ansible", scene("The same with Ansible") / server, 25),
+      atLeast(
+        "20 commands as members: speed over a chain on release 0.2",
+        scene("20 commands in a chain, on release 0.2") / scene("20 commands as members"),
+        3,
+      ),
+      atMost("A sequence: resources for each machine", fleetPeaks.resourcesPerMachine || NaN, 5, ""),
+      ...(["200", "1,000"] as const).map((count) =>
+        atMost(
+          `First plan of 20 members on ${count} machines: time over one command on release 0.2`,
+          scene(`First plan of 20 members on ${count} machines`) /
+            scene(`First plan of one command on ${count} machines, on release 0.2`),
+          1.5,
+        ),
+      ),
+      atMost("Those plans: Terraform's memory", fleetPeaks.megabytes || NaN, 2048, " MB"),
+      atMost(
+        "First apply on 100 machines: time over 10",
+        scene("First apply of three members on 100 machines") / scene("First apply of three members on 10 machines"),
+        12,
+      ),
+    ].filter(([, , measured]) => !/NaN|Infinity/.test(measured)),
   );
 }
