@@ -1,6 +1,8 @@
 // CDKTF asks `terraform` for its version during some synths. That must be the pinned one, and must stay offline.
 process.env.PATH = `${__dirname}/.tools/core/bin:${process.env.PATH}`;
 process.env.CHECKPOINT_DISABLE = "1";
+// Terraform and its providers live for seconds, and would spend much of that collecting garbage.
+process.env.GOGC = "400";
 
 module.exports = {
   roots: ["<rootDir>/test"],

@@ -3,12 +3,18 @@ set -eu
 cd "$(dirname "$0")/.."
 PATH=$PWD/node_modules/.bin:$PWD/.tools/shellcheck/bin:$PATH
 
-prettier --check .
+# These read nothing that tsc writes, so they can have another core.
+{
+  prettier --check .
+  (cd runtime && shellcheck --external-sources --check-sourced ./*.sh ./*/*.sh)
+  shellcheck scripts/*.sh scripts/setup/*.sh .ci/run
+} &
+beside=$!
+
 eslint .
-(cd runtime && shellcheck --external-sources --check-sourced ./*.sh ./*/*.sh)
-shellcheck scripts/*.sh scripts/setup/*.sh .ci/run
 tsx scripts/shapes.mts --check
 tsc
 tsc -p examples
 tsx scripts/snippets.mts
 tsx scripts/api.mts --check
+wait "$beside"

@@ -6,14 +6,14 @@ import { once, run, tools } from "./common.mjs";
 /** Laid over this machine's files in each throwaway host. */
 const FOR_THROWAWAY_HOSTS = ["sudo", "busybox-static", "cloud-init", "dnf", "rpm", "createrepo-c", "dropbear-bin"];
 const FOR_QEMU = ["qemu-system-x86", "qemu-utils", "mmdebstrap", "e2fsprogs"];
-const IN_THE_GUEST =
-  "linux-image-cloud-amd64,systemd-sysv,dbus,udev,openssh-server,sudo,curl,cloud-init,e2fsprogs,locales,nftables,procps";
+const IN_THE_GUEST = [
+  "linux-image-cloud-amd64,tiny-initramfs,systemd-sysv,dbus,udev,iproute2",
+  "openssh-server,sudo,curl,cloud-init,e2fsprogs,locales,nftables,procps",
+].join(",");
 
-export function installFromDebian() {
-  unpack("debian", FOR_THROWAWAY_HOSTS);
-  unpack("haproxy", ["haproxy"]);
-  if (process.arch === "x64") buildGuest(unpack("qemu", FOR_QEMU));
-}
+unpack("debian", FOR_THROWAWAY_HOSTS);
+unpack("haproxy", ["haproxy"]);
+if (process.arch === "x64") buildGuest(unpack("qemu", FOR_QEMU));
 
 /** Returns the folder that holds the packages, and those of their dependencies that this machine lacks. */
 function unpack(name, packages) {
@@ -54,7 +54,7 @@ function buildGuest(programs) {
     const options = ["--quiet", "--variant=apt", `--include=${IN_THE_GUEST}`, '--customize-hook=sh "$GUEST_HOOK" "$1"'];
     // A mount namespace of its own, so that a build that is killed leaves nothing mounted.
     run("unshare", ["-m", "mmdebstrap", ...options, "bookworm", "tree"], { cwd: folder, env });
-    run("cp", ["-L", "tree/vmlinuz", "tree/initrd.img", "."], { cwd: folder });
+    run("cp", ["-L", "tree/vmlinuz", "tree/boot/tiny.img", "."], { cwd: folder });
     run("mke2fs", ["-q", "-t", "ext4", "-d", "tree", "disk", "2G"], { cwd: folder, env });
     fs.rmSync(path.join(folder, "tree"), { recursive: true });
   });

@@ -8,12 +8,12 @@ import { GUEST, tool, TOOLS } from "./tools";
 const QEMU = join(TOOLS, "qemu/root/usr");
 const LIBRARIES = `${QEMU}/lib/x86_64-linux-gnu`;
 const env = { LD_LIBRARY_PATH: LIBRARIES, QEMU_MODULE_DIR: `${LIBRARIES}/qemu` };
-const NEEDLESS_UNITS = ["e2scrub_reap.service", "timers.target", "getty.target"];
 const KERNEL_OPTIONS = [
-  "root=/dev/vda rw console=ttyS0 quiet mitigations=off",
+  "root=/dev/vda rw console=ttyS0 quiet net.ifnames=0 mitigations=off",
   // With random addresses, QEMU translates each program anew whenever it starts.
   "norandmaps",
-  ...NEEDLESS_UNITS.map((unit) => `systemd.mask=${unit}`),
+  // Self-tests and hardening that cost much when emulated, and that no test looks at.
+  "cryptomgr.notests init_on_alloc=0 rodata=off audit=0 apparmor=0 SYSTEMD_SECCOMP=0",
 ].join(" ");
 
 export interface GuestOptions {
@@ -70,7 +70,7 @@ export class Guest {
     const args = [
       ["-accel", "tcg", "-m", "768", "-nodefaults", "-display", "none", "-serial", "stdio"],
       ["-L", `${QEMU}/share/qemu`, "-L", `${QEMU}/share/seabios`, "-device", "virtio-rng-pci"],
-      ["-kernel", `${GUEST}/vmlinuz`, "-initrd", `${GUEST}/initrd.img`, "-append", kernel],
+      ["-kernel", `${GUEST}/vmlinuz`, "-initrd", `${GUEST}/tiny.img`, "-append", kernel],
       ["-drive", "file=disk,if=virtio"],
       disks.flatMap((_, i) => ["-drive", `file=disk${i},if=virtio`]),
       this.hasSeed ? ["-drive", "file=fat:seed,file.label=CIDATA,if=virtio,format=raw,readonly=on"] : [],
@@ -78,7 +78,9 @@ export class Guest {
       ["-device", "virtio-net-pci,netdev=net,romfile="],
     ];
     const qemu = (this.qemu = this.lab.start(`${QEMU}/bin/qemu-system-x86_64`, args.flat(), { cwd: this.folder, env }));
-    await until(async () => qemu.ended || (await attempt(tool("ssh")!, this.login("true"))).ok, "the guest", 280);
+    const letsIn = async () =>
+      qemu.output.includes("sshd listens") && (await attempt(tool("ssh")!, this.login("true"))).ok;
+    await until(async () => qemu.ended || (await letsIn()), "the guest", 280);
     if (qemu.ended) throw new Error(`QEMU has ended:\n${qemu.output}`);
   }
 

@@ -1,5 +1,5 @@
-import { readFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import type { Lab } from "./lab";
 import { freePort } from "./process";
 import { Project } from "./project";
@@ -68,7 +68,7 @@ export class Moto {
   }
 
   project(user = "nobody") {
-    const project = new Project(this.lab);
+    const project = new UnhashedProject(this.lab);
     Object.assign(project.env, {
       AWS_ENDPOINT_URL: this.url,
       AWS_ACCESS_KEY_ID: "test",
@@ -85,6 +85,15 @@ export class Moto {
       port: this.sshPort,
       user,
     });
+  }
+}
+
+/** Without hashes in the lock file, Terraform does not read the whole of the large AWS provider again for each command. */
+class UnhashedProject extends Project {
+  async init() {
+    await super.init();
+    const lock = join(this.folder, ".terraform.lock.hcl");
+    writeFileSync(lock, readFileSync(lock, "utf8").replace(/hashes = \[[^\]]*\]/g, ""));
   }
 }
 

@@ -19,6 +19,7 @@ function terraformEnvironment(lab: Lab, engine: string): NodeJS.ProcessEnv {
     TF_IN_AUTOMATION: "1",
     TF_INPUT: "0",
     CHECKPOINT_DISABLE: "1",
+    GOGC: process.env.GOGC,
     AWS_EC2_METADATA_DISABLED: "true",
   };
 }
