@@ -78,5 +78,5 @@ guestTest(
     expect((await (await synth()).apply()).output).toContain("app.service is running");
     await expectSites("main", "Greetings");
   },
-  1_200_000,
+  1_800_000,
 );

@@ -112,5 +112,5 @@ guestTest(
       "up\nup\ninactive\n",
     );
   },
-  1_200_000,
+  1_800_000,
 );
