@@ -22,7 +22,13 @@ function unpack(name, packages) {
   once(folder, packages.join(" "), () => {
     fs.rmSync(folder, { recursive: true, force: true });
     [`${lists}/partial`, `${archives}/partial`, tree].forEach((each) => fs.mkdirSync(each, { recursive: true }));
-    const settings = [`Dir::State::Lists=${lists}`, `Dir::Cache=${folder}`, "APT::Sandbox::User=root"];
+    // It only downloads, into folders of its own, so it need not wait for an apt that is installing.
+    const settings = [
+      `Dir::State::Lists=${lists}`,
+      `Dir::Cache=${folder}`,
+      "APT::Sandbox::User=root",
+      "Debug::NoLocking=true",
+    ];
     const apt = (...args) => run("apt-get", ["-qq", ...settings.flatMap((each) => ["-o", each]), ...args]);
     apt("update");
     apt("install", "--download-only", "--reinstall", "--no-install-recommends", ...packages);
