@@ -31,6 +31,7 @@ move_folders() {
   MEMORY=$place/memory
   loose=$(mktemp -d /tmp/cdktf-provision.XXXXXX)
   cp -R "$FILES" "$loose/files"
+  chmod 700 "$loose/files"
   chown -R "$user" "$loose/files"
   chmod 711 "$loose"
   FILES=$loose/files

@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs";
 import { Content, RemoteResource, RemovalPolicy, SshHost } from "cdktf-provision";
 import { applyTest, rootTest, setUp } from "../support/needs";
+import { until } from "../support/process";
 import { SETTING, setting } from "../support/resources";
 import { setUpSudo } from "../support/sudo";
 
@@ -96,6 +97,26 @@ rootTest("as another user it has its files, its undo and its memory, and leaves 
       "cat /home/guest/conf; ls /var/lib/cdktf-provision/resources /home/deploy/.cdktf-provision/steps | grep -v : | xargs; find /tmp -name 'cdktf-provision.*'",
     ),
   ).toBe("first\n");
+});
+
+rootTest("its files are closed to all but its user", async (lab) => {
+  const { machine, on, project } = await setUpSudo(lab);
+  const apply = await project
+    .synth(
+      on("deploy", RemoteResource, {
+        user: "guest",
+        files: { token: Content.text("hunter2") },
+        check: ["test -e done"],
+        apply: ['echo "$FILES/token" >where', "until [ -e done ]; do sleep 0.1; done"],
+      }),
+    )
+    .start("apply", "-auto-approve");
+  await until(() => machine.has("/home/guest/where") && machine.read("/home/guest/where"), "the apply");
+  const readAs = (user: string) => machine.sh(`runuser -u ${user} -- cat $(cat /home/guest/where)`);
+  expect(await readAs("guest")).toBe("hunter2");
+  await expect(readAs("app")).rejects.toThrow("Permission denied");
+  machine.write("/home/guest/done", "");
+  expect(await apply.done).toMatchObject({ ok: true });
 });
 
 applyTest("steps that name one lock never overlap", async (lab) => {
