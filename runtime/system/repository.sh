@@ -32,6 +32,8 @@ own_claims() { echo "repository $name $digest"; }
 
 check() {
   case $url in http://?* | https://?* | file:/?*) ;; *) fail "url does not start with http://, https:// or file:/." ;; esac
+  server=${url#*://}
+  case ${server%%/*} in *@*) fail "url has a login, which every user of the host could read. For apt, put it in /etc/apt/auth.conf.d." ;; esac
   [ "$(printf %s "$url$suite" | tr -d '!-~' | wc -c)$(printf %s "$components" | tr -d ' -~' | wc -c)" = 00 ] ||
     fail "url, suite or components has a space, a line end or a character outside ASCII."
   read_key

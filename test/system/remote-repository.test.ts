@@ -1,3 +1,4 @@
+import { TerraformVariable } from "cdktf";
 import {
   Content,
   RemoteFacts,
@@ -79,6 +80,18 @@ describe.each(["apt", "dnf"] as const)("with %s", (manager) => {
     await project.apply(program());
     expect(await files()).toBe("");
   });
+});
+
+signedTest("a url that proves to have a login is refused on the host, and written nowhere", async (lab) => {
+  const { machine, vendor, program, files, project } = await setUp(lab, "apt");
+  project.setVariables({ url: vendor.url.replace("://", "://reader:hunter2@") });
+  const output = await project.failToApply((stack) => {
+    const url = new TerraformVariable(stack, "url", { type: "string", sensitive: true }).stringValue;
+    program({ url })(stack);
+  });
+  expect(output).toContain("url has a login, which every user of the host could read");
+  expect([await files(), vendor.requests, output.includes("hunter2")]).toEqual(["", [], false]);
+  expect(await machine.sh("grep -rl hunter2 /etc/apt /home/deploy /var/lib/cdktf-provision || :")).toBe("");
 });
 
 signedTest("facts choose a repository's place and its packages", async (lab) => {
