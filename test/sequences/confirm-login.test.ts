@@ -91,6 +91,27 @@ rootTest.on({ client: "openssh" })(
   },
 );
 
+rootTest.on({ client: "openssh" })("a set that loses its last file needs a new login too", async (lab) => {
+  const machine = await ThrowawayHost.start(lab);
+  const login = (await machine.startSshd())("deploy");
+  const [path, rule] = ["/etc/sudoers.d/deploy", "deploy ALL=(ALL) NOPASSWD: ALL\n"];
+  const project = new Project(lab);
+  const program = (files: object) => (stack) =>
+    new RemoteFiles(stack, "sudoers", {
+      host: new SshHost(stack, "box", login),
+      sudo: true,
+      confirmLogin: true,
+      files,
+    });
+  await project.apply(program({ [path]: { content: Content.text(rule), mode: "0440" } }));
+  await machine.sh("printf 'Defaults !fqdn\\n@includedir /etc/sudoers.d\\n' >/etc/sudoers");
+
+  expect(await project.failToApply(program({}))).toMatch(
+    /removed \/etc\/sudoers.d\/deploy.*a new login could not use sudo, so the machine undid the change/,
+  );
+  expect(await machine.sh("runuser -u deploy -- sudo -n id -un")).toBe("root\n");
+});
+
 rootTest.on({ client: "openssh" })(
   "a login that has lost its shell is tried until the machine gives it back",
   async (lab) => {

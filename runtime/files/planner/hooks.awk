@@ -56,10 +56,10 @@ function plan_hooks(    i, id, digest, owed) {
     if (id == "validate" || id == "health" || id in hook_digest) continue
     if (id == "after" ? change_count : id in change_touches) plan_former_hook(id, "")
   }
+  if (has_changes() || hook_runs_any) line("debts", "true >\"$job/changed\"")
+  else if ("health" in hook_digest && is_owed("health")) line("debts", "true >\"$job/recheck\"")
   # The runner checks the machine's health, unless the set is being emptied.
   if (!op_count) line("debts", "rm -f \"$job/health\"")
-  else if (has_changes() || hook_runs_any) line("debts", "true >\"$job/changed\"")
-  else if ("health" in hook_digest && is_owed("health")) line("debts", "true >\"$job/recheck\"")
 }
 
 # The change that may be rolled back has edited or dropped this hook. It stays owed, so that a revert runs it.
