@@ -1,4 +1,4 @@
-// Installs what is missing: npm packages, then pinned tools into .tools. With --tests or --bench, theirs too.
+// Installs what is missing: npm packages, then pinned tools into .tools. With --tests, --soak or --bench, theirs too.
 import fs from "node:fs";
 import path from "node:path";
 import { Worker } from "node:worker_threads";

@@ -3,6 +3,7 @@ import { type ScriptName, writeScripts } from "../shell/scripts";
 import { Expression } from "../terraform/expression";
 import { attribute, call, operator } from "../terraform/functions";
 import { idFor } from "../terraform/ids";
+import { externalProviderFor } from "../terraform/providers";
 import { Repetition } from "../terraform/repetition";
 import { Block, Local } from "../terraform/resource";
 import { type Piece, type Text, text } from "../terraform/text";
@@ -44,7 +45,7 @@ export class Survey {
     // Terraform echoes whatever a condition refers to, so that is only a number.
     const count = new Local(stack, `${id}_findings`, Repetition.ONCE, () => call("length", props.findings()));
     this.block = new Block(stack, id, (name) => ({
-      terraform: { required_providers: { external: { source: "hashicorp/external" } } },
+      ...externalProviderFor(stack),
       data: { external: { [name]: { ...repetition.metaArguments, program: program.here } } },
       check: {
         [name]: {

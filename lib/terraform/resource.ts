@@ -5,7 +5,7 @@ import { Enclosure } from "./enclosure";
 import { Expression, isPlainObject, raw, valueOf } from "./expression";
 import { after, attribute } from "./functions";
 import { validlyNamed } from "./ids";
-import { ensureNullProvider } from "./null-provider";
+import { ensureNullProvider } from "./providers";
 import type { Repetition } from "./repetition";
 import { joinStack } from "./stack";
 import { Text } from "./text";

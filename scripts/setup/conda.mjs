@@ -22,6 +22,8 @@ const ENVIRONMENTS = {
     "opentofu-1.9": ["opentofu=1.9.1"],
     opentofu: ["opentofu=1.11.5"],
   }),
+  // CDK Terrain's command needs a later Node.js than the library does.
+  ...(wants("--soak") && { "node-22": ["nodejs=22.21.1"] }),
   ...(wants("--bench") && { peers: ["ansible-core=2.19.3", "rsync=3.4.4", "pip"] }),
 };
 

@@ -6,7 +6,7 @@ import { rootTest, testWith } from "../support/needs";
 import { attempt, freePort, run } from "../support/process";
 import { Project } from "../support/project";
 import { Sshd } from "../support/sshd";
-import { ROOT } from "../support/tools";
+import { NODE_22, ROOT } from "../support/tools";
 import { zinitHost } from "../support/zinit";
 
 const bin = (name: string) => join(ROOT, "node_modules/.bin", name);
@@ -67,12 +67,14 @@ testWith("npm")("the package holds the library and the host's scripts, and no te
     ]),
   );
   expect(
-    packed.files.filter((path) => !/^(dist|runtime|docs)\/|^(API.md|README.md|LICENSE|package.json)$/.test(path)),
+    packed.files.filter(
+      (path) => !/^(dist|runtime|docs)\/|^(API.md|CHANGELOG.md|README.md|LICENSE|package.json)$/.test(path),
+    ),
   ).toEqual([]);
 });
 
-/** On a throwaway host, with the stand-in for zinit as its service manager. */
-async function applyReadme(lab: Lab, app: string) {
+/** Writes the README's program, for a throwaway host with the stand-in for zinit as its service manager. */
+async function setUpReadme(lab: Lab, app: string) {
   const machine = await zinitHost(lab);
   const { address, ssh } = (await machine.startSshd())("deploy");
   const port = await freePort();
@@ -83,11 +85,37 @@ async function applyReadme(lab: Lab, app: string) {
   const [, program] = /^```ts\n([^]*?)^```/m.exec(readFileSync(join(ROOT, "README.md"), "utf8"))!;
   mkdirSync(join(app, "examples/web"));
   writeFileSync(join(app, "examples/web/main.ts"), program.replaceAll("8080", `${port}`));
+  return { page: () => machine.sh(`curl -s 127.0.0.1:${port}`) };
+}
+
+async function applyReadme(lab: Lab, app: string) {
+  const { page } = await setUpReadme(lab, app);
   const project = await new Project(lab).synthExample("web", app);
   expect((await project.apply()).output).toContain("web/pages: create /srv/www/index.html");
-  expect(await machine.sh(`curl -s 127.0.0.1:${port}`)).toBe("Hello\n");
+  expect(await page()).toBe("Hello\n");
   return project.json;
 }
+
+async function deployReadme(lab: Lab, app: string, ...[command, ...first]: string[]) {
+  const { page } = await setUpReadme(lab, app);
+  const settings = JSON.parse(readFileSync(join(ROOT, "cdktf.json"), "utf8"));
+  writeFileSync(join(app, "cdktf.json"), JSON.stringify({ ...settings, app: `${bin("tsx")} examples/web/main.ts` }));
+  const env = { ...new Project(lab).env, CI: "true", NO_COLOR: "1" };
+  // Locking the providers would ask the public registry.
+  const cli = (...args: string[]) => run(command, [...first, ...args, "--skip-provider-lock"], { cwd: app, env });
+
+  await cli("deploy", "--auto-approve");
+  expect(await page()).toBe("Hello\n");
+  edit(join(app, "examples/web/main.ts"), "Hello", "Goodbye");
+  expect(await cli("diff")).toContain("web/pages: overwrite /srv/www/index.html");
+  expect(await page()).toBe("Hello\n");
+  expect(await cli("destroy", "--auto-approve")).toContain("Destroy complete");
+}
+
+rootTest("the README's program goes through cdktf deploy, diff and destroy", async (lab) => {
+  const app = await install(lab, { dependencies: { ...PEERS, "cdktf-provision": `file:${packed.tarball}` } });
+  await deployReadme(lab, app, bin("cdktf"));
+});
 
 rootTest("from the tarball it applies, and without the AWS bindings only the AWS entry objects", async (lab) => {
   const app = await install(lab, { dependencies: { ...PEERS, "cdktf-provision": `file:${packed.tarball}` } });
@@ -169,6 +197,17 @@ rootTest.on({ engine: "opentofu" })("on CDK Terrain it synthesizes the same JSON
   expect([theirs["//"].metadata.version, ours["//"].metadata.version]).toEqual(["0.24.0", "0.21.0"]);
   expect({ ...theirs, "//": null }).toEqual({ ...ours, "//": null });
   await applyReadme(lab, app);
+});
+
+testWith(
+  "terraform",
+  "sshd",
+  "root",
+  "Debian's packages",
+  "Node.js 22",
+)("the README's program goes through cdktn deploy, diff and destroy", async (lab) => {
+  const app = await install(lab, { ...terrainManifest(), devDependencies: { "cdktn-cli": "0.24.0" } });
+  await deployReadme(lab, app, join(NODE_22!, "node"), "node_modules/.bin/cdktn");
 });
 
 testWith("npm")("a CDK Terrain stack without the alias gets an error that names it", async (lab) => {

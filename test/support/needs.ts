@@ -24,7 +24,7 @@ import { Lab } from "./lab";
 import { Project } from "./project";
 import { SHELLS } from "./shells";
 import { Sshd, type SshdOptions } from "./sshd";
-import { DEBIAN, ENGINES, GUEST, HAPROXY, isRoot, MIRROR, tool } from "./tools";
+import { DEBIAN, ENGINES, GUEST, HAPROXY, isRoot, MIRROR, NODE_22, tool } from "./tools";
 import { DEFAULT_VARIANT, type Dimension, eachValue, pairwise, type Variant } from "./variants";
 
 const SPECIAL = {
@@ -33,6 +33,7 @@ const SPECIAL = {
   root: () => isRoot && spawnSync("unshare", ["-mn", "true"]).status === 0,
   "Debian's packages": () => DEBIAN,
   HAProxy: () => HAPROXY,
+  "Node.js 22": () => NODE_22,
   "the QEMU guest": () => GUEST,
   IPv6: () =>
     Object.values(networkInterfaces())

@@ -22,6 +22,8 @@ export function tool(name: string) {
 
 const pinned = (path: string) => (existsSync(join(TOOLS, path)) ? join(TOOLS, path) : undefined);
 
+export const NODE_22 = pinned("node-22/bin");
+
 export const ENGINES = {
   terraform: tool("terraform") ?? tool("tofu"),
   "terraform-1.9": pinned("terraform-1.9/bin/terraform"),

@@ -1,5 +1,5 @@
 import { NullProvider } from "@cdktf/provider-null/lib/provider";
-import { App, DataResource, LocalBackend, TerraformStack } from "cdktf";
+import { App, DataResource, LocalBackend, TerraformProvider, TerraformStack } from "cdktf";
 import { Content, RemoteCommand, RemoteFiles, SshHost } from "cdktf-provision";
 import { applyTest, labTest, setUp } from "../support/needs";
 import { jsonOf, newStack } from "../support/synth";
@@ -17,6 +17,21 @@ test.each(["absent", "before", "after"])("there is one null provider when the us
   ["a", "b"].forEach((id) => new RemoteCommand(stack, id, { host, inline: ["true"] }));
   if (order === "after") new NullProvider(stack, "null");
   expect(jsonOf(stack).provider).toEqual({ null: [{}] });
+});
+
+test.each(["before", "after"])("an external provider that the user declares %s keeps its version", (order) => {
+  const { stack, host } = newStack({ preview: true, ssh: { client: "openssh" } });
+  const declare = () =>
+    new (class extends TerraformProvider {})(stack, "external", {
+      terraformResourceType: "external",
+      terraformProviderSource: "hashicorp/external",
+      terraformGeneratorMetadata: { providerName: "external", providerVersion: "2.3.5" },
+    });
+  if (order === "before") declare();
+  new RemoteCommand(stack, "run", { host, inline: ["true"] });
+  if (order === "after") declare();
+  const { data, terraform } = jsonOf(stack);
+  expect(["external" in data, terraform.required_providers.external.version]).toEqual([true, "2.3.5"]);
 });
 
 test("the resources' addresses, which users have in their state, do not change", () => {
