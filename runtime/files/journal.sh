@@ -216,19 +216,62 @@ restore_folder() {
   ) || stuck=yes
 }
 
-# restore_attributes FOLDER MODE OWNER chmod|chmod_files|true ./NAME...
+# restore_attributes FOLDER MODE OWNER chmod|chmod_files LIST|'' ./NAME...
+# With a LIST of their fingerprints, another user could write to the files meanwhile. What that user wrote must not pass
+# for the old owner's, nor run with the old owner's rights.
 restore_attributes() {
   [ -e "$undo/swapping" ] || return 0
   (
+    old_mode=$2 owner=$3 setter=$4 list=$5
+    [ -z "$list" ] || noted=$(cat "$undo/$list") || noted=
     enter "$1" || exit 0
-    mode=$2 owner=$3 setter=$4
-    shift 4
+    shift 5
     for name do
       shift
       [ -L "$name" ] || [ ! -f "$name" ] || set -- "$@" "$name"
     done
-    [ $# = 0 ] || { chown -h "$owner" "$@" && "$setter" "$mode" "$@"; }
+    if is_as_noted "$@"; then give_back "$@"; else give_back_singly "$@"; fi
   ) || stuck=yes
+}
+
+give_back_singly() {
+  all_given=0
+  for each do
+    if is_as_noted "$each"; then give_back "$each"; else withhold "$each"; fi || all_given=1
+  done
+  return "$all_given"
+}
+
+# The other user can write until the chown, so a special bit needs a second look.
+give_back() {
+  [ $# != 0 ] || return 0
+  chown -h "$owner" "$@" || return
+  case $old_mode in 0*) ;; *) is_as_noted "$@" || { withhold "$@"; return; } ;; esac
+  [ -z "$(find "$@" -prune ! -perm "$old_mode")" ] || "$setter" "$old_mode" "$@"
+}
+
+withhold() {
+  for name do
+    warn_of "${PWD%/}/${name#./} was changed while another user could write to it, so it does not get back its owner $owner, or any special bit of its mode $old_mode."
+  done
+  "$setter" "0${old_mode#?}" "$@"
+}
+
+is_as_noted() {
+  [ -n "$list" ] && [ $# != 0 ] || return 0
+  now=$(fingerprints "$old_mode" "$@")
+  line_end='
+'
+  [ -n "$now" ] && case $noted$line_end in *"$now$line_end"*) ;; *) false ;; esac
+}
+
+# fingerprints MODE ./NAME...
+# A tree may hold a database, so large files go by their size and time. Large is 1 MiB, or 1 GiB for a program.
+fingerprints() {
+  if [ $((0$1 & 07111)) = 0 ]; then most_kib=1024; else most_kib=1048576; fi
+  shift
+  find "$@" -prune -type f -size "+${most_kib}k" -exec stat -c '%i %s %y  %n' {} + 2>/dev/null
+  find "$@" -prune -type f ! -size "+${most_kib}k" -exec sha256sum {} + 2>/dev/null
 }
 
 unstage() { rm -rf "$@" 2>/dev/null || :; }

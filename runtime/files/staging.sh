@@ -35,6 +35,13 @@ confirm_unchanged() {
   exit 1
 }
 
+# note_contents LIST MODE ./NAME...
+note_contents() {
+  list=$work/$undo/$1
+  shift
+  printf '%s\n' "$(fingerprints "$@")" >>"$list"
+}
+
 # rewrite BACKUP DRAFT STAGED
 # By way of a copy, which has the file's ACLs and other attributes.
 rewrite() { cp -a "$1" "$3" && chmod u+w "$3" && cat "$2" >"$3"; }

@@ -26,7 +26,7 @@ function write_install(    c, action) {
 
   # Unpacked files that go before a flush of their whole disk are never written to it.
   write("staging", "folders staging copy backup_folders backup rewrite " \
-    (action_disk_count && !action_has_late ? "unpacked " : "") "flush chown chmod copy_folders copies prepared")
+    (action_disk_count && !action_has_late ? "unpacked " : "") "flush chown chmod copy_folders copies lent prepared")
   write("swap", "remove remove_folders late_folders late_staging late_copy late_flush late_chown late_chmod " \
     "confirm move emptied file_owners file_modes folder_owners folder_modes relabel swapped")
   write("journal", "restore unstage unmake remake restore_attributes restore_removed restored")
@@ -129,16 +129,38 @@ function write_adjustment(c) {
 }
 
 # In place: the file may be large, or open.
-function write_file_adjustment(c,    at, folder, setter) {
+function write_file_adjustment(c,    at, folder, setter, as_it_was) {
   at = change_place[c]
   folder = parent_of(at)
   setter = is_guarded(folder) ? "chmod_files" : "chmod"
   if (change_owner[c] != host_owner[at]) act("file_owners", "chown -h " change_owner[c], at)
   if (change_mode[c] != host_mode[at] || change_mode[c] !~ /^0/) act("file_modes", setter " " change_mode[c], at)
-  if (change_mode[c] == host_mode[at] && change_mode[c] ~ /^0/) setter = "true"
-  add("restore_attributes", "restore_attributes " word(folder) " " host_mode[at] " " host_owner[at] " " setter, word("./" name_of(at)))
+  as_it_was = word(folder) " " host_mode[at] " " host_owner[at] " " setter
+  if (is_lent(c)) write_loan(at, as_it_was)
+  else add("restore_attributes", "restore_attributes " as_it_was " ''", word("./" name_of(at)))
   if (!(disk_of(folder) in action_is_adjusted)) add("swapped", "flush_disks", word(folder))
   action_is_adjusted[disk_of(folder)] = 1
+}
+
+# Whether the change lets a user write to the file who could not before.
+function is_lent(c,    at, user, group) {
+  at = change_place[c]
+  user = user_in(change_owner[c])
+  group = substr(change_owner[c], index(change_owner[c], ":") + 1)
+  if (user != user_in(host_owner[at]) && is_stranger(user)) return 1
+  if (change_mode[c] ~ /[2367]$/ && host_mode[at] !~ /[2367]$/) return 1
+  return change_mode[c] ~ /[2367].$/ && (host_mode[at] !~ /[2367].$/ || host_owner[at] !~ ":" group "$")
+}
+
+# The contents are noted in short lists, so that an undo never searches a long one.
+function write_loan(at, as_it_was,    list) {
+  if (action_loans[as_it_was]++ % 100 == 0) {
+    action_loan_list[as_it_was] = "lent-" ++action_loan_list_count
+    add("prepared", "flush", work_set_folder "/undo/" action_loan_list[as_it_was])
+  }
+  list = action_loan_list[as_it_was]
+  add("lent", "inside " word(parent_of(at)) " note_contents " list " " host_mode[at], word("./" name_of(at)))
+  add("restore_attributes", "restore_attributes " as_it_was " " list, word("./" name_of(at)))
 }
 
 function change_folder(section, command, at) {

@@ -44,6 +44,47 @@ rootInstallerTest(
   },
 );
 
+rootInstallerTest(
+  "what the new owner has changed gets no owner or special bit back, and is named",
+  async (host, lab) => {
+    const files = { tool: 0o4755, script: 0o755, conf: 0o644, "same\nname": 0o4755, opened: 0o644, large: 0o644 };
+    const paths = Object.keys(files).map((name) => `tree/${name}`);
+    for (const [name, mode] of Object.entries(files)) {
+      chmodSync(lab.write(`tree/${name}`, name === "large" ? Buffer.alloc(2 << 20) : "old"), mode);
+    }
+    // The size and the time stay as they were, but for the large file's.
+    const meddling = `for each in tool script conf; do
+      touch -r $each was; printf new >$each; touch -r was $each; done; rm was; echo >>large; chmod 666 opened`;
+    const output = await host.fail({
+      permissions: { tree: { owner: "1234", recursive: true } },
+      afterFiles: [`mkdir once || exit 0; cd tree; /usr/bin/setpriv --reuid=1234 sh -ec '${meddling}'`],
+      healthCheck: UNHEALTHY,
+    });
+    expect(attributes(lab, ...paths)).toEqual([
+      "755 1234:0",
+      "755 1234:0",
+      "644 1234:0",
+      "4755 0:0",
+      "644 0:0",
+      "644 1234:0",
+    ]);
+    const named = output.match(/(?<=warning: tree\/)\w+(?= was changed while another user could write)/g);
+    expect(named!.sort()).toEqual(["conf", "large", "script", "tool"]);
+  },
+);
+
+rootTest("a program that was changed while all could write to it does not get its setuid back", async (lab) => {
+  const host = new Installer(lab);
+  const names = Array.from({ length: 250 }, (_, i) => `tree/${i}`);
+  names.forEach((name) => chmodSync(lab.write(name, "old"), 0o4755));
+  await host.fail({
+    permissions: { tree: { mode: "0777", recursive: true } },
+    afterFiles: ["printf new >tree/207"],
+    healthCheck: UNHEALTHY,
+  });
+  expect(attributes(lab, ...names)).toEqual(names.map((name) => (name === "tree/207" ? "755 0:0" : "4755 0:0")));
+});
+
 rootTest("permissions are previewed and watched, recover from a kill, and stay when dropped", async (lab) => {
   const host = new Installer(lab);
   lab.write("file", "");
