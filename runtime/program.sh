@@ -9,6 +9,18 @@ unset CDPATH
 exec </dev/null
 job=$1
 shift
+# The login reads what root leaves in the job folder and the records. Other users cannot get that far.
+login_umask=$(umask)
+umask 022
+
+# run_here SCRIPT ARGUMENT...
+# A launcher, for a program that has been launched itself.
+run_here() (
+  script=$1
+  shift
+  umask "$login_umask"
+  exec sh "$job/$script" "$job" "$@"
+)
 
 # Without a terminal nothing sends a hangup. The lifeline is a process that ends when the connection does.
 follow_lifeline() {
@@ -18,8 +30,12 @@ follow_lifeline() {
   done
 }
 
+# A shell that has a trap outlasts the command that it is waiting for. So whoever waits for this one, as an undo does,
+# waits for all that it has started.
+on_exit :
+
 if [ -e "$job/lifeline" ]; then
-  read -r lifeline <"$job/lifeline"
+  # On a full disk it is empty, which must not stop an undo.
+  if read -r lifeline <"$job/lifeline"; then follow_lifeline "$lifeline" & fi
   rm "$job/lifeline"
-  follow_lifeline "$lifeline" &
 fi

@@ -73,7 +73,7 @@ attempt() {
     [ "$time_limit" -ge 2 ] || time_limit=2
   fi
   [ -z "$capture" ] || true >"$capture" || exit
-  (read_commands)
+  (on_exit : && read_commands)
 }
 
 may_try_again() {
@@ -98,7 +98,10 @@ report_failure() {
 inline() {
   [ -z "$is_reading_settings" ] || return 0
   elements=$(($# - 1))
-  if [ -n "$1" ]; then script_of "$@"; else shift && printf '%s\n' "$@"; fi >"$job/script" || cannot_write
+  # In one write, so that a script that was cut short never passes for the whole.
+  [ -z "$1" ] || set -- "$1" "$(script_of "$@")"
+  shift
+  printf '%s\n' "$@" >"$job/script" || cannot_write
   execute "$job_name"
 }
 
@@ -149,10 +152,12 @@ execute() {
   [ ! -e "$expired" ] || rm "$expired"
   choose_session
   trace "starting $1"
+  umask "$login_umask"
   # shellcheck disable=SC2016 # It is for another shell.
   supervise sh -c 'inline() { :; }; script() { :; }; job_user=; . "$1"; [ -z "$job_user" ] || cd 2>/dev/null || cd /; set -f; start $2 "$3"' \
     sh "$their_commands" "$program" "$handover/script" && return
   status=$?
+  umask 022
   if [ -e "$expired" ]; then cause="was stopped after $time_limit s"; else cause="failed with exit status $status"; fi
   position=$(head -c 9 "$handover/position" | LC_ALL=C tr -cd 0-9)
   echo "$1 $cause${position:+ at element $position of $elements}" >"$job/cause"

@@ -7,7 +7,6 @@
 work=$PWD/.cdktf-provision
 process=
 job=
-elevate=
 held=
 
 # begin STEP_ID LOCK
@@ -29,18 +28,19 @@ begin() {
 }
 
 # launch NAME ARGUMENT...
-# Runs a script from the job folder. launch_as_root does so through sudo.
-launch() {
-  launched=$1
-  shift
-  trace "running $launched ${1:-}"
-  ${elevate:+"$elevate"} sh "$job/$launched" "$job" "$@"
-}
+# Runs a script from the job folder. launch_as_root does so through sudo. Neither makes a subshell, which a hangup would
+# end while the script still ran.
+launch() { launch_through command "$@"; }
 
-launch_as_root() (
-  elevate=as_root
-  launch "$@"
-)
+launch_as_root() { launch_through as_root "$@"; }
+
+launch_through() {
+  elevator=$1
+  launched=$2
+  shift 2
+  trace "running $launched ${1:-}"
+  "$elevator" sh "$job/$launched" "$job" "$@"
+}
 
 # require_work_folder ADDRESS
 # ADDRESS is the resource that makes it.

@@ -9,13 +9,12 @@ as_root() {
     "$@"
     return
   fi
-  has sudo || fail "sudo is not installed. Install it, or log in as root."
   # With sh, because sudoers may allow nothing else.
-  refusal=$(LC_ALL=C sudo_quietly sh -c : 2>&1) || explain_refusal
+  refusal=$(LC_ALL=C sudo_quietly sh -c : 2>&1) || (explain_refusal) || return
   [ -z "${step_job:-}" ] || { true >"$step_job/had-sudo"; } 2>/dev/null || :
   trace "becoming root"
   # Root's processes take no signal from ours, so they watch for themselves: see program.sh.
-  [ -z "${lifeline:-}" ] || echo "$lifeline" >"${job:?}/lifeline"
+  [ -z "${lifeline:-}" ] || { echo "$lifeline" >"${job:?}/lifeline"; } 2>/dev/null || :
   sudo_quietly "$@"
 }
 
@@ -28,6 +27,7 @@ sudo_quietly() {
 }
 
 explain_refusal() {
+  has sudo || fail "sudo is not installed. Install it, or log in as root."
   [ -z "${step_job:-}" ] || [ ! -e "$step_job/had-sudo" ] ||
     fail "$(id -un) has lost sudo during this change. Mend sudoers by another way in, and apply again. confirmLogin would have undone it. sudo said: $refusal"
   case ${sudo_password:+given}:$refusal in

@@ -78,7 +78,7 @@ export class Orphans {
     if (!removal) return text`release ${keeper} ${formerRecord} ${record}\nrelease ${keeper} ${record}\n`;
     const { sudo, name, batchSize, spec } = removal;
     const settings = [sudo, Buffer.from(name).toString("base64"), batchSize == null ? "-" : knownBatchSize(batchSize)];
-    return text`${writeLines('"$job/removal"', spec)}enrol ${keeper} ${settings.join(" ")} ${record} ${formerRecord}\n`;
+    return text`if ${writeLines('"$job/removal"', spec)}then enrol ${keeper} ${settings.join(" ")} ${record} ${formerRecord}; else false; fi\n`;
   }
 
   /** A pattern for the enrolments that a member of a sequence has had, under any owner. */

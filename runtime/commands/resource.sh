@@ -38,7 +38,7 @@ move_folders() {
 }
 
 make_folders() {
-  [ -z "$user" ] || (umask 022 && mkdir -p "$place")
+  [ -z "$user" ] || mkdir -p "$place"
   (umask 077 && mkdir -p "$record/undo" "$UNDO" "$MEMORY")
   [ -z "$user" ] || chown "$user" "$UNDO" "$MEMORY"
 }

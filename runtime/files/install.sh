@@ -64,7 +64,7 @@ set_undo() {
   # Without its manifest, the journal has been followed to its end.
   if [ -e "$undo/manifest" ]; then roll_back; else rm -rf "$undo"; fi || exit 1
   is_open=yes
-  echo "The old files are in place." >"$job/outcome"
+  leave_outcome "The old files are in place."
 }
 
 # The hooks count as paid only once the machine is known to be well.

@@ -9,8 +9,6 @@
 
 enter_set() {
   login_folder=$PWD
-  login_umask=$(umask)
-  umask 022
   work=$PWD/.cdktf-provision
   read_member
   find_record

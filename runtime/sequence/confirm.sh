@@ -36,9 +36,13 @@ make_place() {
   mv "$job" "$place/job"
 }
 
+# An empty answer is a yes, so a refusal that cannot be written is no answer.
 answer_for_this_login() {
-  { [ ! -e "$place/sudo" ] || (lifeline= && as_root sh -c :); } >"$place/answer.next" 2>&1 && true >"$place/answer.next" || :
-  mv "$place/answer.next" "$place/answer"
+  if [ ! -e "$place/sudo" ] || refusal=$(lifeline= && as_root sh -c : 2>&1); then
+    true >"$place/answer"
+  elif printf '%s\n' "$refusal" >"$place/answer.next"; then
+    mv "$place/answer.next" "$place/answer"
+  fi
 }
 
 # If another is at work, this one waits for it, and takes over if that is killed.

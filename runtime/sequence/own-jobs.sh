@@ -28,22 +28,22 @@ will_change() {
 announce_change() {
   open_member self
   true >"$open/announced"
-  [ ! -e "$job/after" ] || { cp "$job/after" "$record/owed" && flush "$record/owed" "$record"; } || return
+  [ ! -e "$job/after" ] || { ln -f "$job/after" "$record/owed" && flush "$record/owed" "$record"; } || return
   [ ! -e "$job/before" ] || { say "running beforeChange" && "$launcher" run.sh before quietly; }
 }
 
 # The code may have lost its afterChange since that came to be owed.
 pay_after_change() {
   [ -e "$record/owed" ] || return 0
-  [ -e "$job/after" ] || cp "$record/owed" "$job/after"
+  [ -e "$job/after" ] || ln "$record/owed" "$job/after" || return
   say "running afterChange"
   "$launcher" run.sh after quietly && rm "$record/owed" && flush "$record"
 }
 
 # A machine that has never passed a check is asked the new one only if afterChange waits for the answer.
 is_healthy_on_the_old() {
-  if [ -e "$record/health" ]; then cp "$record/health" "$job/health"; elif [ ! -e "$record/owed" ]; then return 0; fi
+  if [ -e "$record/health" ]; then take_old_check || return; elif [ ! -e "$record/owed" ]; then return 0; fi
   [ -e "$job/health" ] || return 0
-  true >"$job/recheck"
+  true >"$job/recheck" || return
   if check_health; then add_outcome "The machine is healthy again."; else add_outcome "Even so, $(cat "$job/cause")." && return 1; fi
 }

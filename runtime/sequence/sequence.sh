@@ -81,7 +81,7 @@ find_due() {
 prepare_member() {
   [ ! -e "$record/suspended" ] || return 0
   # shellcheck source=/dev/null
-  [ ! -e "$job/opening" ] || . "$job/opening"
+  [ ! -e "$job/opening" ] || . "$job/opening" || return
   if [ ! -e "$open/announced" ] && { [ -e "$open/self/before" ] || [ -e "$open/self/after" ]; } && will_change; then
     announce_change || return
     open_member "$member"
@@ -123,7 +123,7 @@ Fix or revert the change, and apply again."
 # heal_member has asked only those whose change was undone.
 passes_its_old_check() {
   [ -e "$record/health" ] && [ ! -e "$job/healed" ] || return 0
-  cp "$record/health" "$job/health" && true >"$job/recheck" && check_health && return
+  take_old_check && true >"$job/recheck" && check_health && return
   add_outcome "Even so, $(cat "$job/cause")."
   return 1
 }

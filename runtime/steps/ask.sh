@@ -2,7 +2,8 @@
 # shellcheck disable=SC2154 # read_member assigns them.
 # Usage: sh ask.sh SURVEY_FOLDER check|preview TAG...
 #
-# Asks some of a survey's members, a few at a time. Each one's lines go to the file "answer" in its folder.
+# Asks some of a survey's members, a few at a time. Each one's lines go to the file "answer" in its folder, if they
+# can all be written.
 
 . ./program.sh
 . ./steps/member.sh
@@ -28,7 +29,7 @@ explain_failure() {
 asked=0
 for tag do
   job=$survey/$tag
-  { ask 2>"$job/errors" || explain_failure; } >"$job/answer" &
+  { ask 2>"$job/errors" || explain_failure; } >"$job/answer.part" && mv "$job/answer.part" "$job/answer" &
   asking="${asking:-} $!"
   # shellcheck disable=SC2086 # It is a list of processes.
   [ $((asked += 1)) != $# ] && [ $((asked % 8)) != 0 ] || { wait $asking && asking=; } || :

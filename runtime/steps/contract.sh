@@ -113,10 +113,10 @@ contract_commit() {
 contract_undo() {
   [ -d "$record/undo/job" ] || { close_change && exit 1; }
   if ! revert; then
-    echo "The change could not be undone, and the next apply tries that again." >"$job/outcome"
+    leave_outcome "The change could not be undone, and the next apply tries that again."
     exit 1
   fi
-  say "The change is undone.${lasting:+ Not undone: $lasting.}" >"$job/outcome"
+  leave_outcome "The change is undone.${lasting:+ Not undone: $lasting.}"
 }
 
 # What the job that was kept with a change is asked.
@@ -147,43 +147,43 @@ open_change() {
     cp -R "$job" "$record/undo/next"
     [ ! -e "$record/changed" ] || cp "$record/changed" "$record/undo"
     (set +f && flush "$record"/undo/next/* "$record/undo/next")
+    discard "$record/undo/job"
     mv "$record/undo/next" "$record/undo/job"
     flush "$record/undo" "$record" "${record%/*}"
+  else
+    discard "$record/undo/job"
   fi
   make_folders
   [ ! -e "$job/followed" ] || write_stamp
 }
 
-close_change() {
-  discard "$record/undo/job"
-  flush "$record/undo"
-  drop_folder "$UNDO"
-  rm -rf "$record/undo"
-}
+close_change() { discard "$record/undo/job" && flush "$record/undo" && drop_folder "$UNDO" && rm -rf "$record/undo"; }
 
-# Sets $lasting to what is not undone.
+# Sets $lasting to what is not undone. It is called in conditions, so it checks each of its steps.
 revert() {
   lasting=
   if [ -d "$record/undo/job" ]; then
-    read -r kept_program _ <"$record/undo/job/member"
-    # The record may have moved since.
-    echo "$kept_program $launcher $member_lock ${record#"$work"/} ${record#"$work"/}" >"$record/undo/member"
-    flush "$record/undo/member"
-    mv -f "$record/undo/member" "$record/undo/job"
-    sh "$record/undo/job/$kept_program" "$record/undo/job" revert || return
+    read -r kept_program _ _ kept_record _ <"$record/undo/job/member" || return
+    [ "$work/$kept_record" = "$record" ] || point_kept_job_here || return
+    (umask "$login_umask" && exec sh "$record/undo/job/$kept_program" "$record/undo/job" revert) || return
     [ ! -e "$record/undo/job/not-undone" ] ||
-      lasting=$(awk 'NF && !seen[$0]++ { printf "%s%s", count++ ? "; " : "", $0 }' "$record/undo/job/not-undone")
-    if [ -e "$record/undo/changed" ]; then mv -f "$record/undo/changed" "$record"; else rm -f "$record/changed"; fi
+      lasting=$(awk 'NF && !seen[$0]++ { printf "%s%s", count++ ? "; " : "", $0 }' "$record/undo/job/not-undone") || return
+    if [ -e "$record/undo/changed" ]; then mv -f "$record/undo/changed" "$record"; else rm -f "$record/changed"; fi || return
   fi
   close_change
 }
 
-# If that fails, $UNDO stays for the next change, since it still has the oldest state.
+# For a record that has moved since the change.
+point_kept_job_here() {
+  echo "$kept_program $launcher $member_lock ${record#"$work"/} ${record#"$work"/}" >"$record/undo/member" &&
+    flush "$record/undo/member" && mv -f "$record/undo/member" "$record/undo/job"
+}
+
+# If that fails, the change stays open until another takes its place. That one inherits $UNDO, which has the oldest state.
 recover() {
   [ ! -d "$record/undo/job" ] || say "undoing an interrupted change"
   revert && { [ -z "$lasting" ] || say "not undone: $lasting"; } && return
   say "warning: it could not be undone, so this run goes on from the host as it is." >&2
-  discard "$record/undo/job"
 }
 
 # It tells the steps that follow this one that something has really changed.

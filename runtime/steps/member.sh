@@ -37,6 +37,10 @@ discard() {
   [ ! -e "$1" ] || { mv "$1" "$1.gone" && rm -rf "$1.gone"; }
 }
 
+# leave_outcome TEXT
+# The disk may be too full to leave it to the runner.
+leave_outcome() { { printf '%s\n' "$1" >"$job/outcome"; } 2>/dev/null || say "$(cat "$job/name" 2>/dev/null || echo error): $1" >&2; }
+
 # first_name RECORD
 # What is kept outside a record goes by the name that the record had before a sequence moved it.
 first_name() { cat "$1/first-name" 2>/dev/null || echo "${1##*/}"; }
@@ -53,12 +57,4 @@ is_wanted() {
   if failed_to_answer $?; then return 2; fi
   rm -f "$job/cause"
   return 1
-}
-
-# run_here SCRIPT ARGUMENT...
-# A launcher, for a program that has been launched itself.
-run_here() {
-  script=$1
-  shift
-  sh "$job/$script" "$job" "$@"
 }

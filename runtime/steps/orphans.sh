@@ -18,10 +18,9 @@ enrol() {
   release "$1" "$6" "$5"
   [ -n "${5#*/}" ] || return 0
   enrolment=$work/orphans/$1/${5#*/}
-  mkdir -p "${enrolment%/*}"
-  echo "$3" | base64 -d >"$enrolment.name"
-  echo "$4" >"$enrolment.turns"
-  { echo "$2" && cat "$job/removal"; } >"$job/enrolment"
+  mkdir -p "${enrolment%/*}" || return
+  echo "$3" | base64 -d >"$enrolment.name" && echo "$4" >"$enrolment.turns" || return
+  { echo "$2" && cat "$job/removal"; } >"$job/enrolment" || return
   flush "$job/enrolment"
   mv -f "$job/enrolment" "$enrolment"
 }
@@ -96,8 +95,8 @@ prepare_orphan() {
   [ -e "$work/sets/$orphan/manifest" ] || [ -e "$work/sets/$orphan/undo" ] || return 0
   read -r uses_sudo <"$enrolment"
   if [ "$uses_sudo" = true ]; then launcher=launch_as_root; else launcher=launch; fi
-  echo "install.sh $launcher files sets/$orphan sets/$orphan" >"$job/member"
-  sed 1d "$enrolment" >"$job/spec" && ln "$1"/*.sh "$1"/*.awk "$job"
+  echo "install.sh $launcher files sets/$orphan sets/$orphan" >"$job/member" &&
+    sed 1d "$enrolment" >"$job/spec" && ln "$1"/*.sh "$1"/*.awk "$job"
 }
 
 remove_orphan() {

@@ -114,7 +114,7 @@ check_health() {
 commit_member() {
   [ -e "$job/finished" ] || { act commit && true >"$job/finished"; } || return
   if [ -e "$job/health" ]; then
-    { ! needs_check || cp "$job/health" "$record/health"; } && rm -f "$record/unchecked"
+    { ! needs_check || ln -f "$job/health" "$record/health"; } && rm -f "$record/unchecked" || return
   elif [ -e "$record/health" ] || [ -e "$record/unchecked" ]; then
     [ ! -e "$record/unchecked" ] || say "warning: the last health check here has not passed, and the code no longer has one." >&2
     rm -f "$record/health" "$record/unchecked"
@@ -194,11 +194,11 @@ undo_member() {
     if act undo; then undone="$member $(without "$member" "$undone")"; else undid=1; fi
     [ "$undid" = 0 ] || [ ! -e "$record/undo" ] || undone=$(without "$member" "$undone")
   elif [ -e "$job/name" ] && [ -e "$job/changed" ] && [ ! -e "$job/outcome" ]; then
-    echo "It has no undo, so what it did stays." >"$job/outcome"
+    leave_outcome "It has no undo, so what it did stays."
   fi
   # What could not be undone is still to be removed, if the member now leaves the code.
   [ "$undid" = 0 ] || [ -d "$record/job" ] || [ ! -e "$job/kept" ] || keep_job job
-  if [ -e "$job/outcome" ]; then
+  if [ -s "$job/outcome" ]; then
     add_outcome "$(cat "$job/outcome")"
   elif [ -e "$job/name" ] && [ -e "$record/undo" ]; then
     add_outcome "The change could not be undone, and the next apply tries that again."
@@ -206,12 +206,14 @@ undo_member() {
   [ ! -e "$record/undo" ]
 }
 
-# The check is the one that the old state has passed: a new one may ask for what only the change gives.
+# The check that the old state has passed: a new one may ask for what only the change gives. A link needs no space.
+take_old_check() { ln -f "$record/health" "$job/health"; }
+
 heal_member() {
   rm -f "$job/cause"
   if ! act heal; then
     add_outcome "But then $(cat "$job/cause" 2>/dev/null || echo "it did not come up again")."
-  elif [ -e "$job/changed" ] && [ -e "$record/health" ] && cp "$record/health" "$job/health" && ! check_health; then
+  elif [ -e "$job/changed" ] && [ -e "$record/health" ] && ! { take_old_check && check_health; }; then
     add_outcome "Even so, $(cat "$job/cause")."
   else
     [ ! -e "$job/changed" ] || true >"$job/healed"

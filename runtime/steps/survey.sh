@@ -52,10 +52,14 @@ add_watched() {
 
 report_drift() {
   run_survey check
+  replies=
   for tag in $tags; do
     read -r stored <"$survey/$tag/stored"
-    printf '"%s": "%s",\n' "$tag" "$(report_on "$tag" "$stored" "")"
-  done | reply
+    report=$(report_on "$tag" "$stored" "")
+    replies="$replies\"$tag\": \"$report\",
+"
+  done
+  printf %s "$replies" | reply
 }
 
 report_preview() {
@@ -95,6 +99,9 @@ run_survey() {
     wait "$asking"
   }
   for each in $later; do "${each%:*}" ask.sh "$1" "${each#*:}" && note_doubt "${each#*:}"; done
+  for tag in $tags; do
+    [ -r "$survey/$tag/answer" ] || fail "an answer could not be written to $survey, or read from there. Is the disk full?"
+  done
 }
 
 # note_doubt TAG

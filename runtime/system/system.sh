@@ -4,7 +4,6 @@
 . ./steps/contract.sh
 
 PATH=$PATH:/usr/local/sbin:/usr/sbin:/sbin
-umask 022
 # Lists of names are split, and never matched against files.
 set -f
 # shellcheck source=/dev/null

@@ -1,0 +1,66 @@
+import {
+  Content,
+  RemoteCommand,
+  RemoteFiles,
+  RemoteResource,
+  RemoteSequence,
+  RemoteUser,
+  SshHost,
+} from "cdktf-provision";
+import { rootTest } from "../support/needs";
+import { until } from "../support/process";
+import { setUpSudo } from "../support/sudo";
+
+// test/promises has these faults on every path. Here they meet a real Terraform.
+
+rootTest.across("client")("Ctrl-C stops root's command before its sequence is undone", async (lab) => {
+  const { machine, as, project } = await setUpSudo(lab);
+  project.synth((stack) => {
+    const host = new RemoteSequence(stack, "all", { host: new SshHost(stack, "box", as("deploy")), sudo: true });
+    new RemoteCommand(stack, "first", { host, inline: ["true"], undo: ["echo undone >>/opt/log"] });
+    const slowToStop = "trap 'sleep 1; echo stopped >>/opt/log; exit 1' HUP";
+    new RemoteCommand(stack, "long", { host, inline: [slowToStop, "echo begun", "sleep 60", "echo ended >>/opt/log"] });
+  });
+  const apply = await project.start("apply", "-auto-approve");
+  await apply.printed(/begun/);
+  apply.signal("SIGINT");
+  expect((await apply.done).ok).toBe(false);
+  await until(async () => !(await machine.sh("ls /home/deploy/.cdktf-provision/locks")), "the undo", 30);
+  expect(machine.read("/opt/log")).toBe("stopped\nundone\n");
+});
+
+rootTest.on({ client: "openssh" })("a change that a full disk keeps from being undone stays open", async (lab) => {
+  const { machine, as, project } = await setUpSudo(lab);
+  await machine.sh("mount -t tmpfs -o size=8m,mode=700 small /root; usermod -p '*' root; printf old >/opt/value");
+  const program = (isChanged: boolean) => (stack) => {
+    const host = new RemoteSequence(stack, "all", { host: new SshHost(stack, "box", as("root")) });
+    new RemoteUser(stack, "user", { host, name: "guest", groups: isChanged ? ["sudo"] : [] });
+    new RemoteFiles(stack, "set", { host, files: { "/opt/conf": Content.text(`${isChanged}`) } });
+    if (!isChanged) return;
+    new RemoteResource(stack, "own", {
+      host,
+      check: ["grep -q new /opt/value"],
+      apply: ['cp /opt/value "$UNDO"', "printf new >/opt/value"],
+      undo: ['cp "$UNDO/value" /opt'],
+    });
+    new RemoteCommand(stack, "fill", { host, inline: ["cat /dev/zero >/root/filler"] });
+  };
+  const state = async () => [
+    (await machine.sh("id -nG guest")).trim(),
+    machine.read("/opt/conf"),
+    machine.read("/opt/value"),
+  ];
+  await project.apply(program(false));
+
+  const output = await project.failToApply(program(true));
+  expect(output).toContain("No space left on device");
+  const [groups, , value] = await state();
+  expect({
+    user: output.includes("test/user: The change is undone"),
+    own: output.includes("test/own: The change is undone"),
+  }).toEqual({ user: groups === "guest", own: value === "old" });
+
+  await machine.sh("rm /root/filler");
+  await project.apply(program(false));
+  expect(await state()).toEqual(["guest", "false", "old"]);
+});
