@@ -6,7 +6,7 @@ import { Guest } from "../support/guest";
 import { guestTest } from "../support/needs";
 import { Project } from "../support/project";
 
-// `npm run test:power-cuts` makes twenty cuts. Every fifth, from the first, comes just after an apply, and the others in one.
+// `.ci/soak power` makes twenty cuts. Every fifth, from the first, comes just after an apply, and the others in one.
 
 const CUTS = Number(process.env.CUTS ?? 2);
 const MOMENTS = [
@@ -18,7 +18,7 @@ const MOMENTS = [
   /starting afterFiles/,
 ];
 
-guestTest(
+guestTest.long(
   `${CUTS} power cuts leave every file whole, and the next apply converges`,
   async (lab) => {
     const guest = await Guest.start(lab);

@@ -199,16 +199,13 @@ rootTest.on({ engine: "opentofu" })("on CDK Terrain it synthesizes the same JSON
   await applyReadme(lab, app);
 });
 
-testWith(
-  "terraform",
-  "sshd",
-  "root",
-  "Debian's packages",
-  "Node.js 22",
-)("the README's program goes through cdktn deploy, diff and destroy", async (lab) => {
-  const app = await install(lab, { ...terrainManifest(), devDependencies: { "cdktn-cli": "0.24.0" } });
-  await deployReadme(lab, app, join(NODE_22!, "node"), "node_modules/.bin/cdktn");
-});
+testWith("terraform", "sshd", "root", "Debian's packages", "Node.js 22").soak(
+  "the README's program goes through cdktn deploy, diff and destroy",
+  async (lab) => {
+    const app = await install(lab, { ...terrainManifest(), devDependencies: { "cdktn-cli": "0.24.0" } });
+    await deployReadme(lab, app, join(NODE_22!, "node"), "node_modules/.bin/cdktn");
+  },
+);
 
 testWith("npm")("a CDK Terrain stack without the alias gets an error that names it", async (lab) => {
   const app = await install(lab, {

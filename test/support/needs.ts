@@ -4,17 +4,20 @@
 //
 // `testWith(...needs)` makes such a function: labTest, applyTest, opensshTest, rootTest, guestTest. Tags chain:
 //
-//   applyTest.quick(...)                            in `npm test`; of several variants, only the first is
-//   labTest.long(...)                               left to `npm run test:all`
+//   applyTest.quick(...)                            in `npm test`
+//   labTest.long(...)                               left to `.ci/run`
+//   applyTest.soak(...)                             left to `.ci/soak`
 //   applyTest.on({ client: "openssh" })(...)        with that value
 //   applyTest.across("client", "delivery")(...)     once for each row of a covering of all pairs of values (here 4)
 //   applyTest.onEach("client", "delivery")(...)     with each value once, paired off by the title (here 2)
 //   labTest.across("shell")(...)                    under dash and mawk, bash and gawk, and BusyBox
 //
-// Without a tag, a test is long if it needs anything in SLOW. Others are quick, as is a plain `test(...)`.
+// Without a tag, a test is for the soak if it needs the guest, and long if it needs anything in SLOW. Others are quick, as
+// is a plain `test(...)`. That goes for the first variant. The others are repeats: for the soak if they run Terraform or
+// log in, and else long.
 // The variant is `lab.client`, `lab.delivery`, `lab.shell` and `lab.engine` (variants.ts). Sshd, ThrowawayHost, Project and
 // Installer follow it; a test gives `delivery: lab.delivery` to its sets. `npx jest PATH` runs all of a file's tests, and
-// SUITE=quick or SUITE=long only those.
+// SUITE=quick, SUITE=ci or SUITE=soak only those.
 
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
@@ -42,10 +45,13 @@ const SPECIAL = {
   ...Object.fromEntries(Object.entries(ENGINES).map(([name, path]) => [name, () => path])),
 };
 
-const SLOW = ["sshd", "root", "moto_server", "the QEMU guest", "terraform", "npm"];
+const SLOW = ["sshd", "root", "moto_server", "terraform", "npm"];
+const SLOW_TO_REPEAT = ["sshd", "terraform", "a Terraform plan"];
+
+type Pace = "quick" | "long" | "soak";
 
 interface Tags {
-  isQuick: boolean;
+  pace: Pace;
   fixed: Partial<Variant>;
   rows: (title: string) => Partial<Variant>[];
 }
@@ -54,6 +60,7 @@ export interface LabTest {
   (title: string, body: (lab: Lab) => Promise<void>, timeout?: number): void;
   readonly quick: LabTest;
   readonly long: LabTest;
+  readonly soak: LabTest;
   on(values: Partial<Variant>): LabTest;
   across(...dimensions: Dimension[]): LabTest;
   onEach(...dimensions: Dimension[]): LabTest;
@@ -61,7 +68,12 @@ export interface LabTest {
 
 /** A `test` that gets a lab of its own. If something it needs is missing it says so, and under CI=true it fails. */
 export function testWith(...needs: string[]) {
-  return tagged(needs, { isQuick: !needs.some((need) => SLOW.includes(need)), fixed: {}, rows: () => [{}] });
+  const pace = needs.includes("the QEMU guest") ? "soak" : needs.some((need) => SLOW.includes(need)) ? "long" : "quick";
+  return tagged(needs, { pace, fixed: {}, rows: () => [{}] });
+}
+
+function paceOfRepeats(needs: string[], first: Pace): Pace {
+  return first === "soak" || needs.some((need) => SLOW_TO_REPEAT.includes(need)) ? "soak" : "long";
 }
 
 function tagged(needs: string[], tags: Tags): LabTest {
@@ -70,12 +82,14 @@ function tagged(needs: string[], tags: Tags): LabTest {
     tags.rows(title).forEach((row, i) => {
       const chosen = { ...row, ...tags.fixed };
       const label = Object.keys(chosen).length ? ` [${Object.values(chosen).join(", ")}]` : "";
-      const suite = tags.isQuick && i === 0 ? "" : " @long";
+      const pace = i === 0 ? tags.pace : paceOfRepeats(needs, tags.pace);
+      const suite = pace === "quick" ? "" : ` @${pace}`;
       declareOne(`${title}${label}${suite}`, needs, { ...DEFAULT_VARIANT, ...chosen }, body, timeout);
     });
   return Object.defineProperties(declare, {
-    quick: { get: () => also({ isQuick: true }) },
-    long: { get: () => also({ isQuick: false }) },
+    quick: { get: () => also({ pace: "quick" }) },
+    long: { get: () => also({ pace: "long" }) },
+    soak: { get: () => also({ pace: "soak" }) },
     on: { value: (values: Partial<Variant>) => also({ fixed: { ...tags.fixed, ...values } }) },
     across: { value: (...dimensions: Dimension[]) => also({ rows: () => pairwise(dimensions) }) },
     onEach: { value: (...dimensions: Dimension[]) => also({ rows: (title) => eachValue(dimensions, title) }) },

@@ -4,7 +4,7 @@ import { Guest } from "../support/guest";
 import { guestTest } from "../support/needs";
 import { Project } from "../support/project";
 
-guestTest(
+guestTest.long(
   "a reboot happens once, though its step is tried again; a service that dies shows its log",
   async (lab) => {
     const guest = await Guest.start(lab);

@@ -8,7 +8,7 @@ import { service } from "./scenes-0.2";
 const { fixture, isToRecord } = fixturesOf("0.2");
 const LEFT = "home/deploy/.cdktf-provision etc/app etc/systemd/system/app.service";
 
-guestTest(
+guestTest.long(
   "a service that 0.2 brought up is not restarted, until its set changes",
   async (lab) => {
     const guest = await Guest.start(lab);
