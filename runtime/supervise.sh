@@ -67,7 +67,8 @@ relay() {
   watchdog=
   signalled=
   result=1
-  trap 'signalled=yes; signal_group HUP' HUP INT PIPE TERM
+  is_hung_up=
+  trap 'signalled=yes is_hung_up=yes; signal_group HUP' HUP INT PIPE TERM
   while IFS= read -r text || { [ -n "$signalled" ] && signalled=; }; do
     # Only the first start counts: it is printed before the command runs.
     case $group:$text in
@@ -84,6 +85,7 @@ relay() {
     esac
   done
   [ -z "$watchdog" ] || stop_watchdog
+  [ -z "$is_hung_up" ] || wait_for_group
   # Such a job would die if it wrote to a pipe that nobody reads.
   trap '' HUP
   { cat <&3 >/dev/null 2>&1 3<&- & } 3<&0
@@ -107,6 +109,12 @@ signal_group() {
     detach=${run_as:-}
     detached sh -c 'kill -s "$0" -- "-$1" || kill -s "$0" "$1"' "$1" "$group"
   ) </dev/null >/dev/null 2>&1 || :
+}
+
+# What the command has started may take longer to stop than it does, and an undo comes next. A daemon may never stop.
+wait_for_group() {
+  patient_until=$(($(date +%s) + 10))
+  while kill -0 "-$group" 2>/dev/null && [ "$(date +%s)" -lt "$patient_until" ]; do sleep 0.1 2>/dev/null || sleep 1; done
 }
 
 start_watchdog() {

@@ -116,9 +116,9 @@ remove_orphan() {
 
 # The step itself holds the lock of sets.
 holding_lock() (
-  [ "$member_lock" != files ] && [ "$member_lock" != - ] || { "$@"; exit; }
+  held=
   on_exit unlock
-  lock "$work/locks/$member_lock"
+  [ "$member_lock" = files ] || [ "$member_lock" = - ] || lock "$work/locks/$member_lock"
   "$@"
 )
 
