@@ -20,6 +20,8 @@ function terraformEnvironment(lab: Lab, engine: string): NodeJS.ProcessEnv {
     TF_INPUT: "0",
     CHECKPOINT_DISABLE: "1",
     GOGC: process.env.GOGC,
+    // Each start of a provider would make keys for its own socket, which takes a third of a small apply.
+    TF_DISABLE_PLUGIN_TLS: "1",
     AWS_EC2_METADATA_DISABLED: "true",
   };
 }
