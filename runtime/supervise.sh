@@ -117,10 +117,11 @@ wait_for_group() {
   while kill -0 "-$group" 2>/dev/null && [ "$(date +%s)" -lt "$patient_until" ]; do sleep 0.1 2>/dev/null || sleep 1; done
 }
 
+# It is stopped by a signal that the relay does not trap, since a new subshell loses one of those that comes at once.
 start_watchdog() {
   (
-    trap 'kill $!; exit' TERM
     sleep "$time_limit" &
+    trap 'kill -s KILL $!; exit' USR1
     wait $!
     true >"${expired:?}"
     signal_group TERM
@@ -132,7 +133,7 @@ start_watchdog() {
 }
 
 stop_watchdog() {
-  kill "$watchdog" 2>/dev/null || :
+  { kill -s USR1 "$watchdog" && wait "$watchdog"; } 2>/dev/null || :
   [ -e "$expired" ] || return 0
   signal_group KILL
   result=124
