@@ -48,8 +48,17 @@ export class Recorder {
       const [id, ...command] = read(`${i}.words`);
       return { id, command, variables: read(`${i}.variables`).filter((each) => each.startsWith("CDKTF_")) };
     });
-    return { folder: project.folder, calls, state: project.state };
+    return { folder: project.folder, calls: inOrderOfMachines(calls, project.state), state: project.state };
   }
+}
+
+/** Terraform takes the instances of a resource in any order. */
+function inOrderOfMachines(calls: Call[], state: string) {
+  const families: string[][] = JSON.parse(state).resources.map(({ instances }) =>
+    instances.map(({ attributes }) => attributes.id),
+  );
+  const ids = new Set(calls.flatMap(({ id }) => families.find((family) => family.includes(id)) ?? id));
+  return [...ids].flatMap((id) => calls.filter((call) => call.id === id));
 }
 
 const notingCalls = (script: string) => (json) =>

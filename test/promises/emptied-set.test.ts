@@ -1,0 +1,3 @@
+import { describePath } from "./table";
+
+describePath("an emptied set");

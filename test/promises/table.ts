@@ -1,0 +1,98 @@
+// The table of promises by paths. Each path of paths.ts meets each fault of faults.ts under each login, and then a retry,
+// a fix and a revert. After each apply, all of promises.ts must hold, but for what known.ts marks.
+//
+// The soak runs it whole. The long suite takes one login for each path and fault, and a sample of the writes.
+
+import { Lab } from "../support/lab";
+import { rootTest } from "../support/needs";
+import { Recorder } from "../support/recorder";
+import { type FaultName, FAULTS } from "./faults";
+import { KNOWN } from "./known";
+import { type Login, LOGINS } from "./machine";
+import { type PathName, PATHS } from "./paths";
+import { type Outcome, PROMISES } from "./promises";
+import { Scene } from "./scene";
+
+const FOLLOW_UPS = ["retry", "fix", "revert"] as const;
+const EACH_WRITE = { first: 1, step: 1 };
+
+export function describePath(name: PathName) {
+  const row = Object.keys(PATHS).indexOf(name);
+  describe(name, () => {
+    let shared: Lab;
+    let recorder: Recorder;
+    beforeAll(() => void (recorder = new Recorder((shared = new Lab()))));
+    afterAll(() => shared.end());
+
+    for (const [column, fault] of (Object.keys(FAULTS) as FaultName[]).entries()) {
+      const known = knownIn(name, fault);
+      for (const [i, login] of (Object.keys(LOGINS) as Login[]).entries()) {
+        const sweep = async (lab: Lab, writes: typeof EACH_WRITE) => {
+          const broken = await brokenIn(await Scene.start(lab, recorder, PATHS[name], fault, login), writes);
+          expectOnly(known, broken);
+          return broken;
+        };
+        const whole = async (lab: Lab) => {
+          const broken = await sweep(lab, EACH_WRITE);
+          expect({ noLongerBroken: known.filter((cell) => !broken.has(cell)) }).toEqual({ noLongerBroken: [] });
+        };
+        const isSampled = (row + column + i) % 2 === 0;
+        if (FAULTS[fault].sweeps) {
+          const sample = { first: 1 + row, step: 11 };
+          if (isSampled)
+            rootTest(`${fault} at some writes, with ${login}`, async (lab) => void (await sweep(lab, sample)));
+          rootTest.soak(`${fault} at each write, with ${login}`, whole, 3_600_000);
+        } else {
+          (isSampled ? rootTest : rootTest.soak)(`${fault}, with ${login}`, whole);
+        }
+      }
+    }
+  });
+}
+
+const cellOf = (stage: string, promise: string) => `${stage}: ${promise}`;
+
+function knownIn(name: PathName, fault: FaultName) {
+  return KNOWN.filter(({ path, faults }) => path === name && faults.includes(fault)).flatMap(({ stages, promises }) =>
+    stages.flatMap((stage) => promises.map((promise) => cellOf(stage, promise))),
+  );
+}
+
+/** The cells that fail, each with its first evidence. A sample takes the follow-ups by turns. */
+async function brokenIn(scene: Scene, { first, step }: typeof EACH_WRITE) {
+  const broken = new Map<string, string>();
+  let strikes = 0;
+  for (let write = first; FAULTS[scene.fault].sweeps || !strikes; write += step) {
+    const struck = await scene.strike(write);
+    if (!struck) break;
+    const outcomes = [struck.outcome];
+    for (const stage of step === 1 ? FOLLOW_UPS : [FOLLOW_UPS[strikes % FOLLOW_UPS.length]]) {
+      outcomes.push(await scene.follow(stage));
+    }
+    strikes++;
+    for (const outcome of outcomes) {
+      for (const [promise, isKept] of Object.entries(PROMISES)) {
+        const cell = cellOf(outcome.stage, promise);
+        if (promise in scene.path.cannotApply || broken.has(cell) || isKept(outcome)) continue;
+        broken.set(cell, `at write ${write}, ${struck.place}\n${evidenceOf(struck.outcome, outcome)}`);
+      }
+    }
+  }
+  expect(strikes).toBeGreaterThan(0);
+  return broken;
+}
+
+function evidenceOf(...outcomes: Outcome[]) {
+  return [...new Set(outcomes)]
+    .map(
+      ({ stage, ok, output, machines }) =>
+        `--- ${stage}, ${ok ? "green" : "red"}\n${output}${JSON.stringify(machines)}`,
+    )
+    .join("\n");
+}
+
+function expectOnly(known: string[], broken: Map<string, string>) {
+  const news = [...broken].filter(([cell]) => !known.includes(cell));
+  const report = news.map(([cell, evidence]) => `Broken after the ${cell}\n${evidence}`).join("\n\n");
+  if (report) throw new Error(report);
+}
