@@ -1,10 +1,11 @@
-import { copyFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { fixturesOf } from "./fixtures";
 import type { Lab } from "./lab";
 import { Project } from "./project";
 import { ThrowawayHost } from "./throwaway-host";
 
-async function newScene(lab: Lab) {
+export async function newScene(lab: Lab) {
   const machine = await ThrowawayHost.start(lab);
   return { machine, login: (await machine.startSshd())("deploy"), project: new Project(lab) };
 }
@@ -35,4 +36,33 @@ export async function recordedHost(
   );
   copyFileSync(fixture(`${name}.json`), scene.project.synth(() => undefined).stateFile);
   return scene;
+}
+
+/** A host of either sort, as far as a recording needs it. */
+interface Recordable {
+  sh(script: string): Promise<string>;
+}
+
+/**
+ * Gives a host the paths that `record` left on another under release 0.3, with their owners, and a project its state. The
+ * paths are relative to the root, and may be patterns.
+ */
+export async function restoreRecorded(
+  { machine, project }: { machine: Recordable; project: Project },
+  name: string,
+  paths: string,
+  record: () => Promise<{ machine: Recordable; project: Project }>,
+) {
+  const { fixture, isToRecord } = fixturesOf("0.3");
+  if (isToRecord(`${name}.json`)) {
+    const recorded = await record();
+    writeFileSync(fixture(`${name}.tar.gz`), await recorded.machine.sh(`cd /; tar -cz ${paths} | base64`), "base64");
+    writeFileSync(fixture(`${name}.json`), recorded.project.state.replaceAll(dirname(recorded.project.outdir), "/lab"));
+  }
+  // In pieces, since a command can hold only so much.
+  for (const piece of readFileSync(fixture(`${name}.tar.gz`), "base64").match(/.{1,90000}/g)!) {
+    await machine.sh(`echo ${piece} >>/run/recorded`);
+  }
+  await machine.sh("base64 -d /run/recorded | tar -C / -xz");
+  copyFileSync(fixture(`${name}.json`), project.synth(() => undefined).stateFile);
 }
