@@ -32,6 +32,7 @@ follow_lifeline() {
 
 # A shell that has a trap outlasts the command that it is waiting for. So whoever waits for this one, as an undo does,
 # waits for all that it has started.
+# shellcheck disable=SC2218 # ShellCheck goes by the last script that includes common.sh.
 on_exit :
 
 if [ -e "$job/lifeline" ]; then

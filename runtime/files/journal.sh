@@ -221,17 +221,19 @@ restore_folder() {
 # for the old owner's, nor run with the old owner's rights.
 restore_attributes() {
   [ -e "$undo/swapping" ] || return 0
-  (
-    old_mode=$2 owner=$3 setter=$4 list=$5
-    [ -z "$list" ] || noted=$(cat "$undo/$list") || noted=
-    enter "$1" || exit 0
-    shift 5
-    for name do
-      shift
-      [ -L "$name" ] || [ ! -f "$name" ] || set -- "$@" "$name"
-    done
-    if is_as_noted "$@"; then give_back "$@"; else give_back_singly "$@"; fi
-  ) || stuck=yes
+  (put_back_attributes "$@") || stuck=yes
+}
+
+put_back_attributes() {
+  old_mode=$2 owner=$3 setter=$4 list=$5
+  [ -z "$list" ] || noted=$(cat "$undo/$list") || noted=
+  enter "$1" || exit 0
+  shift 5
+  for name do
+    shift
+    [ -L "$name" ] || [ ! -f "$name" ] || set -- "$@" "$name"
+  done
+  if is_as_noted "$@"; then give_back "$@"; else give_back_singly "$@"; fi
 }
 
 give_back_singly() {
