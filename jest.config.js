@@ -7,7 +7,11 @@ process.env.GOGC = "400";
 module.exports = {
   roots: ["<rootDir>/test"],
   transform: { "\\.ts$": ["@swc/jest", { jsc: { target: "es2022" } }] },
-  moduleNameMapper: { "^cdktf-provision$": "<rootDir>/lib", "^cdktf-provision/(aws|grid)$": "<rootDir>/lib/$1" },
+  moduleNameMapper: {
+    "^cdktf-provision$": "<rootDir>/lib",
+    "^cdktf-provision/(aws|grid)$": "<rootDir>/lib/$1",
+    "^archiver$": "<rootDir>/test/support/no-archiver.cjs",
+  },
   setupFiles: ["<rootDir>/test/support/quiet.ts"],
   testEnvironment: "<rootDir>/test/support/suites.cjs",
   reporters: ["default", "<rootDir>/test/support/some-test-ran.cjs"],

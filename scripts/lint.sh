@@ -7,7 +7,7 @@ PATH=$PWD/node_modules/.bin:$PWD/.tools/shellcheck/bin:$PATH
 {
   prettier --check .
   (cd runtime && shellcheck --external-sources --check-sourced ./*.sh ./*/*.sh)
-  shellcheck scripts/*.sh scripts/setup/*.sh .ci/run
+  shellcheck scripts/*.sh scripts/setup/*.sh .ci/*
 } &
 beside=$!
 

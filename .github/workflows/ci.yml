@@ -4,6 +4,8 @@ on:
   push:
     branches: [main]
   pull_request:
+  schedule:
+    - cron: "17 2 * * *"
 
 permissions:
   contents: read
@@ -11,7 +13,14 @@ permissions:
 jobs:
   ci:
     runs-on: ubuntu-latest
-    timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix:
+        # At night, each part of the soak has a job of its own.
+        command: >-
+          ${{ fromJSON(github.event_name == 'schedule'
+          && '["soak scenes", "soak promises", "soak walks", "soak cuts", "soak power"]' || '["run"]') }}
+    timeout-minutes: ${{ matrix.command == 'run' && 60 || 300 }}
     # The throwaway hosts need root, mount namespaces and Debian's packages.
     container:
       image: node:20-bookworm
@@ -23,4 +32,4 @@ jobs:
           micromamba-binary-path: /usr/local/bin/micromamba
           init-shell: none
       - run: git config --global --add safe.directory "$PWD"
-      - run: .ci/run
+      - run: .ci/${{ matrix.command }}

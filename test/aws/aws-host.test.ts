@@ -14,7 +14,7 @@ import { ROOT } from "../support/tools";
 const awsTest = testWith(...AWS_NEEDS);
 const machine = { ami: AMI, instanceType: "t3.micro" };
 
-awsTest.quick("adopting moves nothing, and meta-arguments and user data decide what is replaced", async (lab) => {
+awsTest("adopting moves nothing, and meta-arguments and user data decide what is replaced", async (lab) => {
   const moto = await Moto.start(lab);
   const [box] = await moto.sshds(1);
   const project = moto.project();
@@ -63,7 +63,7 @@ awsTest.quick("adopting moves nothing, and meta-arguments and user data decide w
   expect(plan).toContain('+/- resource "aws_instance" "triggered"');
 });
 
-awsTest(
+awsTest.soak(
   "an empty address names its cause, user data from tokens is checked, and an Elastic IP is waited for",
   async (lab) => {
     const moto = await Moto.start(lab);

@@ -12,7 +12,7 @@ function tokenFiller(stack) {
   return (sample: string) => sample.replaceAll(TOKEN, () => token);
 }
 
-applyTest.quick.onEach(
+applyTest.onEach(
   "engine",
   "delivery",
   "shell",

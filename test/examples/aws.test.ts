@@ -4,7 +4,7 @@ import { testWith } from "../support/needs";
 
 const awsTest = testWith(...AWS_NEEDS);
 
-awsTest("aws-instances makes one, three and one for each entry, in the chosen region", async (lab) => {
+awsTest.soak("aws-instances makes one, three and one for each entry, in the chosen region", async (lab) => {
   const project = await (await Moto.start(lab)).project().synthExample("aws-instances");
   await project.apply();
   const instances = JSON.parse(project.state).resources.flatMap((resource) =>
@@ -39,7 +39,7 @@ awsTest("aws-files sends a file for each name, by cloud-init and over SSH", asyn
   );
 });
 
-testWith(...AWS_NEEDS, "consul")("aws-consul forms a cluster of three that elects a leader", async (lab) => {
+testWith(...AWS_NEEDS, "consul").soak("aws-consul forms a cluster of three that elects a leader", async (lab) => {
   const moto = await Moto.start(lab);
   const boxes = await moto.sshds(3);
   lab.atEnd(() =>
@@ -55,7 +55,7 @@ testWith(...AWS_NEEDS, "consul")("aws-consul forms a cluster of three that elect
   expect([...project.outputs.addresses].sort()).toEqual(boxes.map((box) => box.address));
 });
 
-awsTest("aws-agents gives each agent its own entry, and keeps the token out of state and output", async (lab) => {
+awsTest.soak("aws-agents gives each agent its own entry, and keeps the token out of state and output", async (lab) => {
   const moto = await Moto.start(lab);
   const boxes = await moto.sshds(2);
   const variables = { agent_ips: ["192.0.2.10", "192.0.2.11"], token: "s3cret-token" };

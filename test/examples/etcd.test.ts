@@ -14,9 +14,9 @@ function killIfRunning(pid: number) {
   }
 }
 
-testWith("terraform", "sshd", "etcd").on({ client: "openssh" })(
-  "a real etcd cluster keeps its quorum through good and bad changes",
-  async (lab) => {
+testWith("terraform", "sshd", "etcd")
+  .on({ client: "openssh" })
+  .soak("a real etcd cluster keeps its quorum through good and bad changes", async (lab) => {
     const boxes = await startFleet(lab, 4, { path: [dirname(tool("etcd")!)] });
     lab.atEnd(() =>
       boxes.filter((box) => box.has("etcd/pid")).forEach((box) => killIfRunning(Number(box.read("etcd/pid")))),
@@ -76,5 +76,4 @@ testWith("terraform", "sshd", "etcd").on({ client: "openssh" })(
     );
     // A gap is an election, after the leader has restarted.
     expect([seen.mostDown, seen.writes > 50, seen.longestGap < 8000]).toEqual([1, true, true]);
-  },
-);
+  });

@@ -37,7 +37,7 @@ for (const name of ["grid-hello", "grid-hello-provisioner"]) {
   });
 }
 
-ipv6Test.quick("grid-fleet gives each machine its node, a secret seed and its own file", async (lab) => {
+ipv6Test("grid-fleet gives each machine its node, a secret seed and its own file", async (lab) => {
   const { machine, project } = await gridMachine(lab, { alpha: 11, beta: 12, gamma: 12 });
   const { output } = await (await project.synthExample("grid-fleet")).apply();
   const [network] = inputsOf(project, "grid_network_net");

@@ -4,46 +4,43 @@ import { DataResource, Fn, TerraformIterator, TerraformVariable } from "cdktf";
 import { Content, Delivery, RemoteCommand, RemoteFiles, SshHost } from "cdktf-provision";
 import { applyTest, opensshTest, setUp } from "../support/needs";
 
-applyTest.quick.onEach("client")(
-  "switching deliveries, either way, changes no file and runs no command",
-  async (lab) => {
-    const { box, project } = await setUp(lab);
-    lab.write("site/small", "small");
-    lab.write("site/large", randomBytes(1_100_000));
-    const build =
-      (delivery: Delivery, more = {}) =>
-      (stack) => {
-        const host = new SshHost(stack, "box", box.props);
-        const name = TerraformIterator.fromList(new TerraformVariable(stack, "names", { default: ["a"] }).listValue);
-        const files = new RemoteFiles(stack, "set", {
-          host,
-          delivery,
-          files: { [box.path("plain")]: { content: Content.text("x"), onChange: ["echo changed >>log"] }, ...more },
-          directories: { [box.path("site")]: { source: lab.path("site") } },
-          validate: ["echo validate >>log"],
-          afterFiles: ["echo after >>log"],
-        }).addEach("each", name, { path: box.path(`each-${name.key}`), content: Content.text(name.key) });
-        new RemoteCommand(stack, "command", {
-          host,
-          inline: ["echo command >>log"],
-          triggers: { files: files.digest },
-        });
-      };
-    const stamps = () =>
-      ["plain", "site/small", "site/large", "each-a"].map(
-        (name) => `${statSync(box.path(name), { bigint: true }).ctimeNs}`,
-      );
-    await project.apply(build(Delivery.PER_FILE, { [box.path("dropped")]: Content.text("x") }));
-    await project.apply(build(Delivery.BUNDLE));
-    expect(box.has("dropped")).toBe(false);
-    const before = stamps();
-    box.takeLog();
-    for (const delivery of [Delivery.PER_FILE, Delivery.BUNDLE]) {
-      await project.apply(build(delivery));
-      expect([stamps(), box.takeLog()]).toEqual([before, []]);
-    }
-  },
-);
+applyTest.onEach("client")("switching deliveries, either way, changes no file and runs no command", async (lab) => {
+  const { box, project } = await setUp(lab);
+  lab.write("site/small", "small");
+  lab.write("site/large", randomBytes(1_100_000));
+  const build =
+    (delivery: Delivery, more = {}) =>
+    (stack) => {
+      const host = new SshHost(stack, "box", box.props);
+      const name = TerraformIterator.fromList(new TerraformVariable(stack, "names", { default: ["a"] }).listValue);
+      const files = new RemoteFiles(stack, "set", {
+        host,
+        delivery,
+        files: { [box.path("plain")]: { content: Content.text("x"), onChange: ["echo changed >>log"] }, ...more },
+        directories: { [box.path("site")]: { source: lab.path("site") } },
+        validate: ["echo validate >>log"],
+        afterFiles: ["echo after >>log"],
+      }).addEach("each", name, { path: box.path(`each-${name.key}`), content: Content.text(name.key) });
+      new RemoteCommand(stack, "command", {
+        host,
+        inline: ["echo command >>log"],
+        triggers: { files: files.digest },
+      });
+    };
+  const stamps = () =>
+    ["plain", "site/small", "site/large", "each-a"].map(
+      (name) => `${statSync(box.path(name), { bigint: true }).ctimeNs}`,
+    );
+  await project.apply(build(Delivery.PER_FILE, { [box.path("dropped")]: Content.text("x") }));
+  await project.apply(build(Delivery.BUNDLE));
+  expect(box.has("dropped")).toBe(false);
+  const before = stamps();
+  box.takeLog();
+  for (const delivery of [Delivery.PER_FILE, Delivery.BUNDLE]) {
+    await project.apply(build(delivery));
+    expect([stamps(), box.takeLog()]).toEqual([before, []]);
+  }
+});
 
 applyTest.onEach("client")("a large file is not sent again when only a small one changed", async (lab) => {
   const { box, project } = await setUp(lab);

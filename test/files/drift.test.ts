@@ -21,7 +21,7 @@ const build =
     });
   };
 
-driftTest.quick.onEach(
+driftTest.onEach(
   "engine",
   "delivery",
   "shell",

@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { applyTest, setUp } from "../support/needs";
 import { textSet, watched } from "../support/sets";
 
-applyTest.quick.onEach(
+applyTest.onEach(
   "shell",
   "client",
   "delivery",

@@ -6,7 +6,7 @@ import { until } from "../support/process";
 import { Project } from "../support/project";
 import { ThrowawayHost } from "../support/throwaway-host";
 
-applyTest.quick.onEach("client", "delivery")("the installer is killed between renames", async (lab) => {
+applyTest.onEach("client", "delivery")("the installer is killed between renames", async (lab) => {
   // Once the files of one folder are in place, this mv kills the installer that called it, and perhaps the runner above that.
   const runner = `$(test ! -e ${lab.path("both")} || cut -d ' ' -f 4 /proc/$PPID/stat)`;
   lab.write(

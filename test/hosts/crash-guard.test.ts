@@ -77,7 +77,7 @@ applyTest.onEach("client")("SIGKILL while waiting for a new machine", async (lab
   expect(scene.box.takeLog()).toEqual(["first"]);
 });
 
-applyTest.quick.onEach("client")("a retry in the same second as the kill is repaired too", async (lab) => {
+applyTest.onEach("client")("a retry in the same second as the kill is repaired too", async (lab) => {
   const scene = await Scene.start(lab, Delivery.BUNDLE);
   // Stops the clock, wherever a resource records it.
   scene.project.rewrite = ({ resource, ...json }) => ({

@@ -3,7 +3,7 @@ import { RemoteCommand } from "cdktf-provision";
 import { applyTest, setUp } from "../support/needs";
 import { textSet, watched } from "../support/sets";
 
-applyTest.quick.onEach("client", "delivery")(
+applyTest.onEach("client", "delivery")(
   "a new key changes nothing, and a new machine at the old address gets everything",
   async (lab) => {
     const { box, project } = await setUp(lab);

@@ -66,7 +66,7 @@ opensshTest.onEach("engine")(
   },
 );
 
-opensshTest.quick(
+opensshTest(
   "a kill during a turn leaves the rest untouched, and the next apply starts with that machine",
   async (lab) => {
     const { boxes, takeLog, hostIn, project } = await fleetOf(lab, 3);
@@ -95,7 +95,7 @@ opensshTest.quick(
   },
 );
 
-opensshTest("30 machines go four at a time, with one login each", async (lab) => {
+opensshTest.soak("30 machines go four at a time, with one login each", async (lab) => {
   const { boxes, takeLog, hostIn, project } = await fleetOf(lab, 30);
   const build = (version: number) => (stack) => {
     const { host, begin, end } = hostIn(stack);

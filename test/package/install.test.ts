@@ -173,11 +173,11 @@ async function gitUrl(lab: Lab) {
   return `git+file://${checkout}`;
 }
 
-rootTest.on({ engine: "opentofu" })("from a git URL it builds itself and applies", async (lab) => {
+rootTest.on({ engine: "opentofu" }).soak("from a git URL it builds itself and applies", async (lab) => {
   await applyReadme(lab, await install(lab, { dependencies: { ...PEERS, "cdktf-provision": await gitUrl(lab) } }));
 });
 
-rootTest("from a git URL it applies on CDK Terrain too", async (lab) => {
+rootTest.soak("from a git URL it applies on CDK Terrain too", async (lab) => {
   const json = await applyReadme(lab, await install(lab, terrainManifest(await gitUrl(lab))));
   expect(json["//"].metadata.version).toBe("0.24.0");
 });
@@ -253,7 +253,7 @@ testWith(
   expect([box.has("hello"), box.has("hello.pid")]).toEqual([false, false]);
 });
 
-testWith("npm")("the AWS entry takes CDK Terrain's bindings under the manual's alias", async (lab) => {
+testWith("npm").soak("the AWS entry takes CDK Terrain's bindings under the manual's alias", async (lab) => {
   const manifest = terrainManifest();
   const [, alias] = /"@cdktf\/provider-aws": "([^"]+)"/.exec(readFileSync(join(ROOT, "docs/engines.md"), "utf8"))!;
   for (const list of [manifest.dependencies, manifest.overrides]) list["@cdktf/provider-aws"] = alias;

@@ -15,7 +15,7 @@ import { guestTest } from "../support/needs";
 import { until } from "../support/process";
 import { Project } from "../support/project";
 
-// `npm run test:power-cuts` adds twenty power cuts, and a reboot under confirmLogin. The long suite has one, in lock-outs.
+// `.ci/soak power` adds twenty power cuts, and a reboot under confirmLogin.
 const CUTS = Number(process.env.CUTS ?? 0);
 
 guestTest(

@@ -1,10 +1,29 @@
 import { readFileSync } from "node:fs";
-import { Content, RemoteCommand, RemoteReboot, RemoteService, SshHost } from "cdktf-provision";
+import { Content, RemoteCommand, RemoteReboot, RemoteSequence, RemoteService, SshHost } from "cdktf-provision";
 import { Guest } from "../support/guest";
 import { guestTest } from "../support/needs";
 import { Project } from "../support/project";
 
 guestTest.long(
+  "what follows a reboot runs once the machine is back",
+  async (lab) => {
+    const guest = await Guest.start(lab);
+    const bootId = () => guest.sh("cat /proc/sys/kernel/random/boot_id");
+    const first = await bootId();
+    const { output } = await new Project(lab).apply((stack) => {
+      const host = new RemoteSequence(stack, "all", { host: new SshHost(stack, "box", guest.props), sudo: true });
+      new RemoteCommand(stack, "before", { host, inline: ["cat /proc/sys/kernel/random/boot_id >>/etc/seen"] });
+      new RemoteReboot(stack, "reboot", { host });
+      new RemoteCommand(stack, "after", { host, inline: ["cat /proc/sys/kernel/random/boot_id >>/etc/seen"] });
+    });
+    const second = await bootId();
+    expect(output).toContain("the machine is back");
+    expect([first === second, await guest.sh("cat /etc/seen")]).toEqual([false, first + second]);
+  },
+  900_000,
+);
+
+guestTest(
   "a reboot happens once, though its step is tried again; a service that dies shows its log",
   async (lab) => {
     const guest = await Guest.start(lab);

@@ -2,7 +2,7 @@ import { DataResource } from "cdktf";
 import { Content, Provisioner, RemoteCommand, RemoteFiles, SshHost } from "cdktf-provision";
 import { applyTest, setUp } from "../support/needs";
 
-applyTest.quick("dependsOn, node.addDependency and a set's digest all order steps, in both directions", async (lab) => {
+applyTest("dependsOn, node.addDependency and a set's digest all order steps, in both directions", async (lab) => {
   const { box, project } = await setUp(lab);
   const slowly = (word: string) => `sleep 0.3; echo ${word} >>${box.path("log")}`;
   const quickly = (word: string) => `echo ${word} >>${box.path("log")}`;

@@ -4,7 +4,7 @@ import { recordedHost, type RecordedScene } from "../support/recorded-host";
 import { watchedSets } from "./scenes-0.2";
 
 const needs = ["terraform", "sshd", "root", "Debian's packages", "the external provider"];
-const driftTest = testWith(...needs).quick.on({ client: SshClient.OPENSSH });
+const driftTest = testWith(...needs).on({ client: SshClient.OPENSSH });
 
 async function install({ machine, login, project }: RecordedScene) {
   await machine.sh("su deploy -c 'echo theirs >~/hosts'");

@@ -21,16 +21,13 @@ for (const [next, version, client] of [
   ["reverted", 1, SshClient.BUILT_IN],
   ["finished", 2, SshClient.OPENSSH],
 ] as const) {
-  rootTest.quick.on({ client })(
-    `a change that was killed in 0.2's health check is undone, then ${next}`,
-    async (lab) => {
-      const { machine, login, project } = await recordedHost(lab, "killed-in-health-check", killInHealthCheck);
-      expect(await machine.sh(found)).toBe(filesOf(2));
+  rootTest.on({ client })(`a change that was killed in 0.2's health check is undone, then ${next}`, async (lab) => {
+    const { machine, login, project } = await recordedHost(lab, "killed-in-health-check", killInHealthCheck);
+    expect(await machine.sh(found)).toBe(filesOf(2));
 
-      expect((await project.apply(checkedSet(login, version))).output).toContain("undoing an interrupted run");
-      expect(await machine.sh(found)).toBe(filesOf(version));
-      expect(machine.read("/home/deploy/log")).toBe(`changed to ${version}\nhealthy\n`);
-      expect(await project.plan()).toContain("No changes");
-    },
-  );
+    expect((await project.apply(checkedSet(login, version))).output).toContain("undoing an interrupted run");
+    expect(await machine.sh(found)).toBe(filesOf(version));
+    expect(machine.read("/home/deploy/log")).toBe(`changed to ${version}\nhealthy\n`);
+    expect(await project.plan()).toContain("No changes");
+  });
 }

@@ -12,11 +12,11 @@ async function breakFirstMachine({ machine, login, project }: RecordedScene) {
   expect(await project.failToApply(rollingFleet(login, 2))).toContain("failed: 0 waiting, and untouched: 1");
 }
 
-for (const [title, version, test] of [
-  ["the turns that 0.2 left broken and waiting are taken, with the jobs that it left", 2, fleetTest.quick],
-  ["a later change runs in place of the turns that 0.2 left broken and waiting", 3, fleetTest],
+for (const [title, version] of [
+  ["the turns that 0.2 left broken and waiting are taken, with the jobs that it left", 2],
+  ["a later change runs in place of the turns that 0.2 left broken and waiting", 3],
 ] as const) {
-  test(title, async (lab) => {
+  fleetTest(title, async (lab) => {
     const { machine, login, project } = await recordedHost(lab, "turns", breakFirstMachine);
     await machine.sh("install -m 666 /dev/null /tmp/log");
     const holders = (name: string) =>

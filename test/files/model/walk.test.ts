@@ -5,7 +5,7 @@ import { PURGED, SHARED_WITH_PEOPLE, World } from "./world";
 
 // A seeded walk over three sets and two logins, against a model of the host. STEPS and SEED give other walks.
 
-const COUNT = Number(process.env.STEPS ?? 28);
+const COUNT = Number(process.env.STEPS ?? 8);
 const SEED = Number(process.env.SEED ?? 1);
 const PATHS = [PURGED, SHARED_WITH_PEOPLE].flatMap((root) =>
   ["a", "d", "d/b", "d/e/a"].map((name) => `${root}/${name}`),
@@ -14,7 +14,7 @@ const PATHS = [PURGED, SHARED_WITH_PEOPLE].flatMap((root) =>
 function walk() {
   const sample = <T>(arbitrary: fc.Arbitrary<T>) => fc.sample(fc.noBias(arbitrary), { seed: SEED, numRuns: COUNT });
   const names = Object.keys(STEPS);
-  // In shuffled rounds, so that a short walk has every kind of step too.
+  // In shuffled rounds, so that no kind of step is left out for long.
   const order = sample(fc.shuffledSubarray(names, { minLength: names.length })).flat();
   const choice = { path: fc.constantFrom(...PATHS), set: fc.nat(2), kind: fc.constantFrom("file", "link", "block") };
   return sample(fc.record(choice)).map((each, i) => ({ step: order[i], ...each, text: `v${i}` }));

@@ -45,7 +45,7 @@ function otherDisk(host: Installer, lab) {
   return () => Object.fromEntries(names.filter((name) => host.has(name)).map((name) => [name, host.read(name)]));
 }
 
-testWith("root").quick("hundreds of files on another file system come back, replaced or purged", async (lab) => {
+testWith("root")("hundreds of files on another file system come back, replaced or purged", async (lab) => {
   const host = new Installer(lab);
   const onDisk = otherDisk(host, lab);
   const { ino } = statSync(lab.path("disk/0"));

@@ -104,7 +104,7 @@ labTest("no edit takes away a line or a setting that another state's set keeps",
   expect(host.read("conf")).toBe("kept\n[server]\nport=80\n[client]\nport=81\n");
 });
 
-labTest("a file of 40 MB is edited by processes that may each have 30 MB", async (lab) => {
+labTest.long("a file of 40 MB is edited by processes that may each have 30 MB", async (lab) => {
   const host = new Installer(lab);
   const filler = `${"filler ".repeat(14)}\n`.repeat(400_000);
   lab.write("large", `${filler}old\n`);

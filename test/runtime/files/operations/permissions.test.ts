@@ -73,7 +73,7 @@ rootInstallerTest(
   },
 );
 
-rootTest("a program that was changed while all could write to it does not get its setuid back", async (lab) => {
+rootTest.long("a program that was changed while all could write to it does not get its setuid back", async (lab) => {
   const host = new Installer(lab);
   const names = Array.from({ length: 250 }, (_, i) => `tree/${i}`);
   names.forEach((name) => chmodSync(lab.write(name, "old"), 0o4755));
