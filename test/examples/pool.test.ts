@@ -46,8 +46,9 @@ testWith("terraform", "sshd", "nginx", "curl", "HAProxy")
         const answers: string[] = [];
         let isDone = false;
         const client = (async () => {
-          for (let after = 0; after < 6; after += Number(isDone))
+          for (let after = 0; after < 6; after += Number(isDone)) {
             answers.push(await request().finally(() => pause(20)));
+          }
         })();
         await work().finally(() => (isDone = true));
         await client;

@@ -130,7 +130,12 @@ export const PATHS = {
 
   "a member": {
     machines: ONE,
-    program: (stack, version) => members(sequence(box(stack)), version),
+    program(stack, version) {
+      const host = sequence(box(stack));
+      // An undo that fails is tried again only if another comes after it.
+      new RemoteCommand(stack, "first", { host, inline: [`changing ${version}`], undo: ["changing back"] });
+      members(host, version);
+    },
     contents: ofMembers,
     cannotApply: { ...NO_FLEET, ...NO_DATA },
   },

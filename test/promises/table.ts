@@ -39,8 +39,9 @@ export function describePath(name: PathName) {
         const isSampled = (row + column + i) % 2 === 0;
         if (FAULTS[fault].sweeps) {
           const sample = { first: 1 + row, step: 11 };
-          if (isSampled)
+          if (isSampled) {
             rootTest(`${fault} at some writes, with ${login}`, async (lab) => void (await sweep(lab, sample)));
+          }
           rootTest.soak(`${fault} at each write, with ${login}`, whole, 3_600_000);
         } else {
           (isSampled ? rootTest : rootTest.soak)(`${fault}, with ${login}`, whole);
