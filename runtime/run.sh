@@ -83,13 +83,13 @@ may_try_again() {
   else
     [ "$attempts" -le "$job_retries" ] || return 1
     pause=$((attempts > 5 ? 30 : 1 << (attempts - 1)))
-    say "$(cat "$job/cause"). Trying again in $pause s."
+    say "$(cat "$job/cause" 2>/dev/null || echo "it has failed"). Trying again in $pause s."
     sleep "$pause"
   fi
 }
 
 report_failure() {
-  [ -n "$is_quiet" ] || say "error: $(cat "$job/cause")." >&2
+  [ -n "$is_quiet" ] || [ ! -s "$job/cause" ] || say "error: $(cat "$job/cause")." >&2
   exit "$status"
 }
 

@@ -65,8 +65,15 @@ write_receipt() { true >"$receipt"; }
 
 # $whereabouts is the base64 of words that name the construct and the machine. Terraform shows the last lines again.
 end() {
+  [ "${status:-0}" = 0 ] || tell_if_full "$work"
   [ "${status:-0}" = 0 ] || [ -z "${whereabouts:-}" ] || say "$(echo "$whereabouts" | base64 -d). The cause is above." >&2
   rm -rf ${job:+"$job"} "$work"/locks/*."${held##*.}"
+}
+
+# tell_if_full FOLDER
+# A shell says only "I/O error" when it cannot write.
+tell_if_full() {
+  [ -z "$(df -Pk "$1" 2>/dev/null | awk 'NR == 2 && $2 > 0 && $4 < 64')" ] || say "error: the disk of $1 is full." >&2
 }
 
 # Removes what earlier steps have left. A script that is less than a day old may be arriving just now.

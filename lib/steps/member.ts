@@ -145,7 +145,8 @@ export class Member {
     return addTask(target, scope, kind.resource?.id ?? "run", {
       type: kind.resource?.type ?? "terraform_data",
       repetition: this.machines,
-      lock: loginTimeout ? undefined : kind.lock,
+      // A retry has another id, and must wait for the run that was interrupted.
+      lock: loginTimeout ? undefined : (kind.lock ?? `step-${record.tag}`),
       onFailure: this.work.onFailure,
       batchSize: this.batchSize,
       triggers: () => this.triggers(),

@@ -64,7 +64,12 @@ set_undo() {
   # Without its manifest, the journal has been followed to its end.
   if [ -e "$undo/manifest" ]; then roll_back; else rm -rf "$undo"; fi || exit 1
   is_open=yes
-  leave_outcome "The old files are in place."
+  leave_outcome "$(outcome_of_rollback)"
+}
+
+outcome_of_rollback() {
+  printf 'The old files are in place.'
+  [ ! -e "$job/withheld" ] || printf ' Not undone: the permissions of the files that are named above.'
 }
 
 # The hooks count as paid only once the machine is known to be well.
@@ -141,7 +146,7 @@ clean_up() {
   [ -n "$is_open" ] || rm -rf "$scratch"
   if [ -z "$is_open" ] && [ -e "$undo/manifest" ]; then
     if [ -z "${stuck:-}" ] && roll_back; then
-      report_failure "The old files are in place."
+      report_failure "$(outcome_of_rollback)"
     else
       explain_being_stuck "$failure"
     fi

@@ -256,6 +256,7 @@ withhold() {
   for name do
     warn_of "${PWD%/}/${name#./} was changed while another user could write to it, so it does not get back its owner $owner, or any special bit of its mode $old_mode."
   done
+  true >"${job:?}/withheld"
   "$setter" "0${old_mode#?}" "$@"
 }
 

@@ -7,7 +7,10 @@
 . ./steps/member.sh
 . ./sequence/preview.sh
 
-forget_survey() { rm -rf "$survey"; }
+forget_survey() {
+  [ "$status" = 0 ] || tell_if_full "${TMPDIR:-/tmp}"
+  rm -rf "$survey"
+}
 
 begin_survey() {
   survey=

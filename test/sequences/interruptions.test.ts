@@ -7,7 +7,7 @@ import {
   RemoteUser,
   SshHost,
 } from "cdktf-provision";
-import { rootTest } from "../support/needs";
+import { applyTest, rootTest, setUp } from "../support/needs";
 import { until } from "../support/process";
 import { setUpSudo } from "../support/sudo";
 
@@ -27,6 +27,28 @@ rootTest.across("client")("Ctrl-C stops root's command before its sequence is un
   expect((await apply.done).ok).toBe(false);
   await until(async () => !(await machine.sh("ls /home/deploy/.cdktf-provision/locks")), "the undo", 30);
   expect(machine.read("/opt/log")).toBe("stopped\nundone\n");
+});
+
+applyTest.onEach("client")("a retry waits until a lone command that was interrupted has stopped", async (lab) => {
+  const { box, project } = await setUp(lab);
+  const slowToStop = "trap 'until [ -e may-stop ]; do sleep 0.1; done; echo stopped >>log; exit 1' HUP";
+  project.synth((stack) => {
+    const inline = [slowToStop, "echo begun", "test -e may-stop || sleep 60", "echo ended >>log"];
+    new RemoteCommand(stack, "long", {
+      host: new SshHost(stack, "box", box.props),
+      inline,
+      undo: ["echo undone >>log"],
+    });
+  });
+  const first = await project.start("apply", "-auto-approve");
+  await first.printed(/begun/);
+  first.signal("SIGINT");
+  expect((await first.done).ok).toBe(false);
+
+  const retry = await project.start("apply", "-auto-approve");
+  await retry.printed(/waiting for another run/);
+  box.write("may-stop", "");
+  expect([(await retry.done).ok, box.takeLog()]).toEqual([true, ["stopped", "undone", "ended"]]);
 });
 
 rootTest.on({ client: "openssh" })("a change that a full disk keeps from being undone stays open", async (lab) => {
@@ -54,11 +76,15 @@ rootTest.on({ client: "openssh" })("a change that a full disk keeps from being u
 
   const output = await project.failToApply(program(true));
   expect(output).toContain("No space left on device");
+  expect(output).not.toMatch(/error: \.|No such file/);
   const [groups, , value] = await state();
   expect({
     user: output.includes("test/user: The change is undone"),
     own: output.includes("test/own: The change is undone"),
   }).toEqual({ user: groups === "guest", own: value === "old" });
+
+  await machine.sh("cat /dev/zero >>/root/filler || :");
+  expect(await project.failToApply(program(false))).toContain("the disk of /root/.cdktf-provision is full");
 
   await machine.sh("rm /root/filler");
   await project.apply(program(false));

@@ -69,6 +69,7 @@ rootInstallerTest(
       "644 1234:0",
     ]);
     const named = output.match(/(?<=warning: tree\/)\w+(?= was changed while another user could write)/g);
+    expect(output).toContain("The old files are in place. Not undone: the permissions");
     expect(named!.sort()).toEqual(["conf", "large", "script", "tool"]);
   },
 );
