@@ -6,7 +6,7 @@ PATH=$PWD/node_modules/.bin:$PWD/.tools/shellcheck/bin:$PATH
 # These read nothing that tsc writes, so they can have another core.
 {
   prettier --check .
-  (cd runtime && shellcheck --external-sources --check-sourced ./*.sh ./*/*.sh)
+  (cd runtime && printf '%s\n' ./*.sh ./*/*.sh | xargs -P 2 -n 8 shellcheck --external-sources --check-sourced)
   shellcheck scripts/*.sh scripts/setup/*.sh .ci/*
 } &
 beside=$!

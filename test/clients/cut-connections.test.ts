@@ -31,7 +31,7 @@ applyTest.onEach("client")("the connection is cut during a command", async (lab)
   await scene.expectConverged();
 });
 
-opensshTest("a connection that hangs is noticed", async (lab) => {
+opensshTest.soak("a connection that hangs is noticed", async (lab) => {
   const { box, project } = await setUp(lab);
   const proxy = await Proxy.start(lab, box.port);
   project.synth(hello(box, { port: proxy.port, options: { ServerAliveCountMax: "1" } }, "echo reached; sleep 200"));

@@ -18,92 +18,91 @@ test.each([
   expect(make).toThrow(message);
 });
 
-testWith(
-  ...AWS_NEEDS,
-  "root",
-  "Debian's packages",
-)("real cloud-init writes the exact files from an instance's user data", async (lab) => {
-  const moto = await Moto.start(lab);
-  const samples = awkwardStrings(40);
-  const binary = randomBytes(300);
-  const large = "A line that compresses well.\n".repeat(3000);
-  lab.write("site/sub/.page", "page");
-  lab.write("site/run", "#!/bin/sh\n", 0o755);
-  mkdirSync(lab.path("site/empty"));
-  const project = moto.project().setVariables({ value: TOKEN_VALUE });
+testWith(...AWS_NEEDS, "root", "Debian's packages").soak(
+  "real cloud-init writes the exact files from an instance's user data",
+  async (lab) => {
+    const moto = await Moto.start(lab);
+    const samples = awkwardStrings(40);
+    const binary = randomBytes(300);
+    const large = "A line that compresses well.\n".repeat(3000);
+    lab.write("site/sub/.page", "page");
+    lab.write("site/run", "#!/bin/sh\n", 0o755);
+    mkdirSync(lab.path("site/empty"));
+    const project = moto.project().setVariables({ value: TOKEN_VALUE });
 
-  await project.apply((stack) => {
-    new AwsProvider(stack, "aws");
-    const token = new TerraformVariable(stack, "value", {}).stringValue;
-    const name = TerraformIterator.fromList(new TerraformVariable(stack, "names", { default: ["a", "b"] }).listValue);
-    const count = TerraformCount.of(2);
-    const make = (fill: (sample: string) => string) =>
-      new CloudInit({
-        config: { users: [{ name: "newcomer" }] },
-        files: {
-          ...Object.fromEntries(samples.map((sample, i) => [`/srv/text/${i}`, Content.text(fill(sample))])),
-          "/srv/e\u0301 'x'": Content.bytes(binary),
-          "/srv/large": Content.text(large),
-          "/srv/owned": {
-            content: Content.text("mine"),
-            owner: "newcomer",
-            mode: "4750",
-            onChange: ["echo changed >>/srv/log"],
+    await project.apply((stack) => {
+      new AwsProvider(stack, "aws");
+      const token = new TerraformVariable(stack, "value", {}).stringValue;
+      const name = TerraformIterator.fromList(new TerraformVariable(stack, "names", { default: ["a", "b"] }).listValue);
+      const count = TerraformCount.of(2);
+      const make = (fill: (sample: string) => string) =>
+        new CloudInit({
+          config: { users: [{ name: "newcomer" }] },
+          files: {
+            ...Object.fromEntries(samples.map((sample, i) => [`/srv/text/${i}`, Content.text(fill(sample))])),
+            "/srv/e\u0301 'x'": Content.bytes(binary),
+            "/srv/large": Content.text(large),
+            "/srv/owned": {
+              content: Content.text("mine"),
+              owner: "newcomer",
+              mode: "4750",
+              onChange: ["echo changed >>/srv/log"],
+            },
           },
-        },
-        directories: { "/srv/site": { source: lab.path("site"), owner: "newcomer", group: "root" } },
-        commands: [
-          "if true; then",
-          `echo "\${UNSET:-first} e\u0301" >>/srv/log`,
-          "fi",
-          "false && true",
-          "echo reached >>/srv/log",
-        ],
+          directories: { "/srv/site": { source: lab.path("site"), owner: "newcomer", group: "root" } },
+          commands: [
+            "if true; then",
+            `echo "\${UNSET:-first} e\u0301" >>/srv/log`,
+            "fi",
+            "false && true",
+            "echo reached >>/srv/log",
+          ],
+        });
+      const known = make((sample) => sample.replaceAll(TOKEN, () => TOKEN_VALUE));
+      const computed = make((sample) => sample.replaceAll(TOKEN, () => token)).addEach("names", name, {
+        path: `/srv/each/${name.key}`,
+        content: Content.text(`${name.key} on ${count.index}`),
+        owner: "newcomer",
       });
-    const known = make((sample) => sample.replaceAll(TOKEN, () => TOKEN_VALUE));
-    const computed = make((sample) => sample.replaceAll(TOKEN, () => token)).addEach("names", name, {
-      path: `/srv/each/${name.key}`,
-      content: Content.text(`${name.key} on ${count.index}`),
-      owner: "newcomer",
+      const machine = { ami: AMI, instanceType: "t3.micro" };
+      const [one, fleet] = [
+        new AwsHost(stack, "known", { ...machine, cloudInit: known }),
+        new AwsHost(stack, "computed", { ...machine, count, cloudInit: computed }),
+      ];
+      new TerraformOutput(stack, "ids", { value: { one: one.id, fleet: fleet.ids } });
     });
-    const machine = { ami: AMI, instanceType: "t3.micro" };
-    const [one, fleet] = [
-      new AwsHost(stack, "known", { ...machine, cloudInit: known }),
-      new AwsHost(stack, "computed", { ...machine, count, cloudInit: computed }),
-    ];
-    new TerraformOutput(stack, "ids", { value: { one: one.id, fleet: fleet.ids } });
-  });
 
-  const { one, fleet } = project.outputs.ids;
-  for (const id of [one, fleet[1]]) {
-    const userData = await moto.userDataOf(id);
-    expect([userData[0], userData[1], userData.length <= 16_384]).toEqual([0x1f, 0x8b, true]);
-    const machine = await boot(lab, userData);
-    expect(samples.map((_, i) => machine.read(`/srv/text/${i}`))).toEqual(
-      samples.map((sample) => sample.replaceAll(TOKEN, () => TOKEN_VALUE)),
-    );
-    expect([
-      readFileSync(machine.path("/srv/e\u0301 'x'")).equals(binary),
-      machine.read("/srv/large") === large,
-    ]).toEqual([true, true]);
-    const paths = ["owned", "site/run", "site/sub", "site/sub/.page", "site/empty", "large"];
-    expect(await Promise.all(paths.map((path) => machine.attributes(`/srv/${path}`)))).toEqual([
-      "4750 newcomer:newcomer",
-      "755 newcomer:root",
-      "755 newcomer:root",
-      "644 newcomer:root",
-      "755 newcomer:root",
-      "644 root:root",
-    ]);
-    expect(machine.read("/srv/log")).toBe("changed\nfirst e\u0301\n");
-    if (id !== one) {
-      expect([machine.read("/srv/each/b"), await machine.attributes("/srv/each/b")]).toEqual([
-        "b on 1",
-        "644 newcomer:newcomer",
+    const { one, fleet } = project.outputs.ids;
+    for (const id of [one, fleet[1]]) {
+      const userData = await moto.userDataOf(id);
+      expect([userData[0], userData[1], userData.length <= 16_384]).toEqual([0x1f, 0x8b, true]);
+      const machine = await boot(lab, userData);
+      expect(samples.map((_, i) => machine.read(`/srv/text/${i}`))).toEqual(
+        samples.map((sample) => sample.replaceAll(TOKEN, () => TOKEN_VALUE)),
+      );
+      expect([
+        readFileSync(machine.path("/srv/e\u0301 'x'")).equals(binary),
+        machine.read("/srv/large") === large,
+      ]).toEqual([true, true]);
+      const paths = ["owned", "site/run", "site/sub", "site/sub/.page", "site/empty", "large"];
+      expect(await Promise.all(paths.map((path) => machine.attributes(`/srv/${path}`)))).toEqual([
+        "4750 newcomer:newcomer",
+        "755 newcomer:root",
+        "755 newcomer:root",
+        "644 newcomer:root",
+        "755 newcomer:root",
+        "644 root:root",
       ]);
+      expect(machine.read("/srv/log")).toBe("changed\nfirst e\u0301\n");
+      if (id !== one) {
+        expect([machine.read("/srv/each/b"), await machine.attributes("/srv/each/b")]).toEqual([
+          "b on 1",
+          "644 newcomer:newcomer",
+        ]);
+      }
     }
-  }
-});
+  },
+);
 
 testWith("terraform").quick("the document serves any cloud, and is gzipped only when it must be", async (lab) => {
   const project = new Project(lab);

@@ -23,7 +23,7 @@ awsTest.soak("aws-instances makes one, three and one for each entry, in the chos
   expect(Object.keys(project.outputs.role_addresses)).toEqual(["db", "web"]);
 });
 
-awsTest("aws-files sends a file for each name, by cloud-init and over SSH", async (lab) => {
+awsTest.soak("aws-files sends a file for each name, by cloud-init and over SSH", async (lab) => {
   const moto = await Moto.start(lab);
   const [box] = await moto.sshds(1);
   const project = await moto

@@ -17,9 +17,9 @@ while (my $client = $server->accept) {
 }`;
 
 // The service manager is the stand-in for zinit, since the virtual machine cannot reach the test's servers.
-rootTest.on({ client: "openssh" })(
-  "the release example is installed, upgraded, saved from a bad version, and removed",
-  async (lab) => {
+rootTest
+  .on({ client: "openssh" })
+  .soak("the release example is installed, upgraded, saved from a bad version, and removed", async (lab) => {
     const machine = await zinitHost(lab);
     const { address, ssh } = (await machine.startSshd())("deploy");
     const vendor = await SignedRepository.start(lab, machine, "apt");
@@ -69,5 +69,4 @@ rootTest.on({ client: "openssh" })(
     await project.destroy();
     const left = `curl -s ${listen} || ls -d /opt/exporter /opt/vendor-agent /etc/apt/sources.list.d/* /etc/zinit/*.yaml 2>/dev/null; id exporter 2>/dev/null || :`;
     expect(await machine.sh(`{ ${left}; } || :`)).toBe("");
-  },
-);
+  });

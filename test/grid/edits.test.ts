@@ -146,7 +146,7 @@ test("the tables have every attribute that the provider takes", () => {
   );
 });
 
-planTest("each edit is in place, or a replacement that is refused unless data may be lost", async (lab) => {
+planTest.soak("each edit is in place, or a replacement that is refused unless data may be lost", async (lab) => {
   const [free, guarded] = [standIn(lab), standIn(lab)];
   await free.apply(build());
   await guarded.apply(build(undefined, false));

@@ -48,9 +48,9 @@ applyTest.onEach("client")("a targeted destroy leaves the files of other sets al
   expect([box.has("a"), box.has("b")]).toEqual([false, false]);
 });
 
-applyTest.onEach("client")(
-  "a destroy passes over a machine that does not answer, and no other failure",
-  async (lab) => {
+applyTest
+  .onEach("client")
+  .soak("a destroy passes over a machine that does not answer, and no other failure", async (lab) => {
     const { box, project } = await setUp(lab);
     await project.apply((stack) => {
       const host = new SshHost(stack, "box", { ...box.props, removeOrphans: true });
@@ -75,8 +75,7 @@ applyTest.onEach("client")(
     await box.stop();
     await project.destroy();
     expect(box.has("www/a")).toBe(true);
-  },
-);
+  });
 
 applyTest("afterFiles that fail for a set that has left are tried twice, and the set is named", async (lab) => {
   const { box, project } = await setUp(lab);

@@ -30,7 +30,7 @@ applyTest.onEach("client", "delivery")("a wrong key costs one timeout and one er
   expect([box.read("file"), box.takeLog()]).toEqual(["x", ["after", "command"]]);
 });
 
-applyTest.onEach("client", "delivery")("a host that listens 10 s late is waited for", async (lab) => {
+applyTest.onEach("client", "delivery").soak("a host that listens 10 s late is waited for", async (lab) => {
   const box = await Sshd.prepare(lab);
   const project = new Project(lab).synth(
     fileAndCommand(lab.delivery, { ...box.props, ssh: { ...box.ssh, timeout: "1m" } }, box.path("file")),

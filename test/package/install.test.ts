@@ -189,7 +189,7 @@ function terrainManifest(source = `file:${packed.tarball}`) {
   return manifest;
 }
 
-rootTest.on({ engine: "opentofu" })("on CDK Terrain it synthesizes the same JSON, and applies", async (lab) => {
+rootTest.on({ engine: "opentofu" }).soak("on CDK Terrain it synthesizes the same JSON, and applies", async (lab) => {
   const app = await install(lab, terrainManifest());
   const main = join(app, "examples/files/main.ts");
   writeFileSync(main, readFileSync(main, "utf8").replace('from "cdktf";', 'from "cdktn";'));

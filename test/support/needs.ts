@@ -13,8 +13,7 @@
 //   labTest.across("shell")(...)                    under dash and mawk, bash and gawk, and BusyBox
 //
 // Without a tag, a test is for the soak if it needs the guest, and long if it needs anything in SLOW. Others are quick, as
-// is a plain `test(...)`. That goes for the first variant. The others are repeats: for the soak if they run Terraform or
-// log in, and else long.
+// is a plain `test(...)`. That goes for the first variant. The others are for the soak.
 // The variant is `lab.client`, `lab.delivery`, `lab.shell` and `lab.engine` (variants.ts). Sshd, ThrowawayHost, Project and
 // Installer follow it; a test gives `delivery: lab.delivery` to its sets. `npx jest PATH` runs all of a file's tests, and
 // SUITE=quick, SUITE=ci or SUITE=soak only those.
@@ -46,7 +45,6 @@ const SPECIAL = {
 };
 
 const SLOW = ["sshd", "root", "moto_server", "terraform", "npm"];
-const SLOW_TO_REPEAT = ["sshd", "terraform", "a Terraform plan"];
 
 type Pace = "quick" | "long" | "soak";
 
@@ -72,17 +70,13 @@ export function testWith(...needs: string[]) {
   return tagged(needs, { pace, fixed: {}, rows: () => [{}] });
 }
 
-function paceOfRepeats(needs: string[], first: Pace): Pace {
-  return first === "soak" || needs.some((need) => SLOW_TO_REPEAT.includes(need)) ? "soak" : "long";
-}
-
 function tagged(needs: string[], tags: Tags): LabTest {
   const also = (more: Partial<Tags>) => tagged(needs, { ...tags, ...more });
   const declare = (title: string, body: (lab: Lab) => Promise<void>, timeout?: number) =>
     tags.rows(title).forEach((row, i) => {
       const chosen = { ...row, ...tags.fixed };
       const label = Object.keys(chosen).length ? ` [${Object.values(chosen).join(", ")}]` : "";
-      const pace = i === 0 ? tags.pace : paceOfRepeats(needs, tags.pace);
+      const pace = i === 0 ? tags.pace : "soak";
       const suite = pace === "quick" ? "" : ` @${pace}`;
       declareOne(`${title}${label}${suite}`, needs, { ...DEFAULT_VARIANT, ...chosen }, body, timeout);
     });

@@ -52,7 +52,7 @@ rootTest.quick.on({ client: SshClient.OPENSSH })(
   },
 );
 
-rootTest("in a sequence, services that a set's change breaks end up running on the old files", async (lab) => {
+rootTest.soak("in a sequence, services that a set's change breaks end up running on the old files", async (lab) => {
   const machine = await zinitHost(lab);
   const login = (await machine.startSshd())("deploy");
   const build = (a: string, b: string) => (stack) => {
