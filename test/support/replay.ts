@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { word } from "../../lib/shell/quote";
 import type { Lab } from "./lab";
 import type { Build } from "./project";
 import type { Recorder, Recording } from "./recorder";
@@ -16,7 +17,7 @@ provision() {
   if (. "$REPLAY/$number"); then echo "$number" >>"$REPLAY/done"; else failed="$failed $id $resource"; fi
 }`;
 
-const quote = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
+const quote = (text: string) => word(text).known!;
 const addressOf = ({ type, name }) => `${type}.${name}`;
 
 /**
