@@ -7,8 +7,10 @@ import typescript from "typescript-eslint";
 /** Imports run one way, down this list. Folders on one line do not import each other. */
 const LAYERS = [
   ["aws", "grid"],
+  ["ssh"],
   ["system"],
   ["files", "commands", "cloud-init"],
+  ["runs"],
   ["steps"],
   ["hosts"],
   ["clients"],

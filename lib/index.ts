@@ -34,7 +34,7 @@ export type { RemoteFilesProps } from "./files/remote-files-props";
 export { BaseHost } from "./hosts/base-host";
 export type { Host } from "./hosts/host";
 export { sshConfig } from "./hosts/ssh-config";
-export { SshHost, type SshHostProps } from "./hosts/ssh-host";
+export { SshHost, type SshHostProps } from "./ssh/ssh-host";
 export type { Commands, InlineCommands, OneScript, OnFailure, SeveralScripts } from "./provisioners/commands";
 export { Connection, type SshConnectionOptions, type WinrmConnectionOptions } from "./provisioners/connection";
 export {
@@ -52,8 +52,8 @@ export {
   type SshCredentials,
   type SshOptions,
 } from "./provisioners/ssh-options";
-export { RemoteSequence } from "./steps/remote-sequence";
-export type { RemoteSequenceProps } from "./steps/remote-sequence-props";
+export { RemoteSequence } from "./runs/remote-sequence";
+export type { RemoteSequenceProps } from "./runs/remote-sequence-props";
 export { RemoteStep } from "./steps/remote-step";
 export {
   type ActionOptions,

@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=dash
 # Goes into user data, where it defines: place PATH MODE OWNER decode BASE64, or place PATH MODE OWNER download URL SHA256
 # A change to any byte below replaces users' machines.
 place() (

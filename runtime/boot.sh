@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=dash
 # Goes into user data, where it defines: run COMMAND...
 # A change to any byte below replaces users' machines.
 set -e; run() ( _p=; for _c do _p="$_p$_c

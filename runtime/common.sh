@@ -1,21 +1,26 @@
-# shellcheck shell=sh
+# shellcheck shell=dash
 # Messages, signals and the disk: what every script needs.
 
 # The terminal may be gone, and that must not stop a rollback.
 say() { printf '%s\n' "$*" 2>/dev/null || :; }
 
-# A sequence repeats the message in its report, since the output of the undo comes in between.
+# Beside Terraform, the message names the $construct. On a host, it is also one of the job's $answers.
 fail() {
-  say "error: $*" >&2
-  [ -z "${job:-}" ] || [ ! -e "$job/name" ] || { printf '%s\n' "${1%.}" >"$job/complaint"; } 2>/dev/null || :
+  say "error: ${construct:+$construct: }$*" >&2
+  [ -z "${answers:-}" ] || { printf '%s\n' "${1%.}" >"$answers/complaint"; } 2>/dev/null || :
   exit 1
 }
+
+fail_to_write() { fail "cannot write to the work folder. Is the disk full?"; }
 
 # trace WORD...
 # Prints a line if the stack was synthesized with CDKTF_PROVISION_TRACE=1. Give it nothing that may be secret.
 trace() { [ -z "${cdktf_provision_trace:-}" ] || say "trace $(date +%T): $*" >&2; }
 
 has() { command -v "$1" >/dev/null; }
+
+# is_in WORD LIST
+is_in() { case " $2 " in *" $1 "*) return 0 ;; *) return 1 ;; esac }
 
 # flush PATH...
 # Returns when these files and folders are on the disk.

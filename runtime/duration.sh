@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=dash
 
 # seconds_in DURATION
 # Prints a duration like "1m30s" as whole seconds, rounded up. A token's value reaches this unchecked.

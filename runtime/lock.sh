@@ -1,11 +1,15 @@
-# shellcheck shell=sh
+# shellcheck shell=dash
 # Locks that end with the process that holds them.
 
 . ./common.sh
 
+# The file of the last lock that this shell has taken.
+held=
+
 # identify PID|self
 # Sets $process to a name that no other process has had or will have, or to nothing if the process has ended.
 identify() {
+  local process_status='' boot=''
   process=
   { read -r process_status <"/proc/$1/stat"; } 2>/dev/null || return 0
   { read -r boot </proc/sys/kernel/random/boot_id; } 2>/dev/null || boot=
@@ -16,6 +20,7 @@ identify() {
 
 # is_alive NAME, where NAME came from identify
 is_alive() {
+  local process=''
   identify "${1%%-*}"
   [ "$process" = "$1" ]
 }
@@ -26,13 +31,13 @@ hold() {
   identify self
   [ -n "$process" ] || fail "/proc is not mounted."
   held=$1.$process
-  true >"$held" || fail "cannot write to the work folder. Is the disk full?"
+  true >"$held" || fail_to_write
 }
 
 # lock LOCK
 # Waits until no other living process holds the lock. Of two that arrive together, one steps back.
 lock() {
-  announced=
+  local announced='' rival='' seen_own='' step_back='' holder=''
   while hold "$1"; do
     rival=
     seen_own=
@@ -55,4 +60,4 @@ lock() {
   done
 }
 
-unlock() { [ -z "${held:-}" ] || rm -f "$held"; }
+unlock() { [ -z "$held" ] || rm -f "$held"; }

@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=dash
 # A destroy-time provisioner can read only the state. So that no text or secret goes there, the host keeps the job.
 
 . ./step.sh

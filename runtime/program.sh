@@ -1,13 +1,15 @@
-# shellcheck shell=sh
-# The start of each script that a step writes to its job folder and runs as: sh JOB_FOLDER/NAME JOB_FOLDER ARGUMENT...
+# shellcheck shell=dash
+# The start of each script that a step writes to its folder of programs, and runs as: sh PROGRAM JOB_FOLDER ARGUMENT...
 
 . ./common.sh
+. ./engine/answer.sh
 
 set -eu
 unset CDPATH
 # Standard input may hold a password that sudo did not ask for.
 exec </dev/null
-job=$1
+programs=${0%/*}
+use_job "$1"
 shift
 # The login reads what root leaves in the job folder and the records. Other users cannot get that far.
 login_umask=$(umask)
@@ -19,7 +21,7 @@ run_here() (
   script=$1
   shift
   umask "$login_umask"
-  exec sh "$job/$script" "$job" "$@"
+  exec sh "$programs/$script" "$job" "$@"
 )
 
 # Without a terminal nothing sends a hangup. The lifeline is a process that ends when the connection does.

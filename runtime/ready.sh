@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=dash
 # Prepares a machine for the steps that follow. It runs from the login folder, so it must hold nothing private.
 
 . ./lock.sh

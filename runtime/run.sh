@@ -1,15 +1,16 @@
-# shellcheck shell=sh
+# shellcheck shell=dash
 # Usage: sh run.sh JOB_FOLDER NAME [quietly]
 #
-# Runs the user's commands. The file NAME sets some of the variables below and defines "start", which sets the
+# Runs the user's commands. NAME is one of the job's inputs, or a path. That file sets some of the variables below and defines "start", which sets the
 # environment and the folder and then runs its arguments followed by the user's. It goes on to call "inline" or "script".
-# Users' hosts store such files for onDestroy. The cause of a failure is left in JOB_FOLDER/cause.
+# Users' hosts store such files for onDestroy. The cause of a failure is left as an answer.
 
 . ./program.sh
 . ./supervise.sh
 . ./duration.sh
 
-commands=$job/$1
+case $1 in */*) commands=$1 ;; *) commands=$job/$1 ;; esac
+[ "${commands#/}" != "$commands" ] || commands=$PWD/$commands
 is_quiet=${2:-}
 job_name="the command"
 job_user=
@@ -18,14 +19,14 @@ job_timeout=
 job_retries=0
 # A duration for which to keep trying, in place of those two.
 job_patience=
-# The file in the job folder that takes standard output.
+# The answer that takes standard output.
 job_output=
 job_is_local=
-handover=$job
+handover=$scratch
 their_commands=$commands
 run_as=
 time_limit=
-expired=$job/expired
+expired=$answers/expired
 
 main() {
   on_exit clean_up
@@ -33,7 +34,7 @@ main() {
   read_commands
   is_reading_settings=
   [ -z "$job_user" ] || prepare_user
-  capture=${job_output:+$job/$job_output}
+  capture=${job_output:+$answers/$job_output}
   [ -z "$job_timeout" ] || time_limit=$(seconds_in "$job_timeout")
   [ -z "$job_patience" ] || time_limit=$(seconds_in "$job_patience")
   [ -z "$job_patience" ] || give_up_at=$(($(date +%s) + time_limit))
@@ -48,7 +49,7 @@ main() {
 # shellcheck source=/dev/null
 read_commands() { . "$commands"; }
 
-clean_up() { [ "$handover" = "$job" ] || rm -rf "$handover"; }
+clean_up() { [ "$handover" = "$scratch" ] || rm -rf "$handover"; }
 
 # The job folder is closed to other users, so this one gets copies, in a folder that it cannot write to. It can change
 # the copies, so root never reads them.
@@ -63,7 +64,7 @@ prepare_user() {
 # New files each time, since what the user ran before may still have the old ones open.
 hand_over() (
   umask 077
-  rm -f "$handover"/* && cat "$commands" >"$their_commands" && cat "$job/script" >"$handover/script" &&
+  rm -f "$handover"/* && cat "$commands" >"$their_commands" && cat "$scratch/script" >"$handover/script" &&
     true >"$handover/position" && chown -- "$run_as" "$handover"/*
 )
 
@@ -83,13 +84,13 @@ may_try_again() {
   else
     [ "$attempts" -le "$job_retries" ] || return 1
     pause=$((attempts > 5 ? 30 : 1 << (attempts - 1)))
-    say "$(cat "$job/cause" 2>/dev/null || echo "it has failed"). Trying again in $pause s."
+    say "$(answer_text cause "it has failed"). Trying again in $pause s."
     sleep "$pause"
   fi
 }
 
 report_failure() {
-  [ -n "$is_quiet" ] || [ ! -s "$job/cause" ] || say "error: $(cat "$job/cause")." >&2
+  [ -n "$is_quiet" ] || ! has_answer cause || say "error: $(answer_text cause)." >&2
   exit "$status"
 }
 
@@ -101,18 +102,16 @@ inline() {
   # In one write, so that a script that was cut short never passes for the whole.
   [ -z "$1" ] || set -- "$1" "$(script_of "$@")"
   shift
-  printf '%s\n' "$@" >"$job/script" || cannot_write
+  printf '%s\n' "$@" >"$scratch/script" || fail_to_write
   execute "$job_name"
 }
 
 # script NAME, with the script on standard input in base64
 script() {
   [ -z "$is_reading_settings" ] || return 0
-  base64 -d >"$job/script" || cannot_write
+  base64 -d >"$scratch/script" || fail_to_write
   if [ "$1" = "the script" ] && [ "$job_name" != "the command" ]; then execute "$job_name"; else execute "$1"; fi
 }
-
-cannot_write() { fail "cannot write to the work folder. Is the disk full?"; }
 
 # script_of SHELL COMMAND...
 # Prints a script that stops at the first command that fails. "set -e" alone would pass over "cd /missing && make".
@@ -142,7 +141,7 @@ script_of() (
 # execute NAME
 # The #! line is read here and not by the kernel, so that it works where the folder is noexec.
 execute() {
-  IFS= read -r first_line <"$job/script" || :
+  IFS= read -r first_line <"$scratch/script" || :
   case ${has_interpreter:+given}$first_line in
   given*) program= ;;
   '#!'*) program=${first_line#??} ;;
@@ -160,7 +159,7 @@ execute() {
   umask 022
   if [ -e "$expired" ]; then cause="was stopped after $time_limit s"; else cause="failed with exit status $status"; fi
   position=$(head -c 9 "$handover/position" | LC_ALL=C tr -cd 0-9)
-  echo "$1 $cause${position:+ at element $position of $elements}" >"$job/cause"
+  answer cause "$1 $cause${position:+ at element $position of $elements}"
   exit "$status"
 }
 
@@ -177,7 +176,7 @@ choose_session() {
 }
 
 sudo_needs_the_terminal() {
-  (true </dev/tty) 2>/dev/null && grep -qw sudo "$job/script" && LC_ALL=C setsid sudo -n sh -c : 2>&1 | grep -q tty
+  (true </dev/tty) 2>/dev/null && grep -qw sudo "$scratch/script" && LC_ALL=C setsid sudo -n sh -c : 2>&1 | grep -q tty
 }
 
 main

@@ -1,13 +1,12 @@
-# shellcheck shell=sh
+# shellcheck shell=dash
+# shellcheck disable=SC2034 # It sets variables of globals.sh, which not every script reads.
 # What every step does on the host, as the login user.
 
+. ./engine/job.sh
 . ./lock.sh
 . ./sudo.sh
-
-work=$PWD/.cdktf-provision
-process=
-job=
-held=
+. ./engine/migrate.sh
+. ./engine/states.sh
 
 # begin STEP_ID LOCK
 # Ends the step if it has succeeded before. Otherwise makes $job, a private folder that lasts as long as the step.
@@ -15,31 +14,45 @@ begin() {
   receipt=$work/receipts/$1
   on_exit end
   [ -d "$work/jobs" ] && [ -d "$work/locks" ] && [ -d "$work/receipts" ] || mkdir -p "$work/jobs" "$work/locks" "$work/receipts"
-  sweep
+  claim_format
+  tidy_work_folder
   trace "step $1 takes the lock $2"
   lock "$work/locks/$2"
+  step_lock=$held
   if [ -e "$receipt" ]; then
     say "this step has already finished"
     exit 0
   fi
-  identify self
-  job=$work/jobs/$process
-  mkdir "$job"
+  use_job "$work/jobs/$process"
+  programs=$job/programs
+  mkdir "$job" "$answers" "$scratch" "$programs"
 }
 
 # launch NAME ARGUMENT...
-# Runs a script from the job folder. launch_as_root does so through sudo. Neither makes a subshell, which a hangup would
-# end while the script still ran.
-launch() { launch_through command "$@"; }
+# Runs a program on the job in hand, as the login. Neither launcher makes a subshell, which a hangup would end while the
+# program still ran.
+launch() {
+  if [ -z "$rescued_login" ]; then launch_through command "$@" 8>&- 9<&-; else launch_through as_rescued_login "$@"; fi
+}
 
-launch_as_root() { launch_through as_root "$@"; }
+as_rescued_login() { PATH=$PATH:/usr/sbin:/sbin runuser -u "$rescued_login" -- "$@"; }
+
+# The same as root: through sudo, or through the agent of confirm.sh.
+launch_as_root() {
+  local script="$1" answered=''
+  [ -n "$has_agent" ] || { launch_through as_root "$@"; return; }
+  shift
+  echo "run ${programs#"$work"/}/$script ${job#"$work"/} $*" >&8
+  # Without the agent nothing can be undone, so the run ends as if it were killed.
+  read -r answered <&9 || exit 129
+  return "$answered"
+}
 
 launch_through() {
-  elevator=$1
-  launched=$2
+  local elevator="$1" script="$2"
   shift 2
-  trace "running $launched ${1:-}"
-  "$elevator" sh "$job/$launched" "$job" "$@"
+  trace "running $script ${1:-}"
+  "$elevator" sh "$programs/$script" "$job" "$@"
 }
 
 # require_work_folder ADDRESS
@@ -53,21 +66,13 @@ fail_as_wiped() {
 terraform apply -replace=$1"
 }
 
-# keep_all
-# Has the job kept as it is now, before anything has run in its folder: see steps/runner.sh.
-keep_all() (cd "$job" && true >kept && echo ./* >kept)
-
-# ask_for_turn BATCH_SIZE
-# The client sends the script again when it has one: see client/slots.sh.
-ask_for_turn() { [ "${has_turn:-}" != no ] || { echo "$1" | reply && exit 0; }; }
-
 write_receipt() { true >"$receipt"; }
 
 # $whereabouts is the base64 of words that name the construct and the machine. Terraform shows the last lines again.
 end() {
   [ "${status:-0}" = 0 ] || tell_if_full "$work"
   [ "${status:-0}" = 0 ] || [ -z "${whereabouts:-}" ] || say "$(echo "$whereabouts" | base64 -d). The cause is above." >&2
-  rm -rf ${job:+"$job"} "$work"/locks/*."${held##*.}"
+  [ -z "$process" ] || rm -rf "$work/jobs/$process" "$work"/jobs/*."$process" "$work"/locks/*."$process" 2>/dev/null
 }
 
 # tell_if_full FOLDER
@@ -77,7 +82,8 @@ tell_if_full() {
 }
 
 # Removes what earlier steps have left. A script that is less than a day old may be arriving just now.
-sweep() {
+tidy_work_folder() {
+  local left='' name=''
   for left in "$work"/inbox/*.sh/ "$work"-*.sh/; do
     [ ! -d "$left" ] || rmdir "$left" 2>/dev/null || :
   done

@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=dash
 # Becoming root. $sudo_password is empty unless the host has one.
 
 . ./common.sh
@@ -11,7 +11,7 @@ as_root() {
   fi
   # With sh, because sudoers may allow nothing else.
   refusal=$(LC_ALL=C sudo_quietly sh -c : 2>&1) || (explain_refusal) || return
-  [ -z "${step_job:-}" ] || { true >"$step_job/had-sudo"; } 2>/dev/null || :
+  had_sudo=yes
   trace "becoming root"
   # Root's processes take no signal from ours, so they watch for themselves: see program.sh.
   [ -z "${lifeline:-}" ] || { echo "$lifeline" >"${job:?}/lifeline"; } 2>/dev/null || :
@@ -28,7 +28,7 @@ sudo_quietly() {
 
 explain_refusal() {
   has sudo || fail "sudo is not installed. Install it, or log in as root."
-  [ -z "${step_job:-}" ] || [ ! -e "$step_job/had-sudo" ] ||
+  [ -z "${had_sudo:-}" ] ||
     fail "$(id -un) has lost sudo during this change. Mend sudoers by another way in, and apply again. confirmLogin would have undone it. sudo said: $refusal"
   case ${sudo_password:+given}:$refusal in
   *tty*) fail "sudoers has requiretty, and this connection has no terminal. Lift it for $(id -un), or use SshClient.BUILT_IN." ;;

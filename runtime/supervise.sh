@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=dash
 # shellcheck disable=SC2030,SC2031 # signal_group sets $detach for itself alone.
 # Running a command so that it cannot wait for a person, and can be stopped as a whole.
 

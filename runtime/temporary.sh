@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=dash
 # Runs where Terraform does. Files that no other user can change or exchange.
 
 # matches FIND_ARGUMENT...

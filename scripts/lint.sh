@@ -6,7 +6,8 @@ PATH=$PWD/node_modules/.bin:$PWD/.tools/shellcheck/bin:$PATH
 # These read nothing that tsc writes, so they can have another core.
 {
   prettier --check .
-  (cd runtime && printf '%s\n' ./*.sh ./*/*.sh | xargs -P 2 -n 8 shellcheck --external-sources --check-sourced)
+  whole_scripts=$(tsx scripts/check-runtime.mts)
+  (cd runtime && echo "$whole_scripts" | xargs -P 2 -n 4 shellcheck --external-sources --check-sourced)
   shellcheck scripts/*.sh scripts/setup/*.sh .ci/*
 } &
 beside=$!

@@ -9,6 +9,7 @@ import { BaseHost } from "../hosts/base-host";
 import { checkProps } from "../props/check";
 import { checkSshOf } from "../provisioners/ssh-checks";
 import type { SshOptions } from "../provisioners/ssh-options";
+import { finishHost } from "../runs/finish-host";
 import type { Dependency } from "../terraform/dependencies";
 import { call, element } from "../terraform/functions";
 import { validlyNamed } from "../terraform/ids";
@@ -141,7 +142,7 @@ export class AwsHost extends BaseHost implements ITerraformDependable {
     this.address = this.addressOf(kind);
     this.waitForCloudInit = waitForCloudInit;
     this.emptyAddressHint = WHY_EMPTY[kind];
-    this.finish({ removeOrphans, preview });
+    finishHost(this, { removeOrphans, preview });
   }
 
   /** This machine's instance id. */

@@ -1,7 +1,7 @@
 import { word } from "../shell/quote";
 import { AssetText } from "../terraform/assets";
 import type { Expression } from "../terraform/expression";
-import { call, chunks, operator } from "../terraform/functions";
+import { call, chunks, conditional, letting, mapList, operator } from "../terraform/functions";
 import { type Body, precondition } from "../terraform/resource";
 import { type Piece, Text, text } from "../terraform/text";
 
@@ -12,6 +12,10 @@ import { type Piece, Text, text } from "../terraform/text";
 const LARGEST_VARIABLE = 100_000;
 /** macOS allows 1 MiB in all. */
 const LARGEST_CARRIED = 800_000;
+/** This shares that room with the settings of a whole fleet. */
+const LARGEST_COMPRESSED = 400_000;
+/** As in `runtime/client/turns.sh`. */
+const MACHINES_IN_A_LINE = 32;
 
 export function printingCommands(content: Text): Text {
   const runs: Piece[][] = [];
@@ -35,6 +39,19 @@ export function printingCommands(content: Text): Text {
 export function carryingVariables(content: Text): Expression {
   // A secret would hide all the output. It is safe to unmark: Terraform never shows the environment.
   return chunks(call("nonsensitive", printingCommands(content).expression), LARGEST_VARIABLE, "CDKTF_SSH_TEXT_");
+}
+
+/** The variables that carry a text for each machine of a fleet, or none if that is too much. Machines differ little. */
+export function compressedVariables(texts: Expression): Expression {
+  const groups = call("chunklist", texts, MACHINES_IN_A_LINE);
+  const lines = call(
+    "join",
+    "\n",
+    mapList(groups, (group) => call("base64gzip", call("join", "", group))),
+  );
+  const ifFitting = (all: Expression): Expression =>
+    conditional(operator(call("length", all), "<=", LARGEST_COMPRESSED), all, "");
+  return chunks(letting(call("nonsensitive", lines), ifFitting), LARGEST_VARIABLE, "CDKTF_SSH_WORK_");
 }
 
 /** The length of what Terraform computes of it, if that is anything. */

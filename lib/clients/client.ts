@@ -35,6 +35,8 @@ export interface Script {
   readonly uploads?: readonly Upload[];
   /** Whether it counts as run on a machine that does not answer. Only OpenSSH can tell. */
   readonly mayPassOver?: boolean;
+  /** The address of its resource, and that of the one without which it changes nothing. */
+  readonly finisher?: string;
 }
 
 export interface Upload {

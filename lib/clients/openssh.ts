@@ -2,13 +2,13 @@ import { checkUsableOnDestroy } from "../provisioners/ssh-block";
 import { word } from "../shell/quote";
 import { script as runtime } from "../shell/scripts";
 import type { Expression } from "../terraform/expression";
-import { after, call, conditional, mapFrom, element, self } from "../terraform/functions";
+import { after, call, computedOnlyIf, conditional, element, mapFrom, operator, self } from "../terraform/functions";
 import type { Repetition } from "../terraform/repetition";
 import type { Body } from "../terraform/resource";
 import { type Piece, Text, text } from "../terraform/text";
 import type { Cargo, Client, Route, DestroyOptions, Script, Upload } from "./client";
 import { assignmentsOf, machineOf, mapOf, openSettings, secretSettings } from "./openssh-settings";
-import { carryingLimit, printingCommands, carryingVariables } from "./carried-text";
+import { carryingLimit, carryingVariables, compressedVariables, printingCommands } from "./carried-text";
 
 /** A fleet's machines, to be given their turns by `runtime/client/turns.sh`. */
 export interface Turns {
@@ -18,8 +18,14 @@ export interface Turns {
   readonly startTogether: boolean;
   /** Steps that name the same fleet do not take turns at the same time. */
   readonly fleet: string;
-  /** How many machines may be passed over, and whether this one's work was to be sent by this apply. */
-  readonly lenience?: { readonly most: Text; readonly isFresh: Expression };
+  /** How many machines may be passed over. */
+  readonly mostSilent?: Text;
+  /** Whether this apply has sent this machine its work. */
+  readonly isFresh: Expression;
+  /** What sends it otherwise. */
+  readonly work?: Script;
+  /** The resource whose replacement sends it too. */
+  readonly address: Text;
   /** Shell for this machine, which comes before the script. */
   readonly prelude: Text;
   readonly script: Script;
@@ -45,6 +51,7 @@ export class OpenSshClient implements Client {
       CDKTF_SSH: this.machine,
       ...common,
       ...(replies && { CDKTF_SSH_REPLIES: replies.expression }),
+      ...(script.finisher && { CDKTF_SSH_FINISHER: script.finisher }),
       ...fleetVariable(script),
     };
     const step = localExec(script.fleet ? "turn" : "step", call("merge", variables, carryingVariables(framed(script))));
@@ -95,7 +102,8 @@ export class OpenSshClient implements Client {
   }
 
   /** Provisioners for one resource that runs a script on all the machines, a few at a time. */
-  public takeTurns({ machines, batchSize, startTogether, fleet, lenience, prelude, script }: Turns): Body[] {
+  public takeTurns(given: Turns): Body[] {
+    const { machines, batchSize, startTogether, fleet, mostSilent, isFresh, prelude, script } = given;
     const variables = (more: Piece): Expression => {
       const machine = text`${this.machine} ssh_name=${word(call("tostring", machines.key))} ${more}`;
       const all = machines.list(machine.expression);
@@ -104,17 +112,19 @@ export class OpenSshClient implements Client {
         element(all, i),
       ]);
     };
-    const freshness = lenience ? text` ssh_is_fresh=${call("tostring", lenience.isFresh)}` : "";
-    const open = variables(text`ssh_prelude=${call("nonsensitive", word(prelude).expression)}${freshness}`);
-    const most = lenience ? { CDKTF_SSH_MAY_PASS_OVER: lenience.most.expression } : {};
+    const about = text`ssh_is_fresh=${call("tostring", isFresh)} ssh_address=${word(given.address)}`;
+    const open = variables(text`ssh_prelude=${call("nonsensitive", word(prelude).expression)} ${about}`);
+    const most = mostSilent ? { CDKTF_SSH_MAY_PASS_OVER: mostSilent.expression } : {};
     const fixed = {
       CDKTF_SSH_BATCH_SIZE: batchSize.expression,
       CDKTF_SSH_START_TOGETHER: String(startTogether),
       CDKTF_SSH_FLEET: fleet,
+      CDKTF_SSH_READY: this.to.inboxLink().repairAddress,
       ...most,
       ...constructVariable(script),
     };
-    const turns = localExec("turns", call("merge", fixed, open, carryingVariables(framed(script))), "client/turns.sh");
+    const carried = [carryingVariables(framed(script)), given.work ? workVariables(given, given.work) : {}];
+    const turns = localExec("turns", call("merge", fixed, open, ...carried), "client/turns.sh");
     const login = this.secrets && localExec("login", call("merge", most, variables(this.secrets)), "client/turns.sh");
     return [...(login ? [login] : []), turns].map(provisioner);
   }
@@ -162,6 +172,19 @@ export function witness(proof: Script, resource: Text): Body {
   const step = onDestroy("witness", proof, { CDKTF_SSH_RESOURCE: word(resource).expression }, "1s");
   const isWindows = call("can", call("regex", "^([A-Za-z]:|//)", call("abspath", ".")));
   return provisioner({ ...step, interpreter: conditional(isWindows, ["cmd", "/C", "rem"], step.interpreter) });
+}
+
+/** What `send_work` in `runtime/client/turns.sh` runs for each machine that is not fresh. */
+function workVariables({ machines, isFresh }: Turns, work: Script): Expression {
+  const printing = (content: Text): Text => text`print_work() {\n${printingCommands(content)}\n}\n`;
+  const uploads = (work.uploads ?? []).map(({ name, cargo, isHere }) => {
+    const upload = text`upload ${word(isHere ? conditional(isHere, name.expression, "") : name)}`;
+    return "file" in cargo ? text`${upload} ${word(cargo.file)}\n` : text`${printing(text`${cargo.text}`)}${upload}\n`;
+  });
+  const key = word(call("tostring", machines.key));
+  const sending = text`printing=print_work\n${Text.join(uploads)}${printing(framed(work))}run_script send_text\n`;
+  const commands = text`if [ "$ssh_name" = ${key} ]; then\n${sending}exit\nfi\n`;
+  return compressedVariables(machines.list(computedOnlyIf(operator(isFresh, "==", false), commands.expression)));
 }
 
 /** See `runtime/client/on-destroy.sh`. */

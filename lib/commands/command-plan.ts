@@ -1,6 +1,6 @@
 import type { Construct } from "constructs";
 import { addDiff, shownAs } from "../steps/diff";
-import { companionJob, Job, type JobRole } from "../steps/job";
+import { companionCommands, CommandList, type CommandRole } from "../steps/command-list";
 import type { Commands, OnFailure } from "../provisioners/commands";
 import type { Dependency } from "../terraform/dependencies";
 import { valueOf } from "../terraform/expression";
@@ -12,21 +12,21 @@ import type { CommandOptions, RunOptions } from "./command-options";
 
 /** A command's props, checked. */
 export interface CommandPlan {
-  readonly job: Job;
-  readonly unless?: Job;
-  readonly destroyJob?: Job;
+  readonly job: CommandList;
+  readonly unless?: CommandList;
+  readonly destroyJob?: CommandList;
   readonly onDestroyFailure?: OnFailure;
   /** All but the machine. */
   readonly triggers: Body;
 }
 
-export function planCommand(props: CommandOptions & Commands, role: JobRole = {}): CommandPlan {
-  const job = new Job(props, role);
-  const unless = companionJob(props.unless, props, { ...role, name: "unless" });
+export function planCommand(props: CommandOptions & Commands, role: CommandRole = {}): CommandPlan {
+  const job = new CommandList(props, role);
+  const unless = companionCommands(props.unless, props, { ...role, name: "unless" });
   return {
     job,
     unless,
-    destroyJob: companionJob(props.onDestroy, props, { ...role, name: "onDestroy" }),
+    destroyJob: companionCommands(props.onDestroy, props, { ...role, name: "onDestroy" }),
     onDestroyFailure: props.onDestroyFailure ?? props.onFailure,
     triggers: {
       command: job.digest,

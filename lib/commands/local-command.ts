@@ -2,7 +2,7 @@ import { type ITerraformDependable, TerraformStack } from "cdktf";
 import { Construct } from "constructs";
 import { refuse, within } from "../errors";
 import type { Host } from "../hosts/host";
-import type { Job } from "../steps/job";
+import type { CommandList } from "../steps/command-list";
 import { machinesFor, repetitionOf } from "../hosts/machines";
 import { beginConstruct } from "../props/construct";
 import type { Commands, OnFailure } from "../provisioners/commands";
@@ -10,7 +10,7 @@ import { applyTimePath } from "../provisioners/ssh-block";
 import { word } from "../shell/quote";
 import { script as runtime } from "../shell/scripts";
 import { moveFrom } from "../steps/moves";
-import { Sequence } from "../steps/sequence";
+import { Sequence } from "../runs/sequence";
 import { checkDependencies } from "../terraform/dependencies";
 import { assetOf } from "../terraform/assets";
 import type { Expression } from "../terraform/expression";
@@ -91,13 +91,13 @@ export class LocalCommand extends Construct implements ITerraformDependable {
     return this.last.fqn;
   }
 
-  private partsOf(job: Job): [Text, Text] {
+  private partsOf(job: CommandList): [Text, Text] {
     const { workingDirectory } = this.props;
     return [job.settings(workingDirectory == null ? undefined : applyTimePath(workingDirectory)), job.commands];
   }
 
   /** A destroy-time provisioner can read only the state, so the values of the job's tokens go there. Its text does not. */
-  private onDestroy(job: Job, onFailure: OnFailure | undefined): Body {
+  private onDestroy(job: CommandList, onFailure: OnFailure | undefined): Body {
     const values: Expression[] = [];
     const [settings, commands] = this.partsOf(job).map((part) =>
       part.map(
@@ -117,7 +117,7 @@ export class LocalCommand extends Construct implements ITerraformDependable {
   private localExec(
     [settings, commands]: [Text, Text],
     onFailure: OnFailure | undefined,
-    unless?: Job,
+    unless?: CommandList,
     when?: "destroy",
   ): Body {
     const inVariable = commands.known === undefined ? text`${settings}${commands}` : settings;

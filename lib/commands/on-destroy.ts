@@ -2,7 +2,8 @@ import { TerraformResource } from "cdktf";
 import type { Construct } from "constructs";
 import { warn } from "../errors";
 import { addTask, launcher } from "../hosts/task";
-import { turnsOnDestroy } from "../hosts/turns";
+import { writeInputs } from "../runs/job-folder";
+import { turnsOnDestroy } from "../runs/turns";
 import type { Member } from "../steps/member";
 import { literal, Text, text } from "../terraform/text";
 import { writeScripts } from "../shell/scripts";
@@ -36,7 +37,7 @@ export function addOnDestroy(scope: Construct, member: Member, plan: CommandPlan
     dependsOn: () => (onlyIf ? [step.last] : []),
     task: () => ({
       uses: ["on-destroy.sh"],
-      files: [job!.write("job")],
+      files: writeInputs([job!.input("job")]),
       commands: text`${onlyIf ? text`[ -d "$work/${record.path}/skipped" ] || ` : ""}store_on_destroy ${name}\n`,
     }),
   });

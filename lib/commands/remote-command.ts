@@ -2,15 +2,16 @@ import type { Construct } from "constructs";
 import { refuse, within } from "../errors";
 import type { Host } from "../hosts/host";
 import type { Commands } from "../provisioners/commands";
+import { addMember } from "../runs/add-member";
+import { withSequenceDefaults } from "../runs/sequence";
 import { warnOfBackgroundJobs } from "../shell/commands";
-import { companionJob } from "../steps/job";
+import { companionCommands } from "../steps/command-list";
+import { flag } from "../steps/input";
 import type { Kind, Work } from "../steps/kind";
 import { Member } from "../steps/member";
 import { membersOf, RemoteStep } from "../steps/remote-step";
-import { withSequenceDefaults } from "../steps/sequence";
 import type { ActionOptions } from "../steps/step-options";
 import type { Resource } from "../terraform/resource";
-import { text } from "../terraform/text";
 import type { CommandOptions } from "./command-options";
 import { addCommandDiff, type CommandPlan, needsRoot, planCommand } from "./command-plan";
 import { addOnDestroy } from "./on-destroy";
@@ -66,14 +67,14 @@ export class RemoteCommand extends RemoteStep {
     warnOfBackgroundJobs(this, props.inline);
     const plan = within(this, () => planCommand(props));
     const kind: Kind = {
-      scripts: ["commands/command.sh", "run.sh"],
+      scripts: ["kinds/commands/command.sh", "run.sh"],
       records: "steps by path",
       asRoot: needsRoot(props),
       runsOnce: true,
-      jobSettings: props,
+      commandSettings: props,
       resource: { id: "run", type: "null_resource" },
     };
-    const member = (this.member = within(this, () => new Member(this, props, kind, (it) => workOf(it, props, plan))));
+    const member = (this.member = within(this, () => addMember(this, props, kind, (it) => workOf(it, props, plan))));
     if (props.showDiff) addCommandDiff(this, plan, member.machines, member.step.last);
     if (plan.destroyJob) this.onDestroy = within(this, () => addOnDestroy(this, member, plan, props));
   }
@@ -94,15 +95,15 @@ function workOf(
     refuse("runOn is empty, so the command would never run. Give a step, or leave it out.");
   }
   const follows = membersOf(props.runOn, "runOn", props.host);
-  const jobs = Object.entries({ job, unless, undo: companionJob(props.undo, props, { name: "undo" }) });
+  const jobs = Object.entries({ job, unless, undo: companionCommands(props.undo, props, { name: "undo" }) });
   return {
     triggers: () => ({
       ...triggers,
       machine: target.identity,
       run_on: props.runOn ? Member.runsOf(follows) : undefined,
     }),
-    files: () => jobs.flatMap(([name, each]) => each?.write(name) ?? []),
-    preview: () => (unless ? [text`true >"$job/unless"\n`] : []),
+    inputs: () => jobs.flatMap(([name, each]) => each?.input(name) ?? []),
+    preview: () => flag("unless", unless),
     follows,
     onFailure: props.onFailure,
   };

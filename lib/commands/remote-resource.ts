@@ -3,12 +3,14 @@ import { Content } from "../content/content";
 import { base64Of, checkSize, MAX_TEXT_BYTES } from "../content/payload";
 import { refuse, show, within } from "../errors";
 import type { Commands } from "../provisioners/commands";
-import { assignments, shellText, writeDecoded } from "../shell/quote";
-import { Job, type JobRole } from "../steps/job";
+import { addMember } from "../runs/add-member";
+import { withSequenceDefaults } from "../runs/sequence";
+import { assignments, shellText } from "../shell/quote";
+import { CommandList, type CommandRole } from "../steps/command-list";
+import { input, unlessLeftOut } from "../steps/input";
 import type { Kind, Work } from "../steps/kind";
-import { Member } from "../steps/member";
+import type { Member } from "../steps/member";
 import { RemoteStep } from "../steps/remote-step";
-import { withSequenceDefaults } from "../steps/sequence";
 import { RemovalPolicy, type StepOptions } from "../steps/step-options";
 import { type Piece, Text, text } from "../terraform/text";
 import { needsRoot, triggersDigest } from "./command-plan";
@@ -104,7 +106,7 @@ export class RemoteResource extends RemoteStep {
   public constructor(scope: Construct, id: string, props: RemoteResourceProps) {
     super(scope, id, "RemoteResourceProps", props);
     props = withSequenceDefaults(this, props);
-    this.member = within(this, () => new Member(this, props, kindOf(props), (member) => workOf(member, props)));
+    this.member = within(this, () => addMember(this, props, kindOf(props), (member) => workOf(member, props)));
   }
 }
 
@@ -119,34 +121,31 @@ function kindOf(props: RemoteResourceProps): Kind {
     refuse("removalPolicy is DESTROY, but nothing says how to remove it. Give remove.");
   }
   return {
-    scripts: ["commands/resource.sh", "run.sh"],
+    scripts: ["kinds/commands/resource.sh", "run.sh"],
     records: "steps by owner",
     asRoot: needsRoot(props),
     lock,
     removalPolicy: RemovalPolicy.RETAIN,
-    jobSettings: { environment, user, timeout },
+    commandSettings: { environment, user, timeout },
   };
 }
 
 function workOf({ target, record, health }: Member, props: RemoteResourceProps): Work<Member> {
-  const jobOf = (name: "check" | "apply" | "undo" | "remove", role: JobRole = {}): [string, Job][] => {
+  const jobOf = (name: "check" | "apply" | "undo" | "remove", role: CommandRole = {}): [string, CommandList][] => {
     const given = props[name];
     if (given == null) {
       return name === "check" || name === "apply" ? refuse(`${name} is missing. Give a list of commands.`) : [];
     }
     const commands: Commands = Content.isContent(given) ? { script: given } : { inline: given };
     const { environment, user, timeout } = props;
-    return [[name, new Job({ ...commands, environment, user, timeout }, { name, ...role })]];
+    return [[name, new CommandList({ ...commands, environment, user, timeout }, { name, ...role })]];
   };
   const jobs = [...jobOf("check", { output: "said" }), ...jobOf("apply"), ...jobOf("undo"), ...jobOf("remove")];
   const files = filesOf(props);
-  const data = [
-    text`mkdir "$job/files"\n`,
-    ...files.map(([name, base64]) => writeDecoded(`"$job/files/${name}"`, base64)),
-  ];
-  if (props.user != null) data.push(writeDecoded('"$job/user"', shellText(props.user, "user").base64));
+  const data = [input("files", "folder"), ...files.map(([name, base64]) => input(`files/${name}`, "base64", base64))];
+  if (props.user != null) data.push(input("user", "base64", shellText(props.user, "user").base64));
   const environment = assignments(props.environment ?? {}, "environment").base64.digest;
-  const forCheck = [jobs[0][1].writeInParts("check"), ...data];
+  const forCheck = [jobs[0][1].inputInParts("check"), ...data];
   return {
     triggers: () => ({
       machine: target.identity,
@@ -158,12 +157,12 @@ function workOf({ target, record, health }: Member, props: RemoteResourceProps):
       triggers: triggersDigest(props.triggers),
       health: health?.digest,
     }),
-    files: () => [
-      ...jobs.map(([name, job]) => job.write(name)),
+    inputs: () => [
+      ...jobs.map(([name, job]) => job.input(name)),
       ...data,
-      text`echo ${environment} >"$job/environment"\n`,
+      input("environment", "lines", text`${environment}\n`),
     ],
-    preview: (isLeftOut) => (isLeftOut(...forCheck) ? undefined : forCheck),
+    preview: (isLeftOut) => unlessLeftOut(isLeftOut, forCheck),
     mayBeUndoneByRemovals: true,
   };
 }

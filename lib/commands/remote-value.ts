@@ -5,14 +5,15 @@ import { exactlyOne, refuse, within } from "../errors";
 import type { Host } from "../hosts/host";
 import { launcher, taskScript } from "../hosts/task";
 import { machinesFor } from "../hosts/machines";
-import { Orphans } from "../hosts/orphans";
 import { Target } from "../hosts/target";
 import { beginConstruct } from "../props/construct";
 import type { Commands } from "../provisioners/commands";
 import { word } from "../shell/quote";
 import { writeScripts } from "../shell/scripts";
 import { moveFrom } from "../steps/moves";
-import { Sequence, withSequenceDefaults } from "../steps/sequence";
+import { writeInputs } from "../runs/job-folder";
+import { Removal } from "../runs/removal";
+import { Sequence, withSequenceDefaults } from "../runs/sequence";
 import { checkDependencies } from "../terraform/dependencies";
 import type { Expression } from "../terraform/expression";
 import { call, operator, self } from "../terraform/functions";
@@ -112,14 +113,14 @@ export class RemoteValue extends Construct implements ITerraformDependable {
     const plan = planCommand({ ...props, ...reading } as RemoteValueOptions & Commands, {
       output: "value",
     });
-    Orphans.on(target);
+    Removal.on(target);
     moveFrom(this, props.movedFrom);
     const machines = machinesFor(props, target.repetition);
     const dependsOn = [...checkDependencies(props.dependsOn), ...(Sequence.of(props.host) ? [props.host] : [])];
     const task = {
       uses: ["value.sh"] as const,
-      files: [writeScripts("run.sh"), plan.job.write("job")],
-      commands: text`true >"$job/value"\n${launcher(needsRoot(props))} run.sh job\nreply_with_value ${isFile ? "whole" : "line"}\n`,
+      files: [writeScripts("run.sh"), ...writeInputs([plan.job.input("job")])],
+      commands: text`true >"$answers/value"\n${launcher(needsRoot(props))} run.sh job\nreply_with_value ${isFile ? "whole" : "line"}\n`,
     };
     const fetch = new Resource(this, "fetch", {
       type: "terraform_data",

@@ -46,7 +46,7 @@ export class Claims {
   private readonly holders = new Map<string, Holder[]>();
   private cached?: Text;
 
-  /** The list, in the form that `runtime/files/planner/claims.awk` reads. */
+  /** The list, in the form that `runtime/kinds/files/planner/claims.awk` reads. */
   public get text(): Text {
     if (this.claimants.size < 2) return text``;
     if (this.cached) return this.cached;

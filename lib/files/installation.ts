@@ -6,11 +6,11 @@ import { digestOnly } from "../content/sources/digest";
 import { type Circumstances, circumstancesAtPlan } from "../steps/circumstances";
 import { shownAs } from "../steps/diff";
 import { warnIfRewrittenAtBoot } from "../hosts/host";
-import type { LeftOut } from "../hosts/preview";
 import type { Target } from "../hosts/target";
 import { commandWords } from "../shell/commands";
-import { encoded, line, writeDecoded, writeExpanded, writeLines } from "../shell/quote";
+import { encoded, line } from "../shell/quote";
 import { INSTALLER } from "../shell/scripts";
+import { type Input, input, type LeftOut } from "../steps/input";
 import type { Kind, Work } from "../steps/kind";
 import type { Member } from "../steps/member";
 import { RemovalPolicy } from "../steps/step-options";
@@ -107,7 +107,7 @@ export class Installation implements Work<Member> {
     };
   }
 
-  public files(): Text[] {
+  public inputs(): Input[] {
     const { health } = this.member;
     const { packedEntries, inlineArchive } = this.packer;
     const spec = Text.join([
@@ -117,13 +117,13 @@ export class Installation implements Work<Member> {
       ...packedEntries.map((packed) => entryLines(packed)),
     ]);
     return [
-      writeLines('"$job/spec"', spec),
-      writeLines('"$job/claims"', Claims.on(this.target).text),
-      ...(inlineArchive ? [writeDecoded('"$job/archive"', inlineArchive)] : []),
+      input("spec", "lines", spec),
+      input("claims", "lines", Claims.on(this.target).text),
+      ...(inlineArchive ? [input("archive", "base64", inlineArchive)] : []),
     ];
   }
 
-  public preview(isLeftOut: LeftOut): Text[] {
+  public preview(isLeftOut: LeftOut): Input[] {
     const spec = previewSpec(
       this.packer.packedEntries.map(({ entry }) => entry),
       {
@@ -134,18 +134,19 @@ export class Installation implements Work<Member> {
       isLeftOut,
     );
     return [
-      writeLines(
-        '"$job/spec"',
+      input(
+        "spec",
+        "lines",
         text`${this.heading("false", circumstancesAtPlan(this.target, this.member.machines))}${spec}`,
       ),
-      writeLines('"$job/claims"', Claims.on(this.target).text),
+      input("claims", "lines", Claims.on(this.target).text),
     ];
   }
 
   /** The lines of the spec that are known only during the apply. */
-  public opening(): Text {
+  public lateInputs(): Input[] {
     const circumstances = { identity: "$its_identity", key: "$its_key", plan: "$its_plan", state: "$its_state" };
-    return writeExpanded('>"$job/spec"', this.heading(this.member.record.isReturning, circumstances));
+    return [input("spec", "expanded", this.heading(this.member.record.isReturning, circumstances))];
   }
 
   /** What `showDiff` shows. */

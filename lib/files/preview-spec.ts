@@ -1,6 +1,6 @@
 import { type Entry, forEachItem } from "../content/entry";
 import { digestOnly } from "../content/sources/digest";
-import type { LeftOut } from "../hosts/preview";
+import type { LeftOut } from "../steps/input";
 import { encoded, line } from "../shell/quote";
 import { call, conditional } from "../terraform/functions";
 import { Text, text } from "../terraform/text";

@@ -13,11 +13,12 @@ import type {
 import { FileSet } from "../content/file-set";
 import type { Edit } from "../content/operations/edit";
 import { refuse, within } from "../errors";
+import { addMember } from "../runs/add-member";
+import { Sequence, withSequenceDefaults } from "../runs/sequence";
 import { warnOfBackgroundJobs } from "../shell/commands";
 import { addDiff } from "../steps/diff";
-import { Member } from "../steps/member";
+import type { Member } from "../steps/member";
 import { RemoteStep } from "../steps/remote-step";
-import { Sequence, withSequenceDefaults } from "../steps/sequence";
 import type { Expression } from "../terraform/expression";
 import { after, lazily } from "../terraform/functions";
 import { Delivery } from "./delivery";
@@ -51,7 +52,7 @@ export class RemoteFiles extends RemoteStep {
     warnOfBackgroundJobs(this, props.afterFiles);
     if (Sequence.of(props.host)) props = within(this, () => asBundle(withSequenceDefaults(this, props)));
     const define = (member: Member): Installation => (this.installation = new Installation(this, props, member));
-    this.member = within(this, () => new Member(this, props, Installation.kindOf(props), define));
+    this.member = within(this, () => addMember(this, props, Installation.kindOf(props), define));
     if (props.showDiff) addDiff(this, this.member.machines, this.member.step.last, () => this.installation.texts());
     this.set = new FileSet(this, (entry, onChange) => {
       this.installation.add(entry);

@@ -4,7 +4,7 @@ import { encoded, line } from "../shell/quote";
 import { Text, text } from "../terraform/text";
 import type { PackedEntry } from "./packed-entry";
 
-// The spec tells the installer what the host should have. `runtime/files/planner/spec.awk` lists its lines.
+// The spec tells the installer what the host should have. `runtime/kinds/files/planner/spec.awk` lists its lines.
 
 export function commandLine(kind: "validate" | "after" | "onchange", commands: Text | undefined): Text {
   return commands ? line(kind, commands.base64.digest, commands.base64) : text``;

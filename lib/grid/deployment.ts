@@ -5,6 +5,7 @@ import { checkProps } from "../props/check";
 import { BaseHost } from "../hosts/base-host";
 import { checkDuration, checkSshOf } from "../provisioners/ssh-checks";
 import type { SshOptions } from "../provisioners/ssh-options";
+import { finishHost } from "../runs/finish-host";
 import { declareLacks } from "../system/needs";
 import { type Expression, valueOf, wholeToken } from "../terraform/expression";
 import { call, element, operator } from "../terraform/functions";
@@ -282,6 +283,6 @@ class DeployedVm extends GridHost {
       hasWireGuard,
       position,
     );
-    this.finish(vm);
+    finishHost(this, vm);
   }
 }

@@ -1,5 +1,6 @@
 import type { Construct } from "constructs";
 import { checkProps, propsOf } from "../props/check";
+import { finishHost } from "../runs/finish-host";
 import { GridDeployment, GridHost } from "./deployment";
 import type { GridDeploymentOptions } from "./deployment-props";
 import type { GridNetwork } from "./network";
@@ -63,6 +64,6 @@ export class GridVm extends GridHost {
       vms: [{ ...vm, mounts: disks.map(({ name, mountPoint }) => ({ name, mountPoint })) }],
       disks: disks.map(({ name, size, description }) => ({ name, size, description })),
     });
-    this.finish(props);
+    finishHost(this, props);
   }
 }

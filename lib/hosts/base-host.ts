@@ -9,9 +9,7 @@ import { ofMachine } from "../terraform/items";
 import { type Repeatable, Repetition } from "../terraform/repetition";
 import { joinStack } from "../terraform/stack";
 import type { Host } from "./host";
-import { Orphans } from "./orphans";
 import { sshCommandOf } from "./ssh-config";
-import { Target } from "./target";
 
 /** What the library's hosts have in common. A single machine counts as a fleet of one. */
 export abstract class BaseHost extends Construct implements Host {
@@ -40,18 +38,6 @@ export abstract class BaseHost extends Construct implements Host {
     this.repetition = within(this, () => Repetition.of(repeat ?? refuse("props are missing. Give an object.")));
     this.count = repeat.count;
     this.forEach = repeat.forEach;
-  }
-
-  /**
-   * To be called last in a constructor. The host must be swept even when no step is left on it.
-   *
-   * @internal
-   */
-  protected finish({ removeOrphans, preview }: Pick<Host, "removeOrphans" | "preview">): void {
-    if (preview) this.preview = true;
-    if (!removeOrphans) return;
-    this.removeOrphans = true;
-    within(this, () => Orphans.on(Target.of(this, this)));
   }
 
   /** This machine's position, from 0. Under `forEach`, keys count in sorted order. For arithmetic, use CDKTF's `Op`. */

@@ -52,6 +52,8 @@ export class GuardedStep {
   public readonly isFresh: Expression;
   /** Whether that plan runs it on this machine, anew or as a repair. */
   public readonly willRun: Expression;
+  /** Its id, if an earlier plan has made it, or else "". That is always known. */
+  public readonly earlierId: Expression;
 
   public constructor(scope: Construct, name: string, props: GuardedStepProps) {
     const { type, repetition, preconditions } = props;
@@ -86,16 +88,21 @@ export class GuardedStep {
     this.isFresh = call("nonsensitive", operator(planned, "==", now));
     const differ = call("nonsensitive", operator(planned, "!=", follower.get("input")));
     const isDoubtful = conditional(isImporting.of(scope), false, conditional(follower.exists, differ, false));
-    this.willRun = conditional(this.isFresh, true, isDoubtful);
     const doubtful = repetition.where(isDoubtful);
     const repair = new Resource(scope, `${name}_repair`, {
       type: "terraform_data",
       repetition: doubtful,
       body: () => ({
         triggers_replace: id,
+        input: now,
+        lifecycle: { ignore_changes: ["input"] },
         provisioner: props.repair?.(id, this.step.instanceAddress) ?? props.run(id),
       }),
     });
+    // A step stays doubtful for good, but is repaired only once.
+    const isRepaired = conditional(repair.exists, operator(repair.get("input"), "==", now), false);
+    this.willRun = conditional(this.isFresh, true, isRepaired);
+    this.earlierId = conditional(this.isFresh, "", id);
     this.last = new Resource(scope, `${name}_check`, {
       type: "terraform_data",
       repetition: doubtful,

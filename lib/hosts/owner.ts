@@ -4,7 +4,7 @@ import { call, conditional, operator } from "../terraform/functions";
 import { planName } from "../terraform/plan-name";
 import type { Repetition } from "../terraform/repetition";
 import { Resource } from "../terraform/resource";
-import type { Target } from "./target";
+import type { Text } from "../terraform/text";
 
 /** A resource that is never replaced. Its id names something on a host, apart from its namesakes in other states. */
 export class Owner extends Resource {
@@ -26,11 +26,17 @@ export class Owner extends Resource {
   }
 }
 
+interface Machines {
+  readonly repetition: Repetition;
+  readonly identity: Text;
+  readonly ready: { readonly id: Expression };
+}
+
 /** The same for as long as a machine keeps its identity. What a new machine has from its image is then not its own. */
 export class MachineOwner extends Resource {
   private readonly ready: Expression;
 
-  public constructor(scope: Construct, { repetition, identity, ready }: Target) {
+  public constructor(scope: Construct, { repetition, identity, ready }: Machines) {
     const input = { plan: planName(scope), ready: ready.id };
     const body = { input, triggers_replace: identity, lifecycle: { ignore_changes: ["input"] } };
     super(scope, "machine", { type: "terraform_data", repetition, body: () => body });

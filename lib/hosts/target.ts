@@ -9,13 +9,14 @@ import { checkAddress, checkSshOf } from "../provisioners/ssh-checks";
 import { SshClient, type SshOptions } from "../provisioners/ssh-options";
 import { shellText, word } from "../shell/quote";
 import { StackFact } from "../terraform/facts";
-import { filledOrFailing } from "../terraform/functions";
+import { call, filledOrFailing, workspace } from "../terraform/functions";
 import { idFor, sha256 } from "../terraform/ids";
 import type { Repetition } from "../terraform/repetition";
 import { Local } from "../terraform/resource";
-import { literal, Text, text } from "../terraform/text";
+import { literal, type Piece, Text, text } from "../terraform/text";
 import { type Host, loginOf, realHost } from "./host";
 import { repetitionOf } from "./machines";
+import { Owner } from "./owner";
 import { Ready } from "./ready";
 
 const targets = new StackFact(() => new Map<Host, Target>());
@@ -35,6 +36,8 @@ export class Target {
   public readonly ssh: SshOptions;
   public readonly client: Client;
   public readonly ready: Ready;
+  /** With `removeOrphans`, its id tells this state's steps from those of others. */
+  public readonly keeper?: Owner;
 
   private constructor(
     public readonly stack: TerraformStack,
@@ -58,11 +61,17 @@ export class Target {
     this.client =
       this.ssh.client === SshClient.OPENSSH ? new OpenSshClient(destination) : new BuiltInClient(destination);
     this.ready = new Ready(this);
+    if (removeOrphans) this.keeper = new Owner(stack, `${idFor("orphans", host.node.path)}_keeper`, this.repetition);
   }
 
   /** Steps that name the same fleet do not take turns at the same time. */
   public get fleet(): string {
     return sha256(this.host.node.path).slice(0, 12);
+  }
+
+  /** The words by which `runtime/engine/states.sh` knows this state. */
+  public state(keeper: Piece = this.keeper?.name ?? "-", ready: Piece = this.ready.id): Text {
+    return text`${this.fleet} ${call("sha1", workspace())} ${keeper} ${ready}`;
   }
 
   /** The client, for a feature that needs something handed back. */

@@ -3,26 +3,23 @@ import type { Construct } from "constructs";
 import type { Script, Upload } from "../clients/client";
 import { warn } from "../errors";
 import type { OnFailure } from "../provisioners/commands";
-import { word, writeDecoded } from "../shell/quote";
-import { type ScriptName, writeAsOne } from "../shell/scripts";
+import { word } from "../shell/quote";
+import type { ScriptName } from "../shell/scripts";
 import type { Expression } from "../terraform/expression";
 import { StackFact } from "../terraform/facts";
 import type { Repetition } from "../terraform/repetition";
-import type { Body } from "../terraform/resource";
+import type { Body, Resource } from "../terraform/resource";
 import { type Piece, Text, text } from "../terraform/text";
 import { GuardedStep, type GuardedStepProps } from "./guarded-step";
 import type { Target } from "./target";
-import { batchSizeOf, type TurnOptions, Turns } from "./turns";
 
 const MOST_INSTANCES_WITHOUT_WARNING = 500;
 const instances = new StackFact(() => ({ count: 0 }));
 
 /** What a step does on the host. All its text is ASCII. */
 export interface Task {
-  /** Scripts that define what `commands` call, beyond `runtime/step.sh`. */
+  /** Scripts that define what `files` and `commands` call, beyond `runtime/step.sh`. */
   readonly uses?: readonly ScriptName[];
-  /** The same for `files`. */
-  readonly filesUse?: readonly ScriptName[];
   /** Commands that fill the job folder. */
   readonly files: readonly Text[];
   readonly commands: Text;
@@ -31,7 +28,15 @@ export interface Task {
   readonly carried?: { readonly subject: Piece; readonly texts: readonly Text[] };
 }
 
-export interface TaskProps extends TurnOptions, Pick<GuardedStepProps, "type" | "triggers" | "dependsOn"> {
+/** What finishes the work that a step only leaves on the host. */
+export interface Finisher {
+  /** What to wait for until it has. */
+  readonly done: Resource;
+  /** Whether it allows for a machine that did not answer. */
+  readonly mayPassOver: boolean;
+}
+
+export interface TaskProps extends Pick<GuardedStepProps, "type" | "triggers" | "dependsOn"> {
   /** @default - every machine */
   readonly repetition?: Repetition;
   /** Steps that name the same lock never overlap on a machine. Without one, a step excludes only its own repair. */
@@ -39,6 +44,7 @@ export interface TaskProps extends TurnOptions, Pick<GuardedStepProps, "type" | 
   readonly onFailure?: OnFailure;
   /** Whether the host may ask for a turn, where the client can give one. */
   readonly mayTakeTurns?: boolean;
+  readonly finisher?: () => Finisher;
   readonly task: () => Task;
 }
 
@@ -47,8 +53,7 @@ export function addTask(target: Target, scope: Construct, name: string, props: T
   const { client, ready } = target;
   const repetition = props.repetition ?? target.repetition;
   warnIfLarge(target, repetition);
-  const takesTurns = props.batchSize != null || props.maxUnreachable != null;
-  const mayPassOver = props.maxUnreachable != null;
+  const { finisher } = props;
   const fleet = props.mayTakeTurns && repetition.key ? target.fleet : undefined;
   const run = (id: Expression, task: Task, more: Partial<Script> = {}): Body[] =>
     client.run({ ...taskScript(target, scope, id, props.lock, task), onFailure: props.onFailure, fleet, ...more });
@@ -57,18 +62,8 @@ export function addTask(target: Target, scope: Construct, name: string, props: T
     return run(id, { files: [], commands: text`fail ${word(message)}\n` });
   };
   const finish = ({ commands, ...task }: Task): Task => ({ ...task, commands: text`${commands}write_receipt\n` });
-  const queue = (task: Task, turn: string): Task => ({
-    ...task,
-    uses: ["turn.sh"],
-    files: [...task.files, ...(task.uses?.length ? [writeAsOne("uses", ...task.uses)] : [])],
-    commands: text`${writeDecoded('"$job/commands"', task.commands.base64)}wait_for_turn ${turn} ${ready.id} ${props.lock ?? ""}\n`,
-  });
-  // The machine was passed over, so the turns that it has missed are long done. It takes one of its own.
-  const catchUp = (id: Expression): Body[] => {
-    const task = finish(props.task());
-    const files = [text`ask_for_turn ${batchSizeOf(props.batchSize)}\n`, ...task.files];
-    return run(id, { ...task, files }, { fleet: target.fleet });
-  };
+  const begin = (id: Expression, { done, mayPassOver }: Finisher): Body[] =>
+    run(id, props.task(), { mayPassOver, finisher: `${step.step.address} ${done.address}` });
 
   const step: GuardedStep = new GuardedStep(scope, name, {
     type: props.type,
@@ -79,13 +74,12 @@ export function addTask(target: Target, scope: Construct, name: string, props: T
       const { files, carried = { subject: scope.node.path, texts: files } } = props.task();
       return client.limits(carried.subject, () => carried.texts);
     },
-    finishedBy: () => (turns ? [turns.done] : []),
-    run: (id) => (turns ? run(id, queue(props.task(), turns.name), { mayPassOver }) : run(id, finish(props.task()))),
-    // A repair comes after the turns, so it must not do the work without one.
-    repair: mayPassOver ? catchUp : takesTurns ? failUnlessDone : undefined,
+    finishedBy: () => (finisher ? [finisher().done] : []),
+    run: (id) => (finisher ? begin(id, finisher()) : run(id, finish(props.task()))),
+    // A repair comes after the finisher, and must not do the work in its place.
+    repair: finisher && failUnlessDone,
     check: failUnlessDone,
   });
-  const turns = takesTurns ? new Turns(target, scope, name, step, repetition, props) : undefined;
   return step;
 }
 
@@ -101,13 +95,13 @@ function warnIfLarge({ host, stack }: Target, { metaArguments: { count } }: Repe
 
 /** A task as a script, under the id of a step. */
 export function taskScript(target: Target, scope: Construct, id: Piece, lock: Piece | undefined, task: Task): Script {
-  const opening = text`${target.sudoPassword}${target.whereabouts(scope)}require_work_folder ${target.ready.inboxLink.repairAddress}\nbegin ${id} ${lock ?? id}\n`;
-  const uses = ["step.sh", ...(task.filesUse ?? []), ...(task.uses ?? [])] as const;
+  const opening = text`${target.sudoPassword}${target.whereabouts(scope)}require_work_folder ${target.ready.inboxLink.repairAddress}\nbegin ${id} ${lock ?? id}\nenter_state ${target.state()}\n`;
+  const uses = ["step.sh", ...(task.uses ?? [])] as const;
   const commands = Text.join([opening, ...task.files, task.commands]);
   return { construct: target.pathOf(scope), uses, commands, uploads: task.uploads };
 }
 
-/** The function of `runtime/step.sh` that starts a script from the job folder. */
+/** The function of `runtime/step.sh` that starts a program. */
 export function launcher(asRoot: boolean | undefined): string {
   return asRoot ? "launch_as_root" : "launch";
 }

@@ -1,4 +1,4 @@
-// Puts the files of `runtime/files/planner` together. Its `main.awk` describes the stages and the fields.
+// Puts the files of `runtime/kinds/files/planner` together. Its `main.awk` describes the stages and the fields.
 
 /** Each stage, with the parameter that it takes: an operation, a record or a source. */
 const STAGES: Readonly<Record<string, string>> = {

@@ -10,24 +10,48 @@ const RUNTIME = join(__dirname, "..", "..", "runtime");
 /** A path in the package's `runtime` folder. */
 export type ScriptName = `${string}.sh` | `${string}.awk`;
 
-const PLANNER = "files/planner.awk";
+const PLANNER = "kinds/files/planner.awk";
 
-/** All that the installer of files needs in its job folder, the program first. */
-export const INSTALLER = ["files/install.sh", "files/journal.sh", PLANNER, "files/edit.awk", "run.sh"] as const;
+/** All that the installer of files needs, the program first. */
+export const INSTALLER = [
+  "kinds/files/install.sh",
+  "kinds/files/journal.sh",
+  PLANNER,
+  "kinds/files/edit.awk",
+  "run.sh",
+] as const;
 
 const sources = new Map<string, string>();
 const assets = new Map<string, AssetText>();
 
+/** The programs of every kind, with what they run. */
+export function kindPrograms(): ScriptName[] {
+  const names = ["kinds/commands", "kinds/system"].flatMap((folder) =>
+    readdirSync(join(RUNTIME, folder)).map((name) => `${folder}/${name}` as ScriptName),
+  );
+  return [
+    ...INSTALLER,
+    ...names.filter((name) => name.endsWith(".awk") || read(name).includes("follow_contract ")),
+  ].sort();
+}
+
 /** Scripts as one text without comments. A line `. ./NAME` is replaced by that script, the first time that it is met. */
 export function scriptSource(...names: ScriptName[]): string {
+  return partsOf(names).join("");
+}
+
+function partsOf(names: readonly string[]): string[] {
   const included = new Set<string>();
-  const include = (name: string): string => {
-    if (included.has(name)) return "";
+  const include = (name: string): string[] => {
+    if (included.has(name)) return [];
     included.add(name);
-    return name === PLANNER ? planner() : read(name).replace(/^\. \.\/(\S+)\n/gm, (_, other: string) => include(other));
+    if (name === PLANNER) return [planner()];
+    return read(name)
+      .split(/^\. \.\/(\S+)\n/m)
+      .flatMap((part, i) => (i % 2 ? include(part) : [part]));
   };
-  const source = names.map(include).join("\n");
-  return isTracing() && included.has("common.sh") ? `cdktf_provision_trace=yes\n${source}` : source;
+  const parts = names.flatMap((name, i) => [i ? "\n" : "", ...include(name)]);
+  return isTracing() && included.has("common.sh") ? ["cdktf_provision_trace=yes\n", ...parts] : parts;
 }
 
 /** The same as an asset, which all the steps of a stack share. */
@@ -35,19 +59,22 @@ export function script(...names: ScriptName[]): AssetText {
   return shared("script", names, () => scriptSource(...names));
 }
 
-/** Commands that write scripts to the step's job folder. A here-document would start two processes for each. */
+/** Commands that write the step's programs. A here-document would start two processes for each. */
 export function writeScripts(...names: ScriptName[]): Text {
-  const each = (): string[] => names.map((name) => writeSource(fileName(name), [name]));
-  return text`${shared("write", names, () => each().join(""))}`;
+  return text`${shared("write", names, () => commandsToWrite(names))}`;
 }
 
-/** The same for scripts that are to be one file. */
-export function writeAsOne(file: string, ...names: ScriptName[]): Text {
-  return text`${shared(file, names, () => writeSource(file, names))}`;
-}
-
-function writeSource(file: string, names: ScriptName[]): string {
-  return `printf %s ${word(scriptSource(...names)).known} >"$job/${file}"\n`;
+/** What several programs include is sent once, in a variable. */
+function commandsToWrite(names: ScriptName[]): string {
+  const programs = names.map((name) => partsOf([name]).filter(Boolean));
+  const long = programs.flat().filter((part) => part.length > 100);
+  const common = [...new Set(long.filter((part, i) => long.indexOf(part) !== i))];
+  const wordOf = (part: string): string =>
+    common.includes(part) ? `"$part_${common.indexOf(part)}"` : word(part).known!;
+  return [
+    ...common.map((part, i) => `part_${i}=${word(part).known}\n`),
+    ...programs.map((parts, i) => `printf %s ${parts.map(wordOf).join("")} >"$programs/${fileName(names[i])}"\n`),
+  ].join("");
 }
 
 function shared(form: string, names: ScriptName[], source: () => string): AssetText {
@@ -71,7 +98,7 @@ function read(name: string): string {
 
 function planner(): string {
   if (!sources.has(PLANNER)) {
-    const folder = join(RUNTIME, "files/planner");
+    const folder = join(RUNTIME, "kinds/files/planner");
     const names = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".awk"));
     sources.set(PLANNER, assemblePlanner(names.sort().map((name) => readFileSync(join(folder, name), "utf8"))));
   }

@@ -1,16 +1,16 @@
 import type { Upload } from "../clients/client";
-import type { LeftOut } from "../hosts/preview";
 import type { OnFailure } from "../provisioners/commands";
 import type { ScriptName } from "../shell/scripts";
 import type { Body, ResourceType } from "../terraform/resource";
 import type { Text } from "../terraform/text";
-import type { JobSettings } from "./job";
+import type { CommandSettings } from "./command-list";
+import type { Input, LeftOut } from "./input";
 import type { RecordKind } from "./record";
 import type { RemovalPolicy } from "./step-options";
 
 /** What a kind of step says of itself, before it has any resource. */
 export interface Kind {
-  /** For its job folder: its program first, then all that it runs. `run.sh` serves `onlyIf` and the health check. */
+  /** Its program first, then all that it runs. `run.sh` serves `onlyIf` and the health check. */
   readonly scripts: readonly ScriptName[];
   readonly records: RecordKind;
   readonly asRoot: boolean;
@@ -21,7 +21,7 @@ export interface Kind {
   /** Whether to run it again would do harm, as with a command. A sequence then records each success at once. */
   readonly runsOnce?: boolean;
   /** How `onlyIf` and the health check run. */
-  readonly jobSettings?: JobSettings;
+  readonly commandSettings?: CommandSettings;
   /** @default - a `terraform_data` named "run" */
   readonly resource?: { readonly id: string; readonly type: ResourceType };
 }
@@ -30,16 +30,17 @@ export interface Kind {
 export interface Work<Followed> {
   /** They are in users' state. `machine`, `owner`, `set` and `uploads` say where it runs, and a sequence has its own. */
   triggers(): Body;
-  /** Commands that fill its job folder. */
-  files(): Text[];
+  inputs(): Input[];
   /** The same for a preview, if less will do. Nothing, if all of it must be left out. */
-  preview?(isLeftOut: LeftOut): Text[] | undefined;
-  /** Commands that add to its job folder what is known only during the apply. They may use the variables of `whereAndWhen`. */
-  opening?(): Text;
+  preview?(isLeftOut: LeftOut): Input[] | undefined;
+  /** What is known only during the apply. They may use the variables of `whereAndWhen`. */
+  lateInputs?(): Input[];
   /** Files that are to be sent with the job, and not by resources of their own. */
   readonly uploads?: readonly Upload[];
   /** Steps that it waits for, and of whose real changes it is told. */
   readonly follows?: readonly Followed[];
+  /** Those of them for which it only reloads. */
+  readonly reloadsOn?: readonly Followed[];
   readonly onFailure?: OnFailure;
   /** For a kind whose own records serve drift and removal, so that the host need not keep its job. */
   readonly keeps?: "nothing";

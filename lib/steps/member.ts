@@ -1,78 +1,87 @@
 import type { Construct } from "constructs";
 import { refuse, show } from "../errors";
-import { Drift } from "../hosts/drift";
 import type { GuardedStep } from "../hosts/guarded-step";
 import { machinesFor } from "../hosts/machines";
-import { Orphans, type Removable } from "../hosts/orphans";
-import { type LeftOut, Preview } from "../hosts/preview";
-import { Target } from "../hosts/target";
-import { addTask, type Task } from "../hosts/task";
-import { writeDecoded } from "../shell/quote";
-import { writeScripts } from "../shell/scripts";
+import type { MachineOwner } from "../hosts/owner";
+import type { Target } from "../hosts/target";
 import { checkDependencies, type Dependency } from "../terraform/dependencies";
+import type { Enclosure } from "../terraform/enclosure";
 import type { Expression } from "../terraform/expression";
 import { call, conditional } from "../terraform/functions";
 import type { Repetition } from "../terraform/repetition";
 import type { Body } from "../terraform/resource";
-import { type Piece, Text, text } from "../terraform/text";
-import { whereAndWhen } from "./circumstances";
-import { companionJob, healthJob, type Job } from "./job";
-import { JobFolder } from "./job-folder";
+import { type Text, text } from "../terraform/text";
+import { type CommandList, companionCommands, healthCommands } from "./command-list";
+import { flag, type Input, input, type LeftOut, unlessLeftOut } from "./input";
+import type { Followed, Job } from "./job";
 import type { Kind, Work } from "./kind";
 import { digestOfInputs, refuseOnMember } from "./membership";
 import { moveFrom } from "./moves";
 import { StepRecord } from "./record";
-import { Sequence } from "./sequence";
-import { type ConfirmOptions, RemovalPolicy, type StepOptions } from "./step-options";
-import { loginTimeoutOf, type Participant, transactionTask } from "./transaction";
+import { type ConfirmOptions, RemovalPolicy, type RollingOptions, type StepOptions } from "./step-options";
+import { termsOf } from "./terms";
 
-/**
- * A step as the runner on the host sees it: see `runtime/steps/member.sh`. It gives every kind its health check, turns,
- * `onlyIf`, drift, preview, removal and moves. It has a resource of its own, or shares that of its sequence.
- */
+/** A sequence, as its members see it. */
+export interface SharedRun {
+  readonly scope: Construct;
+  readonly props: RollingOptions & ConfirmOptions & { detectDrift?: boolean; maxUnreachable?: number };
+  readonly owner: MachineOwner;
+  readonly step: GuardedStep;
+  readonly enclosure: Enclosure;
+  /** Those of a member's dependencies that are not in the sequence. */
+  outsideOf(member: Construct, dependencies: readonly Dependency[]): Dependency[];
+}
+
+/** Where a member is, and what is made for it. Each function gets the member before it is whole. */
+export interface Setting {
+  readonly target: Target;
+  readonly sequence?: SharedRun;
+  readonly define: (member: Member) => Work<Member>;
+  /** Returns its report of drift. */
+  readonly watch: (member: Member) => Text;
+  /** Returns the step that runs it. */
+  readonly run: (member: Member) => GuardedStep;
+}
+
+/** A step of any kind, with what all kinds share: a record, a health check, `onlyIf`, drift, removal and moves. */
 export class Member {
   public readonly target: Target;
-  public readonly sequence?: Sequence;
+  public readonly sequence?: SharedRun;
   public readonly machines: Repetition;
   public readonly record: StepRecord;
+  public readonly health?: CommandList;
+  public readonly onlyIf?: CommandList;
+  public readonly work: Work<Member>;
+  public readonly drift?: Text;
   public readonly step: GuardedStep;
-  public readonly health?: Job;
-  public readonly onlyIf?: Job;
-  public readonly batchSize?: number;
   private readonly dependsOn: readonly Dependency[];
-  private readonly work: Work<Member>;
-  private readonly orphans?: Orphans;
-  private readonly removable?: Removable;
-  private readonly drift?: Text;
-  private readonly folder: JobFolder;
+  private isFollowed = false;
 
-  /** @param define - Gets the member before it has its `step`. */
   public constructor(
-    private readonly scope: Construct,
-    private readonly props: StepOptions & ConfirmOptions,
-    private readonly kind: Kind,
-    define: (member: Member) => Work<Member>,
+    public readonly scope: Construct,
+    public readonly props: StepOptions & ConfirmOptions,
+    public readonly kind: Kind,
+    { target, sequence, define, watch, run }: Setting,
   ) {
+    this.target = target;
+    this.sequence = sequence;
     this.dependsOn = checkDependencies(props.dependsOn);
-    this.health = healthJob(props.healthCheck, kind.jobSettings);
-    this.onlyIf = companionJob(props.onlyIf, kind.jobSettings ?? {}, { name: "onlyIf" });
-    const target = (this.target = Target.of(scope, props.host));
-    const sequence = (this.sequence = Sequence.of(props.host));
+    this.health = healthCommands(props.healthCheck, kind.commandSettings);
+    this.onlyIf = companionCommands(props.onlyIf, kind.commandSettings ?? {}, { name: "onlyIf" });
     if (sequence) refuseOnMember(props, sequence.scope);
-    this.batchSize = (sequence?.props ?? props).batchSize;
-    this.orphans = Orphans.on(target);
     const machines = (this.machines = machinesFor(props, target.repetition));
     const formerName = props.movedFrom == null ? undefined : moveFrom(scope, props.movedFrom);
     const sharedOwner = sequence?.owner;
     this.record = new StepRecord(scope, { target, machines, kind: kind.records, formerName, sharedOwner });
     this.work = define(this);
-    const { record, work, health, onlyIf } = this;
-    this.folder = new JobFolder({ name: scope.node.path, kind, record, sequence, work, health, onlyIf });
-    work.follows?.forEach((other) => (other.folder.isFollowed = true));
-    if (props.detectDrift ?? (sequence?.props.detectDrift && !kind.runsOnce)) this.drift = this.watch();
-    this.step = sequence ? this.join(sequence) : this.addOwnStep();
-    this.removable = this.enrol();
-    this.addToPreview();
+    this.work.follows?.forEach((other) => (other.isFollowed = true));
+    if (props.removalPolicy === RemovalPolicy.DESTROY && !target.keeper) {
+      refuse(
+        `removalPolicy is ${show(props.removalPolicy)}, which needs removeOrphans: true on ${target.host.node.path}.`,
+      );
+    }
+    if (props.detectDrift ?? (sequence?.props.detectDrift && !kind.runsOnce)) this.drift = watch(this);
+    this.step = run(this);
   }
 
   /** Changes whenever one of the members runs again on this machine. Within a sequence, the host sees to that. */
@@ -91,16 +100,89 @@ export class Member {
     return this.sequence?.outsideOf(this.scope, this.dependsOn) ?? this.dependsOn;
   }
 
-  /** Whether it is removed when it leaves the code. */
-  private get isDestroyed(): boolean {
-    return Boolean(this.orphans) && (this.props.removalPolicy ?? this.kind.removalPolicy) === RemovalPolicy.DESTROY;
+  public get dependencies(): Dependency[] {
+    const followed = (this.work.follows ?? []).filter((other) => !this.sharesSequence(other));
+    return [...this.dependsOn, ...followed.map(({ step }) => step.last)];
   }
 
-  /** Whether the host must have its job later, so that it runs again to leave that there. */
-  private get isKept(): boolean {
-    const isNeeded =
-      Boolean(this.drift) || this.isDestroyed || Boolean(this.orphans && this.work.mayBeUndoneByRemovals);
-    return isNeeded && this.work.keeps !== "nothing";
+  public get batchSize(): number | undefined {
+    return (this.sequence ?? this).props.batchSize;
+  }
+
+  /** Whether the host can remove it, whatever its policy is. */
+  public get isRemovable(): boolean {
+    return Boolean(this.target.keeper && this.kind.removalPolicy);
+  }
+
+  /** Whether it is removed when it leaves the code. */
+  public get isDestroyed(): boolean {
+    return this.isRemovable && (this.props.removalPolicy ?? this.kind.removalPolicy) === RemovalPolicy.DESTROY;
+  }
+
+  /** A prop enters only when it is given, so that the triggers of an earlier release stay as they are. */
+  public get triggers(): Body {
+    const workFolder = this.sequence ? "" : this.target.ready.id;
+    return {
+      ...this.work.triggers(),
+      only_if: this.onlyIf?.digest,
+      drift: this.drift,
+      kept: this.needsKeptJob ? text`${workFolder} ${`${this.kind.asRoot}`}` : undefined,
+    };
+  }
+
+  /** Its triggers as one word, by which a sequence knows whether it is due. */
+  public get digest(): Text {
+    return digestOfInputs(this.triggers);
+  }
+
+  /** To be asked for only at synth, when all files and siblings are known. */
+  public get job(): Job {
+    const { work, kind, health, onlyIf, drift } = this;
+    const mayHaveLeftASequence = kind.runsOnce && !this.sequence && this.props.movedFrom != null;
+    return {
+      ...this.outline,
+      inputs: [
+        ...work.inputs(),
+        ...(onlyIf ? [onlyIf.input("only-if")] : []),
+        ...(health ? [health.input("health")] : []),
+        ...flag("followed", this.isFollowed),
+        ...flag("tolerated", work.onFailure === "continue"),
+        ...flag("once", kind.runsOnce),
+      ],
+      lateInputs: [
+        ...(work.lateInputs?.() ?? []),
+        ...(drift ? [input("drift", "base64", drift.base64)] : []),
+        ...(mayHaveLeftASequence ? [input("digest", "lines", text`${this.digest}\n`)] : []),
+      ],
+      uploads: work.uploads ?? [],
+      keep: this.whatToKeep(),
+      leaving: this.leaving,
+    };
+  }
+
+  /** The job with no inputs of its kind's. */
+  public get outline(): Job {
+    const { scope, kind, record, isHere } = this;
+    const nothing = { inputs: [], lateInputs: [], uploads: [], keep: "nothing" } as const;
+    return { name: scope.node.path, kind, record, isHere, follows: this.follows, ...nothing };
+  }
+
+  public get leaving(): Job["leaving"] {
+    if (!this.isRemovable) return undefined;
+    const terms = termsOf((this.sequence ?? this).props, this.sequence?.owner, this.record);
+    return { terms, spec: this.isDestroyed ? (this.work.removalSpec ?? text``) : undefined };
+  }
+
+  /** The job as a preview gets it. Nothing, if it must be left out. */
+  public previewedJob(isLeftOut: LeftOut): Job | undefined {
+    const { work, onlyIf } = this;
+    const own = work.preview ? work.preview(isLeftOut) : unlessLeftOut(isLeftOut, work.inputs());
+    const condition: Input[] | undefined = unlessLeftOut(isLeftOut, onlyIf ? [onlyIf.inputInParts("only-if")] : []);
+    return own && condition && { ...this.outline, inputs: [...own, ...condition] };
+  }
+
+  public ifHere<Value>(value: Value, otherwise: unknown): Value | Expression {
+    return this.isHere ? conditional(this.isHere, value, otherwise) : value;
   }
 
   /** Whether it is on this machine, unless it is on all. */
@@ -108,163 +190,30 @@ export class Member {
     return this.machines === this.target.repetition ? undefined : this.machines.includesThisMachine;
   }
 
-  private ifHere<Value>(value: Value, otherwise: unknown): Value | Expression {
-    return this.isHere ? conditional(this.isHere, value, otherwise) : value;
+  /** Whether the host must have its job later, so that it runs again to leave that there. */
+  private get needsKeptJob(): boolean {
+    const isNeeded = this.drift ?? (this.isDestroyed || (this.target.keeper && this.work.mayBeUndoneByRemovals));
+    return Boolean(isNeeded) && this.work.keeps !== "nothing";
+  }
+
+  private get follows(): Followed[] {
+    return (this.work.follows ?? []).map((other) => ({
+      record: other.record,
+      isInSameRun: this.sharesSequence(other),
+      reaction: this.work.reloadsOn?.includes(other) ? "reload" : "restart",
+    }));
+  }
+
+  private whatToKeep(): Job["keep"] {
+    if (this.work.keeps === "nothing") return this.drift && this.onlyIf ? "only-if" : "nothing";
+    return this.needsKeptJob || this.isRemovable ? "all" : "nothing";
+  }
+
+  private sharesSequence({ sequence }: Member): boolean {
+    return sequence !== undefined && sequence === this.sequence;
   }
 
   private fromOutside<Value>(value: Value): Value | Expression {
     return this.sequence?.enclosure.outside(value, "") ?? value;
-  }
-
-  private dependencies(): Dependency[] {
-    const followed = (this.work.follows ?? []).filter((other) => !this.folder.sharesSequence(other));
-    return [...this.dependsOn, ...followed.map(({ step }) => step.last)];
-  }
-
-  /** A prop enters only when it is given, so that the triggers of an earlier release stay as they are. */
-  private triggers(): Body {
-    const workFolder = this.sequence ? "" : this.target.ready.id;
-    return {
-      ...this.work.triggers(),
-      only_if: this.onlyIf?.digest,
-      drift: this.drift,
-      kept: this.isKept ? text`${workFolder} ${`${this.kind.asRoot}`}` : undefined,
-    };
-  }
-
-  private addOwnStep(): GuardedStep {
-    const { scope, kind, target, record } = this;
-    const loginTimeout = loginTimeoutOf(target, this.props.confirmLogin);
-    const confirmed = (): Task =>
-      transactionTask({
-        ...{ name: scope.node.path, owner: record.owner!.name, asRoot: kind.asRoot, loginTimeout },
-        participants: [{ ...this.participant(), isHere: undefined }],
-        // The step's id, so that it is due whenever Terraform runs it.
-        digests: '"${receipt##*/}"',
-      });
-    return addTask(target, scope, kind.resource?.id ?? "run", {
-      type: kind.resource?.type ?? "terraform_data",
-      repetition: this.machines,
-      // A retry has another id, and must wait for the run that was interrupted.
-      lock: loginTimeout ? undefined : (kind.lock ?? `step-${record.tag}`),
-      onFailure: this.work.onFailure,
-      batchSize: this.batchSize,
-      triggers: () => this.triggers(),
-      dependsOn: () => this.dependencies(),
-      task: () => (loginTimeout ? confirmed() : this.task()),
-    });
-  }
-
-  private join(sequence: Sequence): GuardedStep {
-    sequence.add({
-      scope: this.scope,
-      dependsOn: () => this.dependencies(),
-      digest: () => this.ifHere(digestOfInputs(this.triggers()).expression, "-"),
-      triggers: () => {
-        const uploads = this.work.triggers().uploads as Text | undefined;
-        return {
-          drift: this.drift,
-          uploads: uploads?.unknowns.length ? this.ifHere(uploads.expression, "") : undefined,
-        };
-      },
-      participant: () => this.participant(),
-    });
-    return sequence.step;
-  }
-
-  private task(): Task {
-    const { removable } = this;
-    return {
-      uses: [removable ? "steps/orphans.sh" : "steps/runner.sh"],
-      files: [writeScripts(...this.kind.scripts), ...this.folder.files],
-      commands: Text.join([...this.lateFiles(), removable ? this.orphans!.enrol(removable) : "", "run_members .\n"]),
-    };
-  }
-
-  private participant(): Participant {
-    const { scope, record, kind, removable, orphans } = this;
-    const inherited = orphans && kind.records !== "steps by path" ? [orphans.enrolmentsOf(record.tag)] : [];
-    const enrolment = removable && writeDecoded('"$job/opening"', orphans!.enrol(removable).base64);
-    return {
-      ...{ name: scope.node.path, tag: record.tag, scripts: kind.scripts, lock: kind.lock, isHere: this.isHere },
-      description: this.folder.description([record.pathInScript, ...record.formerPathsInScript, ...inherited]),
-      files: this.folder.files,
-      lateFiles: [...this.lateFiles(), text`${kind.runsOnce ? 'true >"$job/once"\n' : ""}${enrolment ?? ""}`],
-      uses: removable ? ["steps/orphans.sh"] : [],
-      uploads: this.work.uploads ?? [],
-    };
-  }
-
-  private lateFiles(): Text[] {
-    const { work, drift, onlyIf, removable } = this;
-    const keepsOnlyIf = drift && onlyIf ? 'echo only-if run.sh >"$job/kept"\n' : "";
-    return [
-      text`${work.keeps === "nothing" ? keepsOnlyIf : this.isKept || removable ? "keep_all\n" : ""}`,
-      text`${work.opening && !this.sequence ? whereAndWhen(this.target, this.machines) : ""}${work.opening?.() ?? ""}${drift ? writeDecoded('"$job/drift"', drift.base64) : ""}`,
-    ];
-  }
-
-  private watch(): Text {
-    const { record, kind, target } = this;
-    const drift = Drift.on(target);
-    if (kind.asRoot) target.refuseSudoPassword("detectDrift");
-    return drift.watch({
-      key: text`${record.idAtPlan}`.expression,
-      line: this.folder.line(record.placesAtPlan),
-      scripts: this.work.keeps === "nothing" ? kind.scripts : [],
-    });
-  }
-
-  private enrol(): Removable | undefined {
-    const { record, props, kind, work } = this;
-    if (props.removalPolicy === RemovalPolicy.DESTROY && !this.orphans) {
-      refuse(
-        `removalPolicy is ${show(props.removalPolicy)}, which needs removeOrphans: true on ${this.target.host.node.path}.`,
-      );
-    }
-    if (!this.orphans || !kind.removalPolicy) return undefined;
-    const removal = {
-      id: record.id,
-      name: this.scope.node.path,
-      repairAddress: ((!this.sequence && record.owner) || this.step.step).instanceAddress,
-      sudo: kind.asRoot,
-      batchSize: this.batchSize,
-      spec: work.removalSpec ?? text``,
-    };
-    const removable = {
-      record: record.path,
-      formerRecord: record.formerPath,
-      recordsAtPlan: record.placesAtPlan,
-      done: this.step.last,
-      line: this.folder.line(text`${record.path} ${record.formerPath}`),
-      address: this.step.step.instanceAddress,
-      removal: this.isDestroyed ? removal : undefined,
-    };
-    this.orphans.add(removable);
-    return removable;
-  }
-
-  private addToPreview(): void {
-    const { kind, target, sequence } = this;
-    const preview = Preview.on(target);
-    if (preview && kind.asRoot) target.refuseSudoPassword("preview");
-    const inside = (each: Text): Text => sequence?.enclosure.insideText(each) ?? each;
-    const commands = (isLeftOut: LeftOut): Text | undefined => {
-      const isLeftOutInside: LeftOut = (...texts) => isLeftOut(...texts.map(inside));
-      const [files, joining] = [this.folder.preview(isLeftOutInside), this.joiningInPreview(isLeftOutInside)];
-      return files && joining !== undefined ? inside(text`${files}${joining}`) : undefined;
-    };
-    preview?.add({ willRun: this.ifHere(this.step.willRun, false), scripts: kind.scripts, commands });
-  }
-
-  /** What lets the host say whether a member is due. Without a digest, only what converges can be asked all the same. */
-  private joiningInPreview(isLeftOut: LeftOut): Piece | undefined {
-    const { sequence, record, kind } = this;
-    if (!sequence) return "";
-    const digest = this.drift ? undefined : digestOfInputs(this.triggers());
-    const known = digest && !isLeftOut(digest) ? digest : undefined;
-    if (!known && kind.runsOnce) return undefined;
-    const description = this.folder.description([record.pathAtPlan, record.formerPathAtPlan]);
-    return text`join_sequence ${sequence.inPreview} ${record.tag} ${known ?? "-"} ${description}\n`;
   }
 }

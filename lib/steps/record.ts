@@ -9,7 +9,7 @@ import { type Piece, type Text, text } from "../terraform/text";
 
 /**
  * Where a kind keeps its records in the work folder. Those that release 0.2 had, other than sets, can get no resource to
- * name them, since an upgrade must plan nothing. They go by their path in the code.
+ * name them, since an upgrade must plan nothing. They go by their path in the code, after the host's number for the state.
  */
 export type RecordKind = "sets by owner" | "steps by owner" | "steps by path";
 
@@ -47,10 +47,11 @@ export class StepRecord {
   public readonly pathAtPlan: Text;
   public readonly formerPath: Text;
   public readonly formerPathAtPlan: Text;
-  /** The path in the step's own script. A sequence has its owner in a variable, which spares Terraform many expressions. */
-  public readonly pathInScript: Text;
-  /** Every other place where a sequence may find the record. */
-  public readonly formerPathsInScript: Text[] = [];
+  /** Its path, and then each other place where it may be: see `runtime/engine/moves.sh`. */
+  public readonly places: Text[];
+  public readonly placesAtPlan: Text[];
+  /** The same in the step's own script. A sequence has its owner in a variable, which spares Terraform many expressions. */
+  public readonly placesInScript: Text[];
   /** "true" or "false" in the step's own script: whether the step is older than the work folder. */
   public readonly isReturning: Piece;
 
@@ -64,7 +65,10 @@ export class StepRecord {
     const [name, former] = isByPath ? [plainName(this.tag), plainName(this.formerTag)] : this.namesBy(sharedOwner);
     const orNothing = (id: string | Expression): Piece =>
       machines === target.repetition ? id : conditional(machines.includesThisMachine, id, "");
-    const pathOf = (id: Piece): Text => text`${kind === "sets by owner" ? "sets" : "steps"}/${id}`;
+    const folder = { "sets by owner": "sets/", "steps by owner": "steps/", "steps by path": "steps/${state_prefix}" }[
+      kind
+    ];
+    const pathOf = (id: Piece): Text => text`${folder}${id}`;
     this.name = name.now;
     this.id = orNothing(name.now);
     this.idAtPlan = orNothing(name.atPlan);
@@ -73,17 +77,24 @@ export class StepRecord {
     this.formerPath = pathOf(orNothing(former.now));
     this.formerPathAtPlan = pathOf(orNothing(former.atPlan));
 
+    // A member that is enrolled for removal may have had another owner, or may be leaving its sequence.
+    const tags = isByPath || (!sharedOwner && formerName === undefined) ? [] : [...new Set([this.tag, this.formerTag])];
+    const enrolled = (keeper?: Expression): Text[] =>
+      keeper ? tags.map((tag) => text`orphans/${keeper}/*-${tag}`) : [];
+    const ifMoved = (place: Text): Text[] => (formerName === undefined ? [] : [place]);
     const inScript = (tag: string): Text => pathOf(isByPath ? tag : `$owner-${tag}`);
-    this.pathInScript = sharedOwner ? inScript(this.tag) : this.path;
-    if (this.formerTag !== this.tag) this.formerPathsInScript.push(inScript(this.formerTag));
-    if (this.owner) this.formerPathsInScript.push(pathOf(orNothing(this.owner.name)));
+    this.places = [this.path, ...ifMoved(this.formerPath), ...enrolled(target.keeper?.name)];
+    this.placesAtPlan = [this.pathAtPlan, ...ifMoved(this.formerPathAtPlan), ...enrolled(target.keeper?.nameAtPlan)];
+    this.placesInScript = sharedOwner
+      ? [
+          inScript(this.tag),
+          ...ifMoved(inScript(this.formerTag)),
+          ...(this.owner ? [pathOf(orNothing(this.owner.name))] : []),
+          ...enrolled(target.keeper?.name),
+        ]
+      : this.places;
     const ownerIsOlder = this.owner && call("tostring", operator(this.owner.get("input"), "!=", target.ready.id));
     this.isReturning = sharedOwner ? "$is_returning" : (ownerIsOlder ?? "false");
-  }
-
-  /** Its path and its former one, as a plan knows them. */
-  public get placesAtPlan(): Text {
-    return text`${this.pathAtPlan} ${this.formerPathAtPlan}`;
   }
 
   /** Its name, and its former one. */

@@ -21,7 +21,7 @@ const DISPUTES: Disputes = {
   unit: "the text of the unit",
 };
 
-interface Claimant extends Pick<StepOptions, "host" | "onlyOn" | "movedFrom"> {
+interface Claimant extends Pick<StepOptions, "host" | "onlyOn" | "onlyIf" | "movedFrom"> {
   readonly scope: Construct;
   /** Only steps of one sort can disagree. */
   readonly sort: string;
@@ -43,7 +43,7 @@ export function knownOf(list: readonly string[] | undefined): (string | undefine
   return Token.isUnresolved(list) ? [undefined] : (list ?? []).map(known);
 }
 
-/** Refuses a step that contradicts another. Returns the file `steps` of `runtime/system/claims.sh`, for when all are known. */
+/** Refuses a step that contradicts another. Returns the file `steps` of `runtime/kinds/system/claims.sh`, for when all are known. */
 export function addClaims(step: Claimant): () => string {
   const all = claimants.of(step.scope);
   const disputes = { ...DISPUTES, ...step.disputes };
@@ -60,7 +60,8 @@ export function addClaims(step: Claimant): () => string {
   return () => {
     const heading = [step.scope.node.path, TerraformStack.of(step.scope).node.path, formerPathOf(step)];
     const lines = peers().flatMap((other) => [
-      ...linesOf(other.scope.node.path, other, shareAMachine(step, other)),
+      // One that may be skipped counts only where it has recorded its claims.
+      ...linesOf(other.scope.node.path, other, shareAMachine(step, other) && other.onlyIf == null),
       // A move runs nothing, so the host has the step's record under its old name.
       ...(formerPathOf(other) === other.scope.node.path ? [] : linesOf(formerPathOf(other), other, false)),
     ]);

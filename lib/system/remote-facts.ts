@@ -126,7 +126,7 @@ export class RemoteFacts extends Construct implements ITerraformDependable {
       // Not a sequence, whose members need the facts.
       ...{ host: target.host, onlyOn, dependsOn },
       movedFrom: movedFrom && `${movedFrom}/fetched`,
-      script: Content.text(scriptSource("system/facts.sh")),
+      script: Content.text(scriptSource("kinds/system/facts.sh")),
       sensitive: false,
     });
     // The runtime is never a trigger: a later release's script is no reason to ask again.

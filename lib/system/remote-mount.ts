@@ -46,7 +46,7 @@ export interface RemoteMountProps extends StepOptions {
   readonly deviceTimeout?: string;
 }
 
-/** These would not mount a device at boot, or imply other options. `runtime/system/mount.sh` has the same, for tokens. */
+/** These would not mount a device at boot, or imply other options. `runtime/kinds/system/mount.sh` has the same, for tokens. */
 const UNFIT = /^(noauto|x-systemd\.automount|r?bind|move|remount|users?|owner|group)$/;
 
 /**

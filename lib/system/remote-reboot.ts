@@ -2,12 +2,14 @@ import type { Construct } from "constructs";
 import { triggersDigest } from "../commands/command-plan";
 import { refuse, within } from "../errors";
 import { checkDuration } from "../provisioners/ssh-checks";
-import { shellText, word, writeDecoded } from "../shell/quote";
-import { companionJob, Job } from "../steps/job";
+import { addMember } from "../runs/add-member";
+import { withSequenceDefaults } from "../runs/sequence";
+import { shellText, word } from "../shell/quote";
+import { companionCommands, CommandList } from "../steps/command-list";
+import { input } from "../steps/input";
 import type { Kind, Work } from "../steps/kind";
-import { Member } from "../steps/member";
+import type { Member } from "../steps/member";
 import { RemoteStep } from "../steps/remote-step";
-import { withSequenceDefaults } from "../steps/sequence";
 import type { StepOptions } from "../steps/step-options";
 import { text } from "../terraform/text";
 import { checkNeeds } from "./needs";
@@ -52,12 +54,12 @@ export class RemoteReboot extends RemoteStep {
     super(scope, id, "RemoteRebootProps", props);
     props = withSequenceDefaults(this, props);
     const kind: Kind = {
-      scripts: ["system/reboot.sh", "run.sh"],
+      scripts: ["kinds/system/reboot.sh", "run.sh"],
       records: "steps by owner",
       asRoot: Boolean(props.sudo),
       runsOnce: true,
     };
-    this.member = within(this, () => new Member(this, props, kind, (member) => workOf(member, props)));
+    this.member = within(this, () => addMember(this, props, kind, (member) => workOf(member, props)));
     checkNeeds(this, this.member, ["a reboot program"]);
   }
 }
@@ -66,8 +68,8 @@ function workOf({ target, record, onlyIf }: Member, props: RemoteRebootProps): W
   target.openSshFor("RemoteReboot");
   checkDuration("timeout", props.timeout);
   const jobs = Object.entries({
-    job: new Job({ inline: ["PATH=$PATH:/usr/sbin:/sbin reboot"] }, { name: "reboot" }),
-    unless: companionJob(props.unless, {}, { name: "unless" }),
+    job: new CommandList({ inline: ["PATH=$PATH:/usr/sbin:/sbin reboot"] }, { name: "reboot" }),
+    unless: companionCommands(props.unless, {}, { name: "unless" }),
   });
   if (onlyIf && props.unless) refuse("onlyIf and unless are both given. Keep one.");
   const triggers = triggersDigest(props.triggers);
@@ -76,9 +78,9 @@ function workOf({ target, record, onlyIf }: Member, props: RemoteRebootProps): W
   const settings = text`reason=${reason} timeout=${word(shellText(props.timeout ?? "10m", "timeout"))}\n`;
   return {
     triggers: () => ({ machine: target.identity, owner: record.name, triggers }),
-    files: () => [
-      writeDecoded('"$job/settings"', settings.base64),
-      ...jobs.flatMap(([name, job]) => job?.write(name) ?? []),
+    inputs: () => [
+      input("settings", "base64", settings.base64),
+      ...jobs.flatMap(([name, job]) => job?.input(name) ?? []),
     ],
   };
 }

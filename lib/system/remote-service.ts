@@ -87,18 +87,10 @@ export class RemoteService extends RemoteStep {
   /** @internal */
   public readonly member: Member;
 
-  public constructor(scope: Construct, id: string, given: RemoteServiceProps) {
-    const props = withoutHarmless(given);
+  public constructor(scope: Construct, id: string, props: RemoteServiceProps) {
     super(scope, id, "RemoteServiceProps", props);
     this.member = within(this, () => systemMember(this, props, workOf(this, props)));
   }
-}
-
-/** Release 0.2 let these words of other tools pass, since they ask for what happens anyway. */
-function withoutHarmless(props: RemoteServiceProps): RemoteServiceProps {
-  const harmless = Object.entries({ state: "started", ensure: "running", enable: true });
-  const given = harmless.filter(([key, value]) => props?.[key as keyof RemoteServiceProps] === value);
-  return given.reduce((rest, [key]) => ({ ...rest, [key]: undefined }), props);
 }
 
 function workOf(scope: Construct, props: RemoteServiceProps): SystemWork {
@@ -134,6 +126,7 @@ function workOf(scope: Construct, props: RemoteServiceProps): SystemWork {
     disputes: { service: "the state of", boot: "whether to enable" },
     triggers: { sets: Member.runsOf(follows) },
     follows,
+    reloadsOn: reloads,
   };
 }
 

@@ -100,7 +100,7 @@ const DETAILS = [
   ...(["system", "home", "shell", "authorizedKeys", "exclusiveKeys"] as const),
 ];
 
-/** `runtime/system/password.sh` has the same, for tokens. */
+/** `runtime/kinds/system/password.sh` has the same, for tokens. */
 const HASH =
   /^(\*|\$(1\$[!-9;-~]*\$[./\w]{22}|(5|7|g?y)\$[!-9;-~]*\$[./\w]{43}|6\$[!-9;-~]*\$[./\w]{86}|2[abxy]\$\d\d\$[./\w]{53}))$/;
 
@@ -149,7 +149,7 @@ export class RemoteUser extends RemoteStep {
       return systemMember(this, props, {
         script: "user.sh",
         needs: ["useradd and groupadd"],
-        helpers: ["files/edit.awk", "system/keys.awk"],
+        helpers: ["kinds/files/edit.awk", "kinds/system/keys.awk"],
         // Packages make users too, and useradd does not wait long for its lock.
         lock: "packages",
         settings: { name, groups, system: Boolean(system), home, shell },

@@ -34,7 +34,7 @@ export interface ServiceProgram {
 
 const MOST_BYTES = 100_000;
 
-/** What `runtime/system/service-files.sh` reads. That looks again at what tokens add. */
+/** What `runtime/kinds/system/service-files.sh` reads. That looks again at what tokens add. */
 interface ProgramFiles {
   readonly program: Text;
   readonly variables?: Text;

@@ -1,9 +1,11 @@
 import type { Construct } from "constructs";
-import { shellText, word, writeDecoded } from "../shell/quote";
+import { addMember } from "../runs/add-member";
+import { withSequenceDefaults } from "../runs/sequence";
+import { shellText, word } from "../shell/quote";
 import type { ScriptName } from "../shell/scripts";
+import { type Input, input, unlessLeftOut } from "../steps/input";
 import type { Kind } from "../steps/kind";
-import { Member } from "../steps/member";
-import { withSequenceDefaults } from "../steps/sequence";
+import type { Member } from "../steps/member";
 import { RemovalPolicy, type StepOptions } from "../steps/step-options";
 import { call, withoutWaiting } from "../terraform/functions";
 import type { Body } from "../terraform/resource";
@@ -13,10 +15,10 @@ import { checkNeeds, type Need } from "./needs";
 
 type Settings = Readonly<Record<string, string | number | boolean | readonly string[] | undefined>>;
 
-/** A script of `runtime/system`, and what it is given. Its settings and files are a trigger in users' state. */
+/** A script of `runtime/kinds/system`, and what it is given. Its settings and files are a trigger in users' state. */
 export interface SystemWork {
   readonly script: `${string}.sh`;
-  /** Other scripts that it needs in its job folder. */
+  /** Other scripts that it needs. */
   readonly helpers?: readonly ScriptName[];
   /** Its variables. The elements of a list are joined by spaces. */
   readonly settings: Settings;
@@ -37,38 +39,37 @@ export interface SystemWork {
   readonly lock?: string;
   readonly triggers?: Body;
   readonly follows?: readonly Member[];
+  readonly reloadsOn?: readonly Member[];
 }
 
 /** The member that runs such a script. */
 export function systemMember(scope: Construct, props: StepOptions, work: SystemWork): Member {
   props = withSequenceDefaults(scope, props);
   const files = filesOf(work);
-  const { host, onlyOn, movedFrom } = props;
+  const { host, onlyOn, onlyIf, movedFrom } = props;
   const { script, claims, disputes } = work;
-  const steps = addClaims({ scope, host, onlyOn, movedFrom, sort: work.sort ?? script, claims, disputes });
+  const steps = addClaims({ scope, host, onlyOn, onlyIf, movedFrom, sort: work.sort ?? script, claims, disputes });
   const kind: Kind = {
-    scripts: [`system/${script}`, ...(work.helpers ?? []), "run.sh"],
+    scripts: [`kinds/system/${script}`, ...(work.helpers ?? []), "run.sh"],
     records: "steps by path",
     asRoot: Boolean(props.sudo),
     lock: work.lock,
     removalPolicy: RemovalPolicy.RETAIN,
   };
-  const write = (chosen: JobFile[]): Text[] => [
-    ...chosen.map(({ name, base64 }) => writeDecoded(`"$job/${name}"`, base64)),
-    writeDecoded('"$job/steps"', text`${steps()}`.base64),
+  const inputsOf = (chosen: JobFile[]): Input[] => [
+    ...chosen.map(({ name, base64 }) => input(name, "base64", base64)),
+    input("steps", "base64", text`${steps()}`.base64),
   ];
-  const member = new Member(scope, props, kind, ({ target }) => ({
+  const member = addMember(scope, props, kind, ({ target }) => ({
     triggers: () => ({
       machine: target.identity,
       settings: Text.join(files.map(({ name, base64 }) => text`${name} ${base64}\n`)).digest,
       ...work.triggers,
     }),
-    files: () => write(files),
-    preview: (isLeftOut) => {
-      const shown = write(filesOf({ ...work, secretFiles: {} }, withoutWaiting));
-      return isLeftOut(...shown) ? undefined : shown;
-    },
+    inputs: () => inputsOf(files),
+    preview: (isLeftOut) => unlessLeftOut(isLeftOut, inputsOf(filesOf({ ...work, secretFiles: {} }, withoutWaiting))),
     follows: work.follows,
+    reloadsOn: work.reloadsOn,
   }));
   checkNeeds(scope, member, work.needs ?? []);
   return member;

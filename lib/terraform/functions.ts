@@ -76,6 +76,10 @@ export function self(path: string): Expression {
   return raw(`self.${path}`);
 }
 
+export function workspace(): Expression {
+  return raw("terraform.workspace");
+}
+
 /** A list made of each entry of `map` that is not null. */
 export function mapEntries(map: unknown, entry: (key: Expression, value: Expression) => unknown): Expression {
   return hcl`[for name, setting in ${map} : ${entry(raw("name"), raw("setting"))} if setting != null]`;
@@ -85,6 +89,11 @@ export function mapEntries(map: unknown, entry: (key: Expression, value: Express
 export function chunks(text: unknown, size: number, prefix: string): Expression {
   const piece = hcl`format("%s%d", ${prefix}, at) => substr(given, at * ${size}, ${size})`;
   return letting(text, (whole) => hcl`{for at in range(ceil(length(${whole}) / ${size})) : ${piece}}`);
+}
+
+/** The text, or "" where the condition fails. Unlike a conditional, it is then not even computed. */
+export function computedOnlyIf(condition: unknown, text: unknown): Expression {
+  return hcl`join("", [for computed in [0] : ${text} if ${condition}])`;
 }
 
 /** A map from each value of `map` that is not "" to the list of its keys. */

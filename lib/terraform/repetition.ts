@@ -49,6 +49,11 @@ export class Repetition {
     return new Repetition({ count: size }, { variable: "count", members: hcl`range(${size})` });
   }
 
+  /** One instance for each entry of a map that is not a fleet. */
+  public static over(map: Expression): Repetition {
+    return new Repetition({ for_each: map }, undefined, undefined, raw("each.key"));
+  }
+
   private constructor(
     public readonly metaArguments: { count?: unknown; for_each?: unknown },
     private readonly fleet?: { variable: "count" | "each"; members: Expression },
@@ -65,6 +70,11 @@ export class Repetition {
   /** This machine's index or key. */
   public get key(): Expression | undefined {
     return this.fleet && machineKey(this.fleet.variable);
+  }
+
+  /** For `over`: the value of this instance's entry. */
+  public get value(): Expression {
+    return raw("each.value");
   }
 
   /** This machine's position in the fleet. Keys are counted in sorted order. */

@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=dash
 # Usage: sh ask.sh ask MACHINE NAME OPENING CLOSING PART...
 #
 # The program of an external data source. Each argument from OPENING on is a command that prints a piece of a script. It

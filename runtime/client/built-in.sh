@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=dash
 # The frame of a script that Terraform's own client has uploaded. It must come first: Terraform leaves it readable.
 
 rm -f -- "$0"

@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=dash
 # shellcheck disable=SC2154 # The ssh_ variables are assigned by use_machine.
 # Runs where Terraform does. One session on a machine's master. client/session.sh is the other end.
 #
@@ -21,10 +21,15 @@ run_script() {
 }
 
 # upload NAME [FILE]
-# Sends the file, or else the text. Returns 97 if the work folder is missing.
+# Sends the file, or else the text, unless the name is empty. $CDKTF_SSH_READY is the resource that makes the work folder.
 upload() {
+  [ -n "$1" ] || return 0
+  [ -r "${2:-/}" ] || fail "cannot read $2. Synthesize the stack again."
   store="umask 077; if cd .cdktf-provision/inbox 2>/dev/null; then cat >$1; else (exit 97); fi"
-  exchange send "${2:-}" "echo $MARK:started; $store; echo $MARK:ended \$?"
+  exchange send "${2:-}" "echo $MARK:started; $store; echo $MARK:ended \$?" && return
+  [ $? = 97 ] || fail "cannot write to the work folder on $ssh_host. Is the disk full?"
+  fail "the work folder was wiped. To make it again, run:
+terraform apply -replace=$CDKTF_SSH_READY"
 }
 
 # exchange converse SENDER REMOTE_COMMAND
@@ -139,11 +144,17 @@ session() {
 # A long script comes from Terraform in numbered variables, as commands that print it. They leave the environment, which
 # would otherwise be copied to every process.
 take_text() {
-  printing=
+  take_variables CDKTF_SSH_TEXT_
+  printing=$taken
+}
+
+# take_variables PREFIX
+take_variables() {
+  taken=
   number=0
-  while eval "part=\${CDKTF_SSH_TEXT_$number:-}" && [ -n "$part" ]; do
-    printing=$printing$part
-    unset "CDKTF_SSH_TEXT_$number"
+  while eval "part=\${$1$number:-}" && [ -n "$part" ]; do
+    taken=$taken$part
+    unset "$1$number"
     number=$((number + 1))
   done
 }

@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=dash
 # shellcheck disable=SC2154 # The ssh_ variables are assigned by use_machine.
 # Usage: sh on-destroy.sh command|orphans|witness
 #

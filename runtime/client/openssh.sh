@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=dash
 # Usage: sh openssh.sh login|step|turn|upload
 #
 # What local-exec runs for the OpenSSH client. All else comes in the environment, which other users cannot see.
@@ -6,11 +6,24 @@
 . ./client/slots.sh
 . ./client/silence.sh
 
+# A step that only leaves its work for a turn would be green, with nothing changed. Terraform's graph cannot tell it that
+# -target has left out what finishes it, but Terraform's arguments can.
+refuse_if_targeted_alone() {
+  arguments="$({ tr '\000' ' ' <"/proc/$PPID/cmdline" || ps -ww -o args= -p "$PPID"; } 2>/dev/null || :) ${TF_CLI_ARGS:-} ${TF_CLI_ARGS_apply:-}"
+  case $arguments in
+  *"${CDKTF_SSH_FINISHER#* }"*) ;;
+  *-target[=\ ]"${CDKTF_SSH_FINISHER% *}"* | *-target[=\ ]?"${CDKTF_SSH_FINISHER% *}"*)
+    fail "its machines take turns, which -target has left out, so none would change. Add -target=${CDKTF_SSH_FINISHER#* }, which changes every machine that is due."
+    ;;
+  esac
+}
+
 set -eu
 act_as_helper "$@"
 take_text
 use_machine "$CDKTF_SSH"
 [ "$1" != upload ] || [ -n "$CDKTF_SSH_NAME" ] || exit 0
+[ -z "${CDKTF_SSH_FINISHER:-}" ] || refuse_if_targeted_alone
 if [ -n "${CDKTF_SSH_MAY_PASS_OVER:-}" ]; then
   answers || { say "$ssh_host does not answer, and is passed over for now." && exit 0; }
 elif [ -e "$machine/silent" ]; then
@@ -33,11 +46,5 @@ step)
   run_script send_text
   [ -z "$replies" ] || mv "$replies" "${replies%.part}"
   ;;
-upload)
-  [ -r "${CDKTF_SSH_FILE:-/}" ] || fail "cannot read $CDKTF_SSH_FILE. Synthesize the stack again."
-  upload "$CDKTF_SSH_NAME" "${CDKTF_SSH_FILE:-}" && exit
-  [ $? = 97 ] || fail "cannot write to the work folder on $ssh_host. Is the disk full?"
-  fail "the work folder was wiped. To make it again, run:
-terraform apply -replace=$CDKTF_SSH_READY"
-  ;;
+upload) upload "$CDKTF_SSH_NAME" "${CDKTF_SSH_FILE:-}" ;;
 esac

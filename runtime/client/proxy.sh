@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=dash
 # shellcheck disable=SC2154 # The ssh_ variables are assigned by use_machine.
 # Runs where Terraform does. A ProxyCommand for an HTTP proxy, which OpenSSH cannot speak to by itself.
 

@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=dash
 # Usage: sh returning.sh leave|arrive|greet
 #
 # Runs where Terraform does. A machine that gets another login, or whose work folder is made again, looks new from the

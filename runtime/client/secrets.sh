@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=dash
 # shellcheck disable=SC2154 # The ssh_ variables are assigned by use_machine.
 # Runs where Terraform does. Hands ssh a password or the text of a key, with no prompt and no file that holds either.
 

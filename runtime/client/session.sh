@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=dash
 # The frame of a script that has come through OpenSSH, on standard input. client/exchange.sh reads the marked lines.
 
 set -eu

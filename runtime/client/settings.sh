@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=dash
 # shellcheck disable=SC2154 # The ssh_ variables are assigned by use_machine.
 # Runs where Terraform does. From a machine's settings to the arguments of ssh.
 
@@ -8,11 +8,6 @@
 # The construct's path starts each error. What ssh starts does not get it, since its words end up inside such an error.
 construct=${CDKTF_SSH_CONSTRUCT:-}
 unset CDKTF_SSH_CONSTRUCT
-
-fail() {
-  say "error: ${construct:+$construct: }$*" >&2
-  exit 1
-}
 
 # use_machine ASSIGNMENTS
 # They give values to variables named ssh_ and a setting: see lib/clients/openssh-settings.ts.

@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=dash
 # shellcheck disable=SC2154 # use_machine assigns its variables.
 # Runs where Terraform does. Tells a machine that does not answer from one that refuses the login.
 

@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=dash
 # shellcheck disable=SC2154,SC2034 # use_machine assigns its variables, and the caller frees $slot.
 # Runs where Terraform does. Turns for instances of one resource, which Terraform starts all at once.
 

@@ -1,17 +1,23 @@
-# shellcheck shell=sh
+# shellcheck shell=dash
 # shellcheck disable=SC2154 # The ssh_ variables are assigned by use_machine.
 # Usage: sh turns.sh login|turns
 #
 # Runs where Terraform does. Gives each machine of a fleet its turn: broken ones first, then the new ones,
 # then the rest. Machines are known by their number in CDKTF_SSH_MACHINE_0 and on.
+#
+# A machine that an earlier apply has left waiting, or has passed over, is first sent today's work. CDKTF_SSH_WORK_0 and on
+# have the commands for that, gzipped, with a line of base64 for every so many machines.
 
 . ./client/exchange.sh
 . ./client/silence.sh
 
 MOST_AT_ONCE=64
+MACHINES_IN_A_LINE=32
 
 main() {
   take_text
+  take_variables CDKTF_SSH_WORK_
+  work_lines=$taken
   choose_private_folder
   export CDKTF_SSH_TERRAFORM=$PPID
   machines=
@@ -32,19 +38,19 @@ give_turns() {
   case ${CDKTF_SSH_MAY_PASS_OVER:-0} in *[!0-9]*) fail "maxUnreachable is $CDKTF_SSH_MAY_PASS_OVER. Give a whole number from 0." ;; esac
   wait_for_other_steps
   together ask $machines || fail "no machine was changed, because not all of them could be asked."
-  set -- $(machines_that_are missed silent)
+  set -- $(machines_that_are silent)
   [ $# -le "${CDKTF_SSH_MAY_PASS_OVER:-0}" ] ||
-    fail "no machine was changed, because $# do not answer, and maxUnreachable is $CDKTF_SSH_MAY_PASS_OVER: $(names_of missed silent)"
+    fail "no machine was changed, because $# do not answer, and maxUnreachable is $CDKTF_SSH_MAY_PASS_OVER: $(names_of silent)"
   { in_batches $(machines_that_are broken) && start $(machines_that_are new) &&
     in_batches $(machines_that_are waiting); } || fail "the change has stopped.
 done: $(names_of finished)
 failed: $(names_of failed)
 waiting, and untouched: $(names_of broken new waiting)${1:+
-not answering: $(names_of missed silent)}"
-  # This failure is what makes the next apply plan a repair. One that an earlier apply has missed already has its own.
-  [ -z "$(machines_that_are missed)" ] || fail "some machines do not answer, and were passed over. Apply again when they are back.
+not answering: $(names_of silent)}"
+  # This failure is what makes the next apply give turns again.
+  [ $# = 0 ] || fail "some machines do not answer, and were passed over. Apply again when they are back.
 done: $(names_of finished)
-not answering: $(names_of missed silent)"
+not answering: $(names_of silent)"
 }
 
 greet() { if [ -n "${CDKTF_SSH_MAY_PASS_OVER:-}" ]; then answers || :; else log_in; fi && log_out_if_crowded; }
@@ -101,20 +107,39 @@ in_batches() {
   done
 }
 
-send_action() { printf '%s\naction=%s\n' "$ssh_prelude" "$action" && send_text; }
+send_action() { printf '%s\naction=%s freshness=%s\n' "$ssh_prelude" "$action" "$freshness" && send_text; }
 
 ask() {
   if [ -n "${CDKTF_SSH_MAY_PASS_OVER:-}" ] && ! answers; then
-    if [ "$ssh_is_fresh" = true ]; then echo missed; else echo silent; fi >"$notes/$number"
+    echo silent >"$notes/$number"
     return
   fi
+  freshness=earlier
+  [ -z "${CDKTF_SSH_MAY_PASS_OVER:-}" ] || freshness=missed
+  [ "$ssh_is_fresh" != true ] || freshness=fresh
+  ask_state || return
+  read -r state <"$notes/$number"
+  [ "$state" = stale ] || return 0
+  (send_work) || return
+  freshness=fresh
+  ask_state
+}
+
+ask_state() {
   action=tell_state
   replies=$notes/$number
-  run_script send_action
+  true >"$replies" && run_script send_action
+}
+
+send_work() {
+  [ -n "$work_lines" ] || fail "the work for the machine $ssh_name is from an earlier apply, and that of all the machines is too large to send from here. To send it again, run:
+terraform apply -replace=$(quote "$ssh_address")"
+  replies=
+  eval "$(printf '%s\n' "$work_lines" | sed -n "$((number / MACHINES_IN_A_LINE + 1))p" | base64 -d | gzip -d)"
 }
 
 give_turn() {
-  action=take_turn
+  action=take_turn freshness=fresh
   echo failed >"$notes/$number"
   say "${prefix}takes its turn"
   run_script send_action && echo finished >"$notes/$number"

@@ -60,8 +60,8 @@ async function applyFirstExample(lab: Lab, app: string) {
 testWith("npm")("the package holds the library and the host's scripts, and no tests or tools", async () => {
   expect(packed.files).toEqual(
     expect.arrayContaining([
-      "runtime/files/install.sh",
-      "runtime/files/planner/main.awk",
+      "runtime/kinds/files/install.sh",
+      "runtime/kinds/files/planner/main.awk",
       "dist/grid/index.d.ts",
       "LICENSE",
     ]),

@@ -1,7 +1,7 @@
 // The scripts that run where Terraform does, on a throwaway host that stands in for that machine.
 
 import { scriptSource } from "../../lib/shell/scripts";
-import { Job } from "../../lib/steps/job";
+import { CommandList } from "../../lib/steps/command-list";
 import type { Lab } from "../support/lab";
 import { testWith } from "../support/needs";
 import { ThrowawayHost } from "../support/throwaway-host";
@@ -14,8 +14,8 @@ async function startMachine(lab: Lab) {
     machine.write(`/opt/${name}`, scriptSource(name));
   }
   await machine.sh("useradd -m app; mkdir -m 777 /opt/log");
-  const local = (options: ConstructorParameters<typeof Job>[0]) => {
-    const job = new Job(options, { is_local: "yes" });
+  const local = (options: ConstructorParameters<typeof CommandList>[0]) => {
+    const job = new CommandList(options, { is_local: "yes" });
     const text = Buffer.from(`${job.settings().known}${job.commands.known}`).toString("base64");
     return `CDKTF_PROVISION_JOB=${text} sh /opt/local.sh /opt/run.sh as_root`;
   };

@@ -4,19 +4,20 @@ import { Content, Edit } from "cdktf-provision";
 import { FileSet } from "../../lib/content/file-set";
 import { inlineSource } from "../../lib/content/sources/inline";
 import { previewSpec } from "../../lib/files/preview-spec";
-import type { LeftOut } from "../../lib/hosts/preview";
+import type { LeftOut } from "../../lib/steps/input";
 import { commandLine, entryLines } from "../../lib/files/spec";
-import { healthJob } from "../../lib/steps/job";
+import { healthCommands } from "../../lib/steps/command-list";
 import { commandWords } from "../../lib/shell/commands";
 import { INSTALLER as SCRIPTS, scriptSource } from "../../lib/shell/scripts";
 import { sha256 } from "../../lib/terraform/ids";
 import type { Lab } from "./lab";
 import { labTest, testWith } from "./needs";
-import { attempt, run } from "./process";
+import { attempt } from "./process";
 import { shellFolder } from "./shells";
-import { isRoot, ROOT } from "./tools";
+import { isRoot } from "./tools";
 
-const SURVEY = "begin_survey; cp $1/*.sh $1/*.awk $job; cp $1/*.sh $1/*.awk $job/scripts";
+const LISTING = "begin $$ step; cp $1/programs/* $programs; begin_listing $job all; list_job set 0 kept set -";
+const SURVEY = "begin_survey host - - -; cp $1/programs/* $programs";
 
 /** The installer, run without Terraform or SSH. Paths are relative to the lab, which is the login folder. */
 export class Installer {
@@ -27,7 +28,6 @@ export class Installer {
   /** Commands that mount something before each run, as root. */
   readonly mounts: string[] = [];
   private plans = 0;
-  private isOld = false;
 
   constructor(private readonly lab: Lab) {
     this.programs = shellFolder(lab);
@@ -52,7 +52,7 @@ export class Installer {
     healthCheck,
     ...props
   }) {
-    const health = healthJob(healthCheck);
+    const health = healthCommands(healthCheck);
     const lines = [
       `machine\tabc\tfalse\nset\t${tag}\t${plan}\t\t${state}\t${tag}\n`,
       commandLine("validate", commandWords(validate, "validate")).known,
@@ -66,9 +66,7 @@ export class Installer {
       claims: this.claimsOf(stack),
       ...(health && { health: `${health.settings().known}${health.commands.known}` }),
     };
-    if (!this.isOld) return this.run(set, files, "begin $$ files; cp $1/* $job; run_members .");
-    writeFileSync(`${this.job}/spec`, files.spec);
-    return this.runOld(set);
+    return this.run(set, files, `${LISTING} sets/${set}; cp $1/job/* $job; perform_run $run`);
   }
 
   /** The same for what must succeed. Returns the output, with paths relative to the lab. */
@@ -86,12 +84,6 @@ export class Installer {
     return output;
   }
 
-  /** From now on, runs the installer of release 0.1, or with `false` today's again. */
-  async useOldRelease(isOld = true) {
-    await run("tar", ["-xzf", join(ROOT, "test/fixtures/release-0.1/installer.tar.gz"), "-C", this.job]);
-    this.isOld = isOld;
-  }
-
   async fail(props) {
     const { ok, output } = await this.install(props);
     if (ok) throw new Error(`The install succeeded:\n${output}`);
@@ -99,7 +91,7 @@ export class Installer {
   }
 
   async drift(set = "one") {
-    const { ok, output } = await this.run(set, {}, `${SURVEY}; add_watched key "$(cat $1/member)"; report_drift`);
+    const { ok, output } = await this.run(set, {}, `${SURVEY}; add_watched key "$(cat $1/job/member)"; report_drift`);
     if (!ok) throw new Error(output);
     return JSON.parse(`{${output.trim().slice(0, -1)}}`).key.replaceAll(`${this.lab.folder}/`, "");
   }
@@ -115,10 +107,10 @@ export class Installer {
     ...props
   }) {
     const [check, after] = [validate, afterFiles].map((commands) => commandWords(commands, "commands")?.base64.digest);
-    const commands = { validate: check, after, health: healthJob(healthCheck)?.digest };
+    const commands = { validate: check, after, health: healthCommands(healthCheck)?.digest };
     const lines = previewSpec(this.entriesOf(props), commands, isLeftOut).known;
     const files = { spec: `machine\tabc\tfalse\nset\t${set}\n${lines}`, claims: this.claimsOf(stack) };
-    const commandLines = `sh $1/install.sh $1 preview; [ ! -e $1/changed ] || echo "(changed)"`;
+    const commandLines = `programs=$1/programs; make_job $1/job; launch install.sh preview; ! has_answer changed || echo "(changed)"`;
     const { ok, output } = await this.run(set, files, commandLines);
     if (!ok) throw new Error(output);
     return output.replaceAll(`${this.lab.folder}/`, "").split("\n").slice(0, -1);
@@ -166,25 +158,15 @@ export class Installer {
     return set.entries;
   }
 
-  private runOld(set: string) {
-    mkdirSync(this.inWork(`sets/${set}`), { recursive: true });
-    const script = `mkdir -p "$2/jobs/old"; cp "$1/spec" "$2/jobs/old"; cat "$1"/host/planner/*.awk >"$2/jobs/old/plan.awk"
-      cat "$1/host/common.sh" "$1/host/install.sh" >"$1/old.sh"; exec sh "$1/old.sh" "$2" old "$3"`;
-    return attempt("sh", ["-c", script, "sh", this.job, this.inWork(""), set], { cwd: this.lab.folder });
-  }
-
-  /** Runs commands as a step's session would. They find the member's files in the folder $1. */
+  /** Runs commands as a step's session would. They find the job and its programs in the folder $1. */
   private run(set: string, files: Record<string, string>, commands: string) {
     const folder = this.lab.newFolder(".member");
-    const scripts = [...SCRIPTS, "steps/ask.sh", "steps/report.awk"] as const;
-    const member = `install.sh launch files sets/${set} sets/${set}\n`;
-    const all = {
-      ...Object.fromEntries(scripts.map((name) => [basename(name), scriptSource(name)])),
-      ...files,
-      member,
-    };
-    Object.entries(all).forEach(([name, text]) => writeFileSync(join(folder, name), text));
-    const session = `${scriptSource("steps/survey.sh", "steps/runner.sh")}\nset -eu; reply() { cat; }; ${commands}`;
+    const scripts = [...SCRIPTS, "engine/ask.sh", "engine/report.awk"] as const;
+    const inputs = { ...files, name: `${set}\n`, member: `install.sh launch files sets/${set}\n` };
+    for (const name of ["programs", "job"]) mkdirSync(join(folder, name));
+    scripts.forEach((name) => writeFileSync(join(folder, "programs", basename(name)), scriptSource(name)));
+    Object.entries(inputs).forEach(([name, text]) => writeFileSync(join(folder, "job", name), text));
+    const session = `${scriptSource("engine/survey.sh", "engine/run.sh")}\nset -eu; reply() { cat; }; ${commands}`;
     const env = { PATH: `${this.job}:${this.programs}:/usr/bin:/bin`, TMPDIR: folder };
     const installer = [`${this.programs}/sh`, "-c", session, "sh", folder];
     // As root it takes a lock in /run, which must be its own.
@@ -194,8 +176,8 @@ export class Installer {
   }
 }
 
-/** The ids of the runner and the installer, for a hook that they run. */
-export const INSTALLER = '$(ls .cdktf-provision/locks | sed "s/files.//; s/-.*//")';
+/** The ids of the engine and the installer, for a hook that they run. */
+export const INSTALLER = '$(ls .cdktf-provision/locks | sed -n "s/^files.\\([0-9]*\\).*/\\1/p")';
 
 export const KILL = `kill -9 ${INSTALLER}`;
 export const UNHEALTHY = { inline: ["false"], timeout: "1ms" };

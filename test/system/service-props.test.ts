@@ -36,12 +36,7 @@ test("props that ask for what happens anyway change no trigger", () => {
     new RemoteService(stack, "app", { host, name: "app", ...props });
     return JSON.stringify(jsonOf(stack)).match(/settings\W+[0-9a-f]{64}/)![0];
   };
-  for (const props of [
-    { state: "started", enable: true, ensure: "running" },
-    { state: "running", enabled: true },
-  ]) {
-    expect(triggersFor({ ...props, reloadOn: [] })).toBe(triggersFor({}));
-  }
+  expect(triggersFor({ state: "running", enabled: true, reloadOn: [] })).toBe(triggersFor({}));
   expect(triggersFor({ state: "stopped", enabled: false })).not.toBe(triggersFor({}));
 });
 

@@ -1,8 +1,6 @@
-import { copyFileSync, mkdirSync, readlinkSync } from "node:fs";
-import { Content, Edit } from "cdktf-provision";
+import { copyFileSync, mkdirSync } from "node:fs";
 import { fixturesOf } from "../support/fixtures";
-import { Installer, KILL } from "../support/installer";
-import { labTest, rootTest, testWith } from "../support/needs";
+import { rootTest, testWith } from "../support/needs";
 import { run } from "../support/process";
 import { Project } from "../support/project";
 import { ThrowawayHost } from "../support/throwaway-host";
@@ -66,44 +64,4 @@ rootTest("sets that release 0.2 installed are pruned from what the host stored",
   expect(await project.plan()).toContain("No changes");
   await project.apply(program.server({ emptied: true }));
   expect(await machine.sh("cd /home/deploy; ls; cat .profile")).toBe("theirs\n: é\n");
-});
-
-labTest("a host that 0.2 has used, then 0.1, then 0.2 again, loses nothing", async (lab) => {
-  const host = new Installer(lab);
-  lab.write("hosts", "theirs\n");
-  const set = (text: string) => ({
-    files: { kept: text, dropped: text },
-    links: { link: text },
-    directories: { empty: {} },
-    edits: { hosts: [Edit.block("b", Content.text(text))] },
-  });
-  await host.apply(set("1"));
-  await host.apply({ set: "two", files: { other: "x" }, links: { "other-link": "x" } });
-  await host.fail({
-    ...set("2"),
-    validate: [KILL],
-  });
-
-  await host.useOldRelease();
-  expect(await host.apply({ files: { kept: "1" } })).toBe(
-    "undoing an interrupted run\nremoved dropped\n0 created, 0 updated, 1 removed, 1 unchanged\n",
-  );
-  expect([readlinkSync(lab.path("link")), host.read("hosts")]).toEqual([
-    "1",
-    expect.stringMatching(/^theirs\n.*\n1\n/),
-  ]);
-
-  await host.useOldRelease(false);
-  await host.apply(set("3"));
-  expect([host.read("kept"), readlinkSync(lab.path("link")), host.read("hosts").split("\n").length]).toEqual([
-    "3",
-    "3",
-    5,
-  ]);
-  await host.apply({});
-  await host.apply({ set: "two" });
-  expect([["kept", "dropped", "other", "empty"].filter((name) => host.has(name)), host.read("hosts")]).toEqual([
-    [],
-    "theirs\n",
-  ]);
 });

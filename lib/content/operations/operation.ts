@@ -1,7 +1,7 @@
 import type { Piece, Text } from "../../terraform/text";
 import type { FileContent, Payload } from "../payload";
 
-/** One thing to do to one path. `runtime/files/planner/operations/KIND.awk` is its other half. */
+/** One thing to do to one path. `runtime/kinds/files/planner/operations/KIND.awk` is its other half. */
 export interface Operation {
   readonly kind: string;
   /** Below the entry's path, or "" for that path itself. */

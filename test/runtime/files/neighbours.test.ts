@@ -80,8 +80,8 @@ rootTest(
   "in a sequence, the first refusal is left for the report, and says where the user's member belongs",
   async (lab) => {
     const host = new Installer(lab);
-    const planner = `[ -z "$SPEC" ] || echo member >"$JOB/name"; ${host.programs}/awk "$@" && exit`;
-    writeFileSync(`${host.job}/awk`, `#!/bin/sh\n${planner}\ncp "$JOB/complaint" ${lab.folder}; exit 1\n`, {
+    const planner = `[ -z "$SPEC" ] || true >"$JOB/in-sequence"; ${host.programs}/awk "$@" && exit`;
+    writeFileSync(`${host.job}/awk`, `#!/bin/sh\n${planner}\ncp "$ANSWERS/complaint" ${lab.folder}; exit 1\n`, {
       mode: 0o755,
     });
     await host.fail({ files: { a: { content: Content.text(""), owner: "no-such", group: "no-such" } } });

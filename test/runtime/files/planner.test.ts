@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import { assemblePlanner } from "../../../lib/shell/planner";
 import { ROOT } from "../../support/tools";
 
-const FOLDER = join(ROOT, "runtime/files/planner");
+const FOLDER = join(ROOT, "runtime/kinds/files/planner");
 const FILES = Object.fromEntries(
   readdirSync(FOLDER, { recursive: true, encoding: "utf8" })
     .filter((name) => name.endsWith(".awk"))

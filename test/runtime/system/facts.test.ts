@@ -26,7 +26,7 @@ testWith("root", "Debian's packages", "setarch").across("shell")(
   async (lab) => {
     const machine = await ThrowawayHost.start(lab);
     await machine.sh('ln -s "$(readlink -f /bin/sh)" /opt/sh');
-    machine.write("/run/facts.sh", scriptSource("system/facts.sh"));
+    machine.write("/run/facts.sh", scriptSource("kinds/system/facts.sh"));
     const facts = async (before = "") => {
       const lines = (await machine.sh(`${before} /opt/sh -e /run/facts.sh`)).trim().split("\n");
       return Object.fromEntries(lines.map((line) => line.split("=")));

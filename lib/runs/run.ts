@@ -1,0 +1,159 @@
+import type { Construct } from "constructs";
+import { computedLength } from "../clients/carried-text";
+import { refuse, show } from "../errors";
+import type { GuardedStep } from "../hosts/guarded-step";
+import type { Target } from "../hosts/target";
+import { addTask, launcher, type Task, type TaskProps } from "../hosts/task";
+import { checkDuration } from "../provisioners/ssh-checks";
+import { shellText, word, writeDecoded, writeExpanded } from "../shell/quote";
+import { type ScriptName, writeScripts } from "../shell/scripts";
+import type { CommandList } from "../steps/command-list";
+import { type Input, input } from "../steps/input";
+import type { Job } from "../steps/job";
+import type { ConfirmLoginOptions } from "../steps/step-options";
+import { DEFAULT_LOGIN_TIMEOUT } from "../steps/terms";
+import { assetOf, AssetText, onlyIf } from "../terraform/assets";
+import { call, greatestKey } from "../terraform/functions";
+import { type Piece, Text, text } from "../terraform/text";
+import { descriptionOf, modeOf, placesOf, writeInputs, writeJob, writeName } from "./job-folder";
+import { type TurnOptions, Turns } from "./turns";
+
+/** What drives a run apart from any session. */
+export const DETACHED = ["engine/detached.sh", "engine/agent.sh"] as const;
+
+/** Jobs in order, and a policy: see `runtime/engine/listing.sh`. */
+export interface Run {
+  readonly name: string;
+  readonly jobs: readonly Job[];
+  /** Theirs, in the same order, with spaces between. */
+  readonly digests: Piece;
+  /** Theirs, where that is not their kind's. */
+  readonly modes?: readonly (Piece | undefined)[];
+  readonly policy: Policy;
+  /** Commands that come before anything is written. They may set variables for the jobs' inputs. */
+  readonly opening?: Text;
+  /** Its own commands, which need `policy.record`. */
+  readonly own?: OwnJob;
+  /** Beyond those of its jobs. */
+  readonly programs?: readonly ScriptName[];
+}
+
+/** Each is a `policy_` variable on the host. All but `confirm` are plain words, and may have variables. */
+export interface Policy {
+  readonly record?: Piece;
+  readonly confirm?: Text;
+  readonly keeper?: Piece;
+  readonly is_whole?: "yes";
+  readonly mends?: "yes";
+  readonly outside?: Piece;
+  readonly sequences?: Piece;
+}
+
+export interface OwnJob {
+  readonly asRoot: boolean;
+  readonly commands: Readonly<Partial<Record<"before" | "health" | "after", CommandList>>>;
+  readonly inputs?: readonly Input[];
+}
+
+export interface RunStepProps extends TurnOptions, Omit<TaskProps, "task" | "mayTakeTurns" | "finisher"> {
+  readonly lock: Piece;
+  /** Called at synth. */
+  readonly run: () => Run;
+}
+
+/** Adds the step that sends a run to each machine. It is performed there at once, or in the machine's turn. */
+export function addRun(target: Target, scope: Construct, name: string, props: RunStepProps): GuardedStep {
+  const takesTurns = props.batchSize != null || props.maxUnreachable != null;
+  const task = (): Task => {
+    const listing = listingOf(props.run(), takesTurns);
+    if (!turns) return { ...listing, uses: ["engine/run.sh"], commands: text`perform_run "$run"\n` };
+    const commands = text`wait_for_turn ${turns.name} ${target.ready.id} ${props.lock}\n`;
+    return { ...listing, uses: ["engine/queue.sh"], commands };
+  };
+  const step = addTask(target, scope, name, { ...props, task, finisher: takesTurns ? () => turns! : undefined });
+  const turns: Turns | undefined = takesTurns ? new Turns(target, scope, name, step, { ...props, task }) : undefined;
+  return step;
+}
+
+/** The timeout of a `confirmLogin`, or nothing if it is off. */
+export function loginTimeoutOf(target: Target, given: boolean | ConfirmLoginOptions | undefined): Text | undefined {
+  if (!given) return undefined;
+  target.openSshFor("confirmLogin");
+  const timeout = (given === true ? undefined : given.timeout) ?? DEFAULT_LOGIN_TIMEOUT;
+  checkDuration("confirmLogin.timeout", timeout);
+  if (!/[1-9]/.test(Text.of(timeout, "confirmLogin.timeout").sketch("1"))) {
+    refuse(`confirmLogin.timeout is ${show(timeout)}, in which no login can succeed. Give a duration like "1m".`);
+  }
+  return shellText(timeout, "confirmLogin.timeout");
+}
+
+/** Commands that write the policy of the run in the step's folder. */
+export function writePolicy({ confirm, ...words }: Policy): Text {
+  const lines = Object.entries<Piece | undefined>(words).map(([key, value]) =>
+    value === undefined ? "" : text`policy_${key}='${value}'\n`,
+  );
+  return Text.join([
+    writeExpanded('"$job/policy"', Text.join(["state_prefix=$state_prefix\n", ...lines])),
+    confirm ? writeDecoded('>"$job/policy"', text`policy_confirm=${word(confirm)}\n`.base64) : "",
+  ]);
+}
+
+/** Terraform parses a provisioner again for each machine, so it must be short. */
+export function inAssets(commands: Text): Text {
+  return commands.map((literal) => (literal.length > 200 ? new AssetText(assetOf(literal)) : literal));
+}
+
+function listingOf(run: Run, waits: boolean): Pick<Task, "files" | "uploads" | "carried"> {
+  const { jobs, policy } = run;
+  const programs = [...jobs.flatMap(({ kind }) => kind.scripts), ...(policy.confirm ? DETACHED : [])];
+  // A removal may concern any job that stays.
+  const needsAllJobs = waits || policy.confirm || policy.keeper;
+  return {
+    files: [
+      run.opening ?? text``,
+      writePolicy(policy),
+      text`begin_listing "$job" ${needsAllJobs ? "all" : "due"}\n`,
+      writeScripts(...[...new Set<ScriptName>(["run.sh", ...programs, ...(run.programs ?? [])])].sort()),
+      text`set -- ${run.digests}\n`,
+      inAssets(Text.join(jobs.map((job, i) => listJob(job, run.modes?.[i])))),
+      ...(run.own ? writeOwnJob(run, run.own) : []),
+    ],
+    uploads: jobs.flatMap(({ uploads }) => uploads),
+    carried: { subject: subjectOf(run), texts: jobs.map(carriedBy) },
+  };
+}
+
+function listJob(job: Job, mode: Piece = modeOf(job)): Text {
+  const description = descriptionOf(job, mode, placesOf(job.record, "apply"));
+  const inputs = onItsMachines(job, writeJob(job, "apply"));
+  return text`if list_job ${job.record.tag} "$1" ${description}; then :\n${inputs}fi\nshift\n`;
+}
+
+/** A machine is not even sent what is for another. */
+function onItsMachines({ isHere }: Job, commands: Text): Text {
+  return isHere ? Text.join(onlyIf(isHere, commands.pieces)) : commands;
+}
+
+function carriedBy(job: Job): Text {
+  return onItsMachines(job, Text.join(writeInputs(job.inputs)));
+}
+
+function writeOwnJob({ name, policy }: Run, { asRoot, commands, inputs = [] }: OwnJob): Text[] {
+  return [
+    text`make_job "$run/self"\n${writeName(name)}`,
+    ...writeInputs([
+      input("member", "expanded", text`run.sh ${launcher(asRoot)} - ${policy.record!}\n`),
+      ...Object.entries(commands).flatMap(([file, each]) => each?.input(file) ?? []),
+      ...inputs,
+    ]),
+  ];
+}
+
+function subjectOf({ name, jobs }: Run): Piece {
+  const sizes = jobs.flatMap((job) => {
+    const size = computedLength([carriedBy(job)]);
+    return size ? [[job.name, call("nonsensitive", size)] as const] : [];
+  });
+  if (!sizes.length || jobs[0].name === name) return name;
+  return text`${name}, whose largest member is ${greatestKey(Object.fromEntries(sizes))}`;
+}

@@ -1,0 +1,90 @@
+# shellcheck shell=dash
+# What a preview says of sequences and removals, beyond what the jobs say.
+
+. ./engine/answer.sh
+. ./engine/removal.sh
+
+# has_finished STEP_ID|""
+# A plan cannot tell a step that was interrupted from one that a later apply has finished.
+has_finished() { [ -n "$1" ] && [ -e "$work/receipts/$1" ]; }
+
+# add_sequence TAG RUN_RECORD OWN_COMMANDS...
+# Its own lines are written once its members have answered.
+add_sequence() {
+  add_job "$1"
+  true >"$job/lines"
+  true >"$job/members"
+  echo "$2" >"$job/sequence"
+  shift 2
+  echo "$*" >"$job/commands"
+}
+
+# join_sequence SEQUENCE_TAG DESCRIPTION...
+# Follows the inputs of a member. With the digest "-", it is asked whenever its sequence runs.
+join_sequence() {
+  local its_record=''
+  echo "$2" >>"$run/$1/members"
+  read -r its_record <"$run/$1/sequence"
+  read_applied "$work/$its_record"
+  [ ! -d "$work/$its_record/open" ] || applied=
+  shift
+  add_if_due "$@" || true >"$job/lines"
+}
+
+# add_staying DESCRIPTION...
+add_staying() { echo "$*" >>"$run/members"; }
+
+preview_orphans() {
+  local id='' enrolment='' sequence='' its_record=''
+  for id in $(find_orphans); do
+    has_made_anything "$id" || continue
+    write_leaver "$id"
+    tags="$tags left-$id"
+    echo "$(name_of_job), which has left the code" >"$job/name"
+    for sequence in "$run"/*/sequence; do
+      { read -r its_record <"$sequence"; } 2>/dev/null || continue
+      ! belongs_to_run "$id" "$work/$its_record" || echo "left-$id" >>"${sequence%/*}/members"
+    done
+  done
+}
+
+explain_sequences() {
+  local tag=''
+  for tag in $tags; do [ ! -e "$run/$tag/sequence" ] || explain_sequence "$tag"; done
+}
+
+# Puts its members between its first lines and its last.
+explain_sequence() {
+  local its_record='' commands='' member='' members='' earlier='' tag='' order=''
+  read -r its_record <"$run/$1/sequence"
+  read -r commands <"$run/$1/commands" || :
+  while read -r member; do explain_member "$member" && members="$members $member"; done <"$run/$1/members"
+  cp -R "$run/$1" "$run/end-$1"
+  for tag in $tags; do
+    if [ "$tag" = "$1" ]; then order="$order $1$members end-$1"; else is_in "$tag" "$members" || order="$order $tag"; fi
+  done
+  tags=$order
+  record=$work/$its_record
+  {
+    [ ! -d "$record/open" ] || echo "first finish or undo an apply that was interrupted"
+    [ -z "$earlier" ] || foresee beforeChange
+  } >"$run/$1/lines"
+  {
+    if [ -n "$earlier" ] || owes_after_change || owes_check; then foresee healthCheck; fi
+    if [ -n "$earlier" ] || owes_after_change; then foresee afterChange; fi
+  } >"$run/end-$1/lines"
+}
+
+foresee() { ! is_in "$1" "$commands" || echo "run $1"; }
+
+# What is missing now may be what an earlier member makes.
+explain_member() {
+  local lines="$run/$1/lines"
+  [ -s "$lines" ] || return 0
+  if [ -n "$earlier" ]; then
+    EARLIER=$earlier awk 'sub(/^(cannot be checked yet|would fail): /, "") { $0 = "checked after " ENVIRON["EARLIER"] ". Now: " $0 } 1' \
+      "$lines" >"$lines.next"
+    mv "$lines.next" "$lines"
+  fi
+  earlier=$(cat "$run/$1/name")
+}

@@ -1,0 +1,23 @@
+# shellcheck shell=dash
+# Leaves a run on the machine until its turn: see turns.sh.
+
+. ./step.sh
+. ./engine/listing.sh
+
+# wait_for_turn NAME SENDER LOCK
+wait_for_turn() {
+  local folder="$work/turns/$1" other=''
+  mkdir -p "$folder"
+  echo "$3" >"$run/lock"
+  echo "$2" >"$run/sender"
+  for other in "$folder"/*/; do
+    if [ "$other" = "$folder/${receipt##*/}/" ] || grep -qsx "$2" "$other/sender" || is_long_forgotten "$other"; then
+      mv "$other" "$work/jobs/replaced.$process" && rm -rf "$work/jobs/replaced.$process"
+    fi
+  done
+  find "$run" -exec sh -c 'sync -- "$@" 2>/dev/null || sync' sh {} +
+  mv "$run" "$folder/${receipt##*/}"
+  flush "$folder" "$work/turns"
+}
+
+is_long_forgotten() { [ -n "$(find "$1" -prune -mtime +90 2>/dev/null)" ]; }

@@ -1,0 +1,45 @@
+# shellcheck shell=dash
+# Usage: sh command.sh JOB_FOLDER VERB
+#
+# A command: see kinds/contract.sh. The job folder holds "job", and may hold "unless" and "undo".
+
+. ./kinds/contract.sh
+. ./kinds/commands/unless.sh
+
+check() {
+  if [ -e "$job/follows" ] && ! has_news; then
+    say "skipped, because nothing in runOn has changed"
+  elif [ "$verb" = preview ]; then
+    differs "has not run" "run the command$([ ! -e "$job/unless" ] || echo ", unless its unless succeeds")"
+  elif ! is_needless run_here; then
+    differs "has not run" "run the command"
+  fi
+}
+
+# A set that has never changed anything has a line without a stamp.
+has_news() {
+  stamps | grep -v ' $' >"$scratch/stamps" || return
+  [ ! -e "$record/seen" ] || grep -qvxF -f "$record/seen" "$scratch/stamps"
+}
+
+apply() { run_here run.sh job quietly; }
+
+verify() { :; }
+
+leave_as_is() { :; }
+
+when_committed() { [ ! -s "$scratch/stamps" ] || { cp "$scratch/stamps" "$record/seen" && flush "$record/seen" "$record"; }; }
+
+can_undo() { [ -e "$job/undo" ]; }
+
+# In a sequence this comes before the undo of what it follows, so it is owed again once that is back.
+undo() {
+  run_here run.sh undo
+  ! in_sequence || rm -f "$record/seen"
+}
+
+verify_undo() { answer unverified; }
+
+make_folders() { :; }
+
+follow_contract "$1"

@@ -1,0 +1,178 @@
+# shellcheck shell=dash
+# shellcheck disable=SC2154,SC2034 # The settings assign the name, and service.sh reads the answers.
+# systemd as the manager of service.sh: asking it about the unit $name, and changing that.
+
+. ./kinds/system/system.sh
+
+# The built-in client gives the step a terminal.
+export SYSTEMD_COLORS=0 SYSTEMD_LOG_COLOR=0 SYSTEMD_URLIFY=0 SYSTEMD_PAGER=cat
+
+systemd_begin() {
+  file=/etc/systemd/system/$name
+  file_mode=644
+}
+
+systemd_survey() {
+  properties=$(systemctl show "$name" --property \
+    Id,LoadState,FragmentPath,NeedDaemonReload,ActiveState,Type,Result,InvocationID,CanReload,Triggers,WantedBy,RequiredBy,UpheldBy,BoundBy,TriggeredBy)
+  unit_id=$name fragment='' unit_type='' unit_result='' invocation='' can_reload='' triggered='' pullers='' triggers=''
+  while IFS='=' read -r key value; do
+    case $key in
+    Id) unit_id=$value ;;
+    LoadState) load_state=$value ;;
+    FragmentPath) fragment=$value ;;
+    NeedDaemonReload) needs_reload=$value ;;
+    ActiveState) active_state=$value ;;
+    Type) unit_type=$value ;;
+    Result) unit_result=$value ;;
+    InvocationID) invocation=$value ;;
+    CanReload) can_reload=$value ;;
+    Triggers) triggered=$value ;;
+    TriggeredBy) pullers=$pullers$value triggers=$value ;;
+    *By) pullers=$pullers$value ;;
+    esac
+  done <<END
+$properties
+END
+  # systemd no longer takes a name for an alias once the real unit is masked.
+  if [ "$load_state" != loaded ] && [ "$load_state" != masked ] && [ -L "$fragment" ] && [ "$(readlink "$fragment")" = /dev/null ]; then
+    [ "$name" = "${fragment##*/}" ] || { name=${fragment##*/}; systemd_survey; }
+  fi
+  # To mask an alias would leave the unit free to start.
+  [ -n "$digest" ] || file=/etc/systemd/system/$unit_id
+}
+
+# Its status is 0 for many states in which nothing starts the unit.
+systemd_survey_enablement() { enablement=$(systemctl is-enabled -- "$unit_id" 2>/dev/null) || :; enablement=${enablement##*[[:space:]]}; }
+
+systemd_reread() { systemctl daemon-reload; }
+
+# Any user can ask systemd for a unit's Environment=, so the variables are in a file that only root reads.
+systemd_render() {
+  { echo "$HEADING." && with_environment systemd_variables; } >"$scratch/environment"
+  printf '[Unit]\nAfter=network.target\nStartLimitIntervalSec=0\n\n[Service]\n'
+  with_command systemd_command
+  [ -z "$user" ] || echo "User=$user"
+  # This setting has no quotes. The slash guards a last space or backslash.
+  printf 'WorkingDirectory=%s/\n' "${folder%/}" | sed 's/%/%%/g'
+  cat <<END
+EnvironmentFile=$file.env
+ExecReload=/bin/sh -c 'kill -HUP \$\$MAINPID'
+Restart=always
+RestartSec=2
+
+[Install]
+WantedBy=multi-user.target
+END
+}
+
+# Variables are expanded in the arguments, the program's own name among them, but not in its path.
+systemd_command() {
+  printf ExecStart=
+  case $1 in *\$*) printf @ && escaped "$1" '' % && printf ' ' ;; esac
+  separator=
+  for word do printf %s "$separator" && escaped "$word" "\"\\" '%$' && separator=' '; done
+  echo
+}
+
+systemd_variables() { for pair do printf %s= "${pair%%=*}" && escaped "${pair#*=}" "\"\\\`\$" '' raw && echo; done; }
+
+is_pulled_in() { [ -n "$pullers" ]; }
+
+# A unit also counts as enabled by an alias alone, or by the links of an earlier [Install].
+needs_enabling() {
+  case $enabled:$enablement in
+  false:* | *:static | *:generated | *:transient) return 1 ;;
+  *:enabled) [ "$manager" = systemd ] && { [ -n "$is_new" ] || ! is_pulled_in; } ;;
+  esac
+}
+
+# A mask is enough, and leaves the unit as it was for when that is lifted.
+needs_disabling() { [ "$enabled:$enablement" = false:enabled ] && [ "$state" != masked ]; }
+
+# The states that enabling is sure to end. A unit that is yet to be written will be enabled if it says how.
+is_disabled() {
+  case $enablement in
+  disabled | enabled-runtime) ;;
+  linked*) has_install "$fragment" ;;
+  '' | not-found | masked* | static) has_install "$unit_text" ;;
+  *) false ;;
+  esac
+}
+
+has_install() { grep -qsE '^[[:space:]]*(WantedBy|RequiredBy|UpheldBy)[[:space:]]*=[[:space:]]*[^[:space:]]' "$1"; }
+
+systemd_enable() {
+  systemctl enable --quiet "$name" || [ "$enablement" = enabled ] || fail "$name cannot be enabled."
+  survey_unit
+  survey_enablement
+}
+
+# It also removes the link by which systemd finds a unit that is kept elsewhere.
+systemd_disable() {
+  ! is_applying || find /etc/systemd/system -type l -printf '%p %l\n' | save_once targets
+  target=$(readlink "/etc/systemd/system/$name") || :
+  systemctl disable --quiet "$name" || fail "$name cannot be disabled."
+  [ -z "$target" ] || [ -L "/etc/systemd/system/$name" ] || { ln -s "$target" "/etc/systemd/system/$name" && systemd_reread; }
+  survey_unit
+  survey_enablement
+}
+
+systemd_warn() {
+  if [ "$state" = stopped ] && [ -n "$triggers" ]; then warn "$triggers can start $name again. Stop that too, or use ServiceState.MASKED."; fi
+  case $enabled:$enablement:$fragment in
+  false:masked* | false:*:) ;;
+  false:*) [ "$pullers" = "$triggers" ] || warn "$name may still start at boot, since another unit wants it. ServiceState.MASKED prevents that." ;;
+  *:generated:*) is_pulled_in || warn "$name will not start at boot: it is generated, and nothing wants it." ;;
+  *:/run/* | *-runtime:*) warn "$name will not start at boot: it is set up in /run, which a reboot empties." ;;
+  *) is_pulled_in || warn "$name will not start at boot: nothing wants it. Give it [Install] with WantedBy=multi-user.target." ;;
+  esac
+}
+
+# "disable" would also take the links that were there, and "enable" would make some that were not.
+systemd_restore_links() {
+  if [ -e "$UNDO/enabled" ]; then
+    case $old_enablement in '' | not-found | disabled) systemctl disable --quiet --no-reload "$name" 2>/dev/null || : ;; esac
+    find "${file%/*}" -type l | while IFS= read -r link; do
+      case "$link $(readlink "$link") " in *"/$name "*) grep -qxF -e "$link" "$UNDO/links" || rm -f "$link" ;; esac
+    done
+  elif [ -e "$UNDO/targets" ]; then
+    units="$name $(systemctl cat "$name" 2>/dev/null | sed -n 's/^Also=//p' | tr '\n' ' ')"
+    while read -r link target; do
+      is_in "${link##*/}" "$units" || is_in "${target##*/}" "$units" || continue
+      [ -L "$link" ] || { mkdir -p "${link%/*}" && ln -s "$target" "$link"; }
+    done <"$UNDO/targets"
+    # An init script has its links elsewhere.
+    [ ! -e "/etc/init.d/${name%.service}" ] || systemctl enable --quiet --no-reload "$name"
+  fi
+}
+
+systemd_restart() {
+  served=
+  case $name in *.socket) served=$triggered ;; esac
+  running=
+  for unit in $served; do is_in "$(systemctl show --property ActiveState --value -- "$unit")" "inactive failed" || running="$running $unit"; done
+  # shellcheck disable=SC2086 # The lists are to be split.
+  {
+    systemctl reset-failed "$name" $served 2>/dev/null || :
+    # A socket refuses to listen while its service runs. The service comes back even if the socket does not: it may be sshd.
+    [ -z "$running" ] || systemctl stop "$name" $running
+    systemctl restart "$name" || { [ -z "$running" ] || systemctl start $running || :; give_up "did not start"; }
+    [ -z "$running" ] || systemctl start $running || give_up "listens, but$running did not start again" $running
+  }
+}
+
+systemd_reload() { systemctl reload "$name"; }
+
+systemd_stop() {
+  is_down || systemctl stop "$name"
+  systemctl reset-failed "$name" 2>/dev/null || :
+}
+
+systemd_mark_log() { log_start=$(date +%s); }
+
+# systemd_log UNIT
+systemd_log() {
+  is_in "$verb" "check preview" || journalctl --sync 2>/dev/null || :
+  journalctl --no-pager --quiet --lines 15 --output cat --unit "$1" ${log_start:+"--since=@$log_start"}
+}
