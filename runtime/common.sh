@@ -1,6 +1,9 @@
 # shellcheck shell=dash
 # Messages, signals and the disk: what every script needs.
 
+# That of dash reads a backslash as an escape, and "\c" in a path would cut it short.
+echo() { printf '%s\n' "$*"; }
+
 # The terminal may be gone, and that must not stop a rollback.
 say() { printf '%s\n' "$*" 2>/dev/null || :; }
 

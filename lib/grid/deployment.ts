@@ -15,7 +15,7 @@ import { literal } from "../terraform/text";
 import { chooseAddress, usesMycelium } from "./addresses";
 import type { GridDeploymentProps } from "./deployment-props";
 import { lackOf } from "./image-lacks";
-import { refuseReplacement, replaceOnEdit, type Shape, vmShape, zdbShape } from "./replacement";
+import { refuseLosingGuard, refuseReplacement, replaceOnEdit, type Shape, vmShape, zdbShape } from "./replacement";
 import { gridArguments, GridResource } from "./resource";
 import { checkName, checkPrivateIp, checkRange, isKnown } from "./rules";
 import { shrinkTriggers } from "./shrinking";
@@ -66,7 +66,10 @@ export class GridDeployment extends GridResource {
         ...resizable.flatMap((each) => shrinkTriggers(this, each)),
       ],
     );
-    if (disks.length + zdbs.length + qsfs.length && !props.allowDataLoss) refuseReplacement(this, shapes, place);
+    if (!props.allowDataLoss) {
+      if (disks.length + zdbs.length + qsfs.length) refuseReplacement(this, shapes, place);
+      else if (vms.length) refuseLosingGuard(this);
+    }
     props.vms?.forEach((vm, i) => vm.removeOrphans && this.host(i));
   }
 

@@ -1,10 +1,10 @@
-import type { IConstruct } from "constructs";
+import type { IConstruct, Node } from "constructs";
 import { type Expression, valueOf } from "../terraform/expression";
 import { call, operator, self } from "../terraform/functions";
-import { idFor } from "../terraform/ids";
+import { idFor, validName } from "../terraform/ids";
 import { snakeCase } from "../terraform/meta-arguments";
 import { planName } from "../terraform/plan-name";
-import { type Body, precondition, Resource } from "../terraform/resource";
+import { type Body, Block, precondition, Resource } from "../terraform/resource";
 import { literal, text } from "../terraform/text";
 import { type GridResource, RENAMES } from "./resource";
 import type { GridDisk, GridMount, GridZdb } from "./workloads";
@@ -99,6 +99,21 @@ export function refuseReplacement(deployment: GridResource, shapes: readonly Sha
       lifecycle: { ignore_changes: ["input"], postcondition: [agrees("planned"), agrees("shape")] },
     }),
   });
+}
+
+/**
+ * A deployment that stores nothing has no guard. But to lose its last disk replaces it, and the guard would leave the code with
+ * the disk. So one that is still in the state moves to a resource that cannot be destroyed, whose name is all that the error says.
+ */
+export function refuseLosingGuard(deployment: GridResource): void {
+  const scopes = [...deployment.node.scopes, { node: { id: "data_guard" } }];
+  const guard = validName(deployment.cdktfStack.getLogicalId({ scopes } as Node));
+  const name = `${guard}_keep_a_disk_or_set_allowDataLoss`;
+  const none = deployment.repetition.variable === "each" ? { for_each: {} } : { count: 0 };
+  new Block(deployment, "last_disk", () => ({
+    resource: { terraform_data: { [name]: { ...none, lifecycle: { prevent_destroy: true } } } },
+    moved: [{ from: `terraform_data.${guard}`, to: `terraform_data.${name}` }],
+  }));
 }
 
 function digest(value: unknown): Expression {

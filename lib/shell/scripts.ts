@@ -18,6 +18,7 @@ export const INSTALLER = [
   "kinds/files/journal.sh",
   PLANNER,
   "kinds/files/edit.awk",
+  "kinds/files/merge.awk",
   "run.sh",
 ] as const;
 

@@ -84,7 +84,7 @@ close_journal() {
   if [ -n "$policy_is_whole" ] && has_event committed; then applied=; fi
   applied_before=$applied
   for_listed record_job
-  echo "$applied" >"$run_record/next" && flush "$run_record/next" && mv -f "$run_record/next" "$run_record/applied" || return
+  echo "$applied" >"$run/applied" && flush "$run/applied" && mv -f "$run/applied" "$run_record" || return
   closed=$work/jobs/closed.$process
   while [ -e "$closed" ]; do closed=${closed%.*}-.$process; done
   move_run "$closed" && flush "$run_record"

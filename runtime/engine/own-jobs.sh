@@ -33,8 +33,8 @@ will_change() {
 
 commit_own_job() {
   has_own_job && has_journal || return 0
-  open_job self && record_health && keep_job job || return
-  pay_after_change && return
+  open_job self && record_health || return
+  if pay_after_change; then keep_job job; return; fi
   say "error: $(answer_text cause). The change stays, and the next apply runs it again." >&2
   return 1
 }

@@ -81,6 +81,11 @@ applyTest.onEach("client")(
     });
     expect(box.takeLog().sort()).toEqual(ids);
     const left = readdirSync(box.home, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-    expect(left.map((entry) => readFileSync(`${entry.parentPath}/${entry.name}`, "utf8")).join("")).toBe("");
+    expect(
+      left
+        .filter(({ name, parentPath }) => name !== "format" && !parentPath.endsWith("/states"))
+        .map((entry) => readFileSync(`${entry.parentPath}/${entry.name}`, "utf8"))
+        .join(""),
+    ).toBe("");
   },
 );

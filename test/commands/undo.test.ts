@@ -24,5 +24,5 @@ applyTest.onEach("client")("undo takes back a command that fails, is unhealthy o
   apply.signal("SIGINT");
   await apply.done;
   await project.apply(build("4"));
-  expect(box.takeLog()).toEqual(["do 3", "undo 3", "do 4", "check 4"]);
+  expect(box.takeLog()).toEqual(["do 3", "undo 3", "check 1", "do 4", "check 4"]);
 });

@@ -28,17 +28,21 @@ rootTest("two logins that edit one file at once both keep their block", async (l
   expect(machine.read("/etc/shared").match(/^\w+$/gm)!.sort()).toEqual(["deploy", "root"]);
 });
 
-rootTest(
-  "purge spares what other logins' sets have, and takes a user's word only for that user's files",
-  async (lab) => {
-    const { machine, stateOf } = await setUp(lab);
-    await machine.sh("install -d -o guest /opt/d; touch /opt/d/stray");
-    await stateOf("root", { files: { "/opt/d/roots": Content.text("x") } }).apply();
-    await stateOf("guest", {
-      files: { "/opt/d/guests": Content.text("x"), "/opt/d/forged": Content.text("x") },
-    }).apply();
-    await machine.sh("chown app /opt/d/forged");
-    await stateOf("deploy", { sudo: true, directories: { "/opt/d": { purge: true } } }).apply();
-    expect(await machine.sh("ls /opt/d | xargs")).toBe("guests roots\n");
-  },
-);
+rootTest("purge spares what other logins' sets have, and believes only a user who could be root", async (lab) => {
+  const { machine, stateOf } = await setUp(lab);
+  await machine.sh("install -d -o guest /opt/d; touch /opt/d/stray");
+  await stateOf("root", { files: { "/opt/d/roots": Content.text("x") } }).apply();
+  await stateOf("guest", {
+    files: { "/opt/d/guests": Content.text("x"), "/opt/d/forged": Content.text("x") },
+  }).apply();
+  await machine.sh("chown app /opt/d/forged");
+  const purging = stateOf("deploy", { sudo: true, directories: { "/opt/d": { purge: true } } });
+  expect((await purging.apply()).output).toMatch(/spared \/opt\/d\/guests: another login's set has it.*\/home\/guest/);
+  expect(await machine.sh("ls /opt/d | xargs")).toBe("guests roots\n");
+
+  // Now an ordinary user, whose manifest names a path below a file that would take hours to hash.
+  await machine.sh(`sed -i /^guest/d /etc/sudoers; truncate -s 4T /opt/sparse
+      sed -i 's,/opt/d/forged,/opt/sparse/below,' /home/guest/.cdktf-provision/sets/*/manifest`);
+  await purging.applyWith(`-replace=null_resource.${Object.keys(purging.json.resource.null_resource)[0]}`);
+  expect(await machine.sh("ls /opt/d | xargs")).toBe("roots\n");
+});

@@ -39,10 +39,23 @@ planTest("with a disk, a replacement is refused at plan until the user opts in; 
       /test\/vm: this change replaces the deployment.*set allowDataLoss: true/,
     );
   }
+  expect(await project.failToApply(oneVm({}))).toContain("keep_a_disk_or_set_allowDataLoss");
   expect(JSON.parse(project.state).resources).toEqual(JSON.parse(state).resources);
   expect(isReplaced((await project.apply(oneVm({ cpu: 2, disks, allowDataLoss: true }))).output)).toBe(true);
   await project.apply(oneVm({ cpu: 2, disks }));
   expect(await project.destroy()).toContain("Destroy complete");
+});
+
+planTest("a fleet's last disk goes only when the user opts in", async (lab) => {
+  const project = standIn(lab);
+  const fleet = (props) => {
+    const count = TerraformCount.of(2);
+    return oneVm({ count, name: `vm${count.index}`, ...props });
+  };
+  await project.apply(fleet({ disks: [{ size: 10, mountPoint: "/data" }] }));
+  expect(await project.failToApply(fleet({}))).toContain("keep_a_disk_or_set_allowDataLoss");
+  expect(isReplaced((await project.apply(fleet({ allowDataLoss: true }))).output)).toBe(true);
+  expect(await project.plan(fleet({}))).toContain("No changes");
 });
 
 planTest(

@@ -6,6 +6,7 @@ import type { Lab } from "../support/lab";
 import { opensshTest } from "../support/needs";
 import { until } from "../support/process";
 import { Project } from "../support/project";
+import { untilIdle } from "../support/sequences";
 
 /** Each machine notes in one log when its turn begins and ends. */
 async function fleetOf(lab: Lab, size: number) {
@@ -89,7 +90,9 @@ opensshTest(
     await apply.stop();
     await until(() => boxes[1].read("conf") === "old", "the rollback", 20);
     rmSync(boxes[1].path("hold"));
-    expect([takeLog(), boxes[2].read("conf")]).toEqual(["+0 -0 +1", "old"]);
+    await untilIdle(boxes[1]);
+    // The machine has run the hook and the check on its old file by itself.
+    expect([takeLog(), boxes[2].read("conf")]).toEqual(["+0 -0 +1 +1 -1", "old"]);
     await project.apply();
     expect([takeLog(), boxes.map((box) => box.read("conf"))]).toEqual(["+1 -1 +2 -2", ["new", "new", "new"]]);
   },

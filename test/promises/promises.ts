@@ -4,8 +4,7 @@ import { DATA } from "./paths";
 type Contents = Record<string, string>;
 
 /** The apply that the fault strikes, and the three that may follow it. */
-export const STAGES = ["fault", "retry", "fix", "revert"] as const;
-export type Stage = (typeof STAGES)[number];
+export type Stage = "fault" | "retry" | "fix" | "revert";
 
 /** How an apply has ended. */
 export interface Outcome {

@@ -1,5 +1,5 @@
 // The table of promises by paths. Each path of paths.ts meets each fault of faults.ts under each login, and then a retry,
-// a fix and a revert. After each apply, all of promises.ts must hold, but for what known.ts marks.
+// a fix and a revert. After each apply, all of promises.ts must hold.
 //
 // The soak runs it whole. The long suite takes one login for each path and fault, and a sample of the writes.
 
@@ -7,7 +7,6 @@ import { Lab } from "../support/lab";
 import { rootTest } from "../support/needs";
 import { Recorder } from "../support/recorder";
 import { type FaultName, FAULTS } from "./faults";
-import { KNOWN } from "./known";
 import { type Login, LOGINS } from "./machine";
 import { type PathName, PATHS } from "./paths";
 import { type Outcome, PROMISES } from "./promises";
@@ -25,22 +24,18 @@ export function describePath(name: PathName) {
     afterAll(() => shared.end());
 
     for (const [column, fault] of (Object.keys(FAULTS) as FaultName[]).entries()) {
-      const known = knownIn(name, fault);
       for (const [i, login] of (Object.keys(LOGINS) as Login[]).entries()) {
         const sweep = async (lab: Lab, writes: typeof EACH_WRITE) => {
           const broken = await brokenIn(await Scene.start(lab, recorder, PATHS[name], fault, login), writes);
-          expectOnly(known, broken);
-          return broken;
+          const report = [...broken].map(([cell, evidence]) => `Broken after the ${cell}\n${evidence}`).join("\n\n");
+          if (report) throw new Error(report);
         };
-        const whole = async (lab: Lab) => {
-          const broken = await sweep(lab, EACH_WRITE);
-          expect({ noLongerBroken: known.filter((cell) => !broken.has(cell)) }).toEqual({ noLongerBroken: [] });
-        };
+        const whole = (lab: Lab) => sweep(lab, EACH_WRITE);
         const isSampled = (row + column + i) % 2 === 0;
         if (FAULTS[fault].sweeps) {
           const sample = { first: 1 + row, step: 11 };
           if (isSampled) {
-            rootTest(`${fault} at some writes, with ${login}`, async (lab) => void (await sweep(lab, sample)));
+            rootTest(`${fault} at some writes, with ${login}`, (lab) => sweep(lab, sample));
           }
           rootTest.soak(`${fault} at each write, with ${login}`, whole, 3_600_000);
         } else {
@@ -52,12 +47,6 @@ export function describePath(name: PathName) {
 }
 
 const cellOf = (stage: string, promise: string) => `${stage}: ${promise}`;
-
-function knownIn(name: PathName, fault: FaultName) {
-  return KNOWN.filter(({ path, faults }) => path === name && faults.includes(fault)).flatMap(({ stages, promises }) =>
-    stages.flatMap((stage) => promises.map((promise) => cellOf(stage, promise))),
-  );
-}
 
 /** The cells that fail, each with its first evidence. A sample takes the follow-ups by turns. */
 async function brokenIn(scene: Scene, { first, step }: typeof EACH_WRITE) {
@@ -90,10 +79,4 @@ function evidenceOf(...outcomes: Outcome[]) {
         `--- ${stage}, ${ok ? "green" : "red"}\n${output}${JSON.stringify(machines)}`,
     )
     .join("\n");
-}
-
-function expectOnly(known: string[], broken: Map<string, string>) {
-  const news = [...broken].filter(([cell]) => !known.includes(cell));
-  const report = news.map(([cell, evidence]) => `Broken after the ${cell}\n${evidence}`).join("\n\n");
-  if (report) throw new Error(report);
 }

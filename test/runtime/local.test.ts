@@ -53,7 +53,7 @@ machineTest("nothing is run from a place that another user can change, nor is a 
     "/opt/log": "/tmp",
   };
   for (const [given, used] of Object.entries(folders)) {
-    expect(await machine.sh(`TMPDIR=${given} ${local({ inline: ['echo "${0%/*/*}"'] })}`)).toBe(`${used}\n`);
+    expect(await machine.sh(`TMPDIR=${given} ${local({ inline: ['echo "${0%/*/*/*}"'] })}`)).toBe(`${used}\n`);
     expect(await machine.sh(`HOME=/root TMPDIR=${given} ${settings("echo $private")}`)).toBe(`${used}/cdktf-ssh-0\n`);
   }
   await machine.sh("mkdir -p /opt/own/.ssh; install -m 666 /dev/null /opt/own/.ssh/config");

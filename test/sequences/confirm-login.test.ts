@@ -129,3 +129,20 @@ rootTest.on({ client: "openssh" })(
     expect(await machine.sh("getent passwd deploy | cut -d : -f 7")).toBe("/bin/sh\n");
   },
 );
+
+rootTest.on({ client: "openssh" })("a change that shuts the login out of its home is undone by root", async (lab) => {
+  const machine = await ThrowawayHost.start(lab);
+  const login = (await machine.startSshd())("deploy");
+  const project = new Project(lab);
+  const program = (mode: string) => (stack) => {
+    const box = new SshHost(stack, "box", login);
+    const host = new RemoteSequence(stack, "all", { host: box, confirmLogin: { timeout: "3s" } });
+    new RemoteFiles(stack, "own", { host, files: { "/home/deploy/mode": Content.text(mode) } });
+    new RemoteFiles(stack, "homes", { host, sudo: true, permissions: { "/home": { mode } } });
+  };
+  await project.apply(program("0755"));
+  expect(await project.failToApply(program("0750"))).toContain("the change has shut deploy out of");
+  expect([await machine.attributes("/home"), machine.read("/home/deploy/mode")]).toEqual(["755 root:root", "0755"]);
+  await project.apply(program("0751"));
+  expect(await machine.attributes("/home")).toBe("751 root:root");
+});

@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import {
   Content,
   RemoteCommand,
@@ -9,6 +10,7 @@ import {
 } from "cdktf-provision";
 import { applyTest, rootTest, setUp } from "../support/needs";
 import { until } from "../support/process";
+import { fileKind, killRun } from "../support/sequences";
 import { setUpSudo } from "../support/sudo";
 
 // test/promises has these faults on every path. Here they meet a real Terraform.
@@ -90,3 +92,48 @@ rootTest.on({ client: "openssh" })("a change that a full disk keeps from being u
   await project.apply(program(false));
   expect(await state()).toEqual(["guest", "false", "old"]);
 });
+
+applyTest("after a kill, data that was written over a member's seed stays", async (lab) => {
+  const { box, project } = await setUp(lab);
+  box.write("hold", "");
+  project.synth((stack) => {
+    const host = new RemoteSequence(stack, "all", { host: new SshHost(stack, "box", box.props) });
+    new RemoteFiles(stack, "seed", {
+      host,
+      files: { [box.path("db")]: { content: Content.text("seed"), ifMissing: true } },
+    });
+    new RemoteCommand(stack, "long", { host, inline: ["echo begun", "test ! -e hold || sleep 60"] });
+  });
+  const apply = await project.start("apply", "-auto-approve");
+  await apply.printed(/begun/);
+  expect([await killRun(box), (await apply.done).ok]).toEqual([true, false]);
+  box.write("db", "real data");
+  rmSync(box.path("hold"));
+  expect((await project.apply()).output).toContain("undoing an interrupted run");
+  expect(box.read("db")).toBe("real data");
+});
+
+applyTest(
+  "a killed sequence that has left the code is settled by the next step that meets its records",
+  async (lab) => {
+    const { box, project } = await setUp(lab);
+    box.write("hold", "");
+    const build = (isMember: boolean) => (stack) => {
+      const machine = new SshHost(stack, "box", box.props);
+      const host = isMember
+        ? new RemoteSequence(stack, "all", { host: machine, afterChange: ["echo enable >>log"] })
+        : machine;
+      if (isMember) new RemoteResource(stack, "own", { host, ...fileKind("own", "new") });
+      new RemoteCommand(stack, "long", {
+        host,
+        inline: ["echo begun", "test ! -e hold || sleep 60", "echo ran >>log"],
+      });
+    };
+    const apply = await project.synth(build(true)).start("apply", "-auto-approve");
+    await apply.printed(/begun/);
+    expect([await killRun(box), (await apply.done).ok]).toEqual([true, false]);
+    rmSync(box.path("hold"));
+    await project.apply(build(false));
+    expect(box.takeLog()).toEqual(["set new", "unset new", "enable", "ran"]);
+  },
+);

@@ -1,3 +1,4 @@
+import { DataResource } from "cdktf";
 import { Content, RemoteCommand, RemoteFiles, RemoteResource, RemoteSequence, SshHost } from "cdktf-provision";
 import { setUp, testWith } from "../support/needs";
 import { fileKind, previewOf } from "../support/sequences";
@@ -51,5 +52,27 @@ testWith("terraform", "sshd", "the external provider").on({ client: "openssh" })
     expect(output.split("\nPlan: ")[0]).toMatch(/setting += <<-EOT[^]*check failed[^]*site += <<-EOT[^]*page/);
     expect([box.read("page"), box.takeLog()]).toEqual(["1", ["drain", "set a", "enable"]]);
     expect(await project.plan()).toMatch(/No changes(?![^]*Warning)/);
+  },
+);
+
+testWith("terraform", "sshd", "the external provider").on({ client: "openssh" })(
+  "a member with a computed value is previewed only if it is due",
+  async (lab) => {
+    const { box, project } = await setUp(lab);
+    const program = (version: string, text: string) => (stack) => {
+      const host = new RemoteSequence(stack, "all", {
+        host: new SshHost(stack, "box", { ...box.props, preview: true }),
+      });
+      const computed = Content.text(new DataResource(stack, "late").id);
+      new RemoteFiles(stack, "site", {
+        host,
+        files: { [box.path("id")]: computed, [box.path("page")]: Content.text(text) },
+      });
+      new RemoteCommand(stack, "other", { host, inline: [`: ${version}`] });
+    };
+    await project.apply(program("1", "a"));
+    box.write("page", "by hand");
+    expect(previewOf(await project.plan(program("2", "a"))).join()).not.toContain("overwrite");
+    expect(await project.plan(program("1", "b"))).toMatch(/test\/site: overwrite\s+\S+page/);
   },
 );

@@ -1,6 +1,15 @@
 import { readdirSync } from "node:fs";
 import { setTimeout as pause } from "node:timers/promises";
-import { Content, Edit, RemoteCommand, RemoteFiles, RemoteResource, RemoteSequence, SshHost } from "cdktf-provision";
+import {
+  Content,
+  Edit,
+  RemoteCommand,
+  RemoteFiles,
+  RemoteResource,
+  RemoteSequence,
+  RemovalPolicy,
+  SshHost,
+} from "cdktf-provision";
 import fc from "fast-check";
 import type { Lab } from "../support/lab";
 import { opensshTest } from "../support/needs";
@@ -15,6 +24,7 @@ import { Sshd } from "../support/sshd";
 const COUNT = Number(process.env.STEPS ?? 10);
 const SEED = Number(process.env.SEED ?? 1);
 const MEMBERS = ["left", "right", "setting", "undoable", "once"] as const;
+const GUESTS = ["extra", "cache"];
 const FAULTS = ["none", "member", "health", "kill", "cut", "kill in the undo", "cut in the undo"] as const;
 
 type Name = (typeof MEMBERS)[number];
@@ -22,17 +32,26 @@ type Name = (typeof MEMBERS)[number];
 interface Program {
   order: Name[];
   values: Record<Name, string>;
+  /** Each member's id, and the one that it had in the code before. */
+  ids: Partial<Record<Name, string[]>>;
+  /** The members that come and go. */
+  guests: string[];
   /** Which set has the file that moves. */
   mover: Name;
   /** The member after which a command fails, or "health". */
   failsAt?: string;
 }
 
-/** Two sets that edit one file and pass another between them, a user's own kind, and a command with and without undo. */
+/**
+ * Two sets that edit one file and pass another between them, a user's own kind, and a command with and without undo. Any
+ * of those may be renamed. Another set and own kind are removed, and come back.
+ */
 class World {
   code: Program = {
     order: [...MEMBERS],
     values: { left: "0", right: "0", setting: "0", undoable: "0", once: "0" },
+    ids: {},
+    guests: GUESTS,
     mover: "left",
   };
   applied = structuredClone(this.code);
@@ -58,29 +77,40 @@ class World {
       files: readdirSync(box.path("www"), { recursive: true }).sort(),
       texts: ["www/left", "www/right", "live-left", "live-right", "setting", "undoable"].map(read),
       edited: box.read("shared").split("\n").filter(Boolean).sort(),
+      guests: GUESTS.filter((name) => box.has(name)),
+      hasLostData: read("log").includes("remove setting"),
     };
   }
 
-  hostOf({ values: { left, right, setting, undoable } }: Program) {
+  hostOf({ values: { left, right, setting, undoable }, guests }: Program) {
     return {
       files: ["left", `left-${left}`, "moving", "right", `right-${right}`],
       texts: [left, right, left, right, setting, undoable],
       edited: ["by hand", `left=${left}`, `right=${right}`],
+      guests: GUESTS.filter((name) => guests.includes(name)),
+      hasLostData: false,
     };
   }
 
   private readonly build = (stack) => {
     const { box } = this;
-    const { order, values, mover, failsAt } = this.code;
+    const { order, values, ids, guests, mover, failsAt } = this.code;
     const host = new RemoteSequence(stack, "all", {
-      host: new SshHost(stack, "box", { ...box.props, ssh: { ...box.ssh, port: this.proxy.port } }),
+      host: new SshHost(stack, "box", {
+        ...box.props,
+        ssh: { ...box.ssh, port: this.proxy.port },
+        removeOrphans: true,
+      }),
       beforeChange: ["touch drained"],
       afterChange: ["rm -f drained"],
       healthCheck: { inline: [failsAt === "health" ? "false" : "true"], timeout: "1ms" },
     });
+    const idOf = (name: Name) => ids[name]?.[0] ?? name;
+    const placed = (name: Name) => ({ host, movedFrom: ids[name]?.[1] });
+    const removalPolicy = RemovalPolicy.DESTROY;
     const set = (name: Name, value: string) =>
-      new RemoteFiles(stack, name, {
-        host,
+      new RemoteFiles(stack, idOf(name), {
+        ...placed(name),
         files: Object.fromEntries(
           [name, `${name}-${value}`, ...(mover === name ? ["moving"] : [])].map((file) => [
             box.path(`www/${file}`),
@@ -93,15 +123,23 @@ class World {
     const add = {
       left: set,
       right: set,
-      setting: (name, value) => new RemoteResource(stack, name, { host, ...fileKind(name, value) }),
+      setting: (name, value) =>
+        new RemoteResource(stack, idOf(name), { ...placed(name), ...fileKind(name, value), removalPolicy }),
       undoable: (name, value) =>
-        new RemoteCommand(stack, name, {
-          host,
+        new RemoteCommand(stack, idOf(name), {
+          ...placed(name),
           inline: [`echo ${value} >>history`, "tail -n 1 history >undoable"],
           undo: [`sed -i '$ {/^${value}$/d}' history`, "tail -n 1 history >undoable"],
         }),
-      once: (name, value) => new RemoteCommand(stack, name, { host, inline: [`echo ${value} >>once`] }),
+      once: (name, value) =>
+        new RemoteCommand(stack, idOf(name), { ...placed(name), inline: [`echo ${value} >>once`] }),
     };
+    if (guests.includes("extra"))
+      new RemoteFiles(stack, "extra", { host, files: { [box.path("extra")]: Content.text("") } });
+    if (guests.includes("cache")) {
+      const remove = ["test -e drained", "rm -f cache"];
+      new RemoteResource(stack, "cache", { host, ...fileKind("cache", "warm"), remove, removalPolicy });
+    }
     for (const name of order) {
       add[name](name, values[name]);
       if (failsAt === name) new RemoteCommand(stack, "failing", { host, inline: ["false"] });
@@ -119,14 +157,18 @@ function walk() {
     failsAfter: fc.constantFrom(...MEMBERS),
     moment: fc.nat(99),
     reverts: fc.boolean(),
+    renamed: fc.subarray([...MEMBERS], { maxLength: 2 }),
+    guests: fc.subarray(GUESTS),
   });
   return sample(choice).map((each, i) => ({ ...each, fault: faults[i], value: `${i + 1}` }));
 }
 
 /** Returns whether an interruption has struck. */
-async function step(world: World, { order, changed, mover, failsAfter, moment, reverts, fault, value }) {
+async function step(world: World, choice) {
+  const { order, changed, renamed, guests, mover, failsAfter, moment, reverts, fault, value } = choice;
   const { code, applied, box } = world;
-  Object.assign(code, { order, mover });
+  Object.assign(code, { order, guests, mover });
+  renamed.forEach((name: Name) => (code.ids[name] = [`${name}-${value}`, code.ids[name]?.[0] ?? name]));
   changed.forEach((name: Name) => (code.values[name] = value));
   const inTheUndo = fault.endsWith("undo");
   code.failsAt = fault === "member" ? failsAfter : fault === "health" || inTheUndo ? "health" : undefined;
@@ -182,7 +224,7 @@ async function start(lab: Lab) {
 }
 
 opensshTest(
-  `${COUNT} seeded changes, failures, kills and cuts leave a machine wholly old or wholly new`,
+  `${COUNT} seeded changes, renames, removals, failures, kills and cuts leave a machine wholly old or wholly new`,
   async (lab) => {
     const world = await start(lab);
     let strikes = 0;

@@ -1,6 +1,7 @@
 import { RemoteResource, SshHost } from "cdktf-provision";
-import { rootTest } from "../support/needs";
+import { applyTest, rootTest, setUp } from "../support/needs";
 import { Project } from "../support/project";
+import { setting } from "../support/resources";
 import { ThrowawayHost } from "../support/throwaway-host";
 
 rootTest("a kind of one's own lists what its undo cannot take back", async (lab) => {
@@ -17,4 +18,16 @@ rootTest("a kind of one's own lists what its undo cannot take back", async (lab)
     });
   });
   expect(output).toContain("The change is undone. Not undone: the first mail; the second.");
+});
+
+applyTest.quick("an undo that leaves the change in place is not called one, and a revert heals", async (lab) => {
+  const { box, project } = await setUp(lab);
+  box.write("setting", "");
+  const props = { undo: ["echo undo >>log"], healthCheck: { inline: ["! grep -q bad setting"], timeout: "1ms" } };
+  await project.apply(setting(box, "good", props));
+  const failure = await project.failToApply(setting(box, "bad", props));
+  expect(failure).toContain("Its undo has run, but its check still finds the change. The change could not be undone");
+  expect(failure).not.toContain("is undone");
+  await project.apply(setting(box, "good", props));
+  expect(box.read("setting")).toBe("good");
 });

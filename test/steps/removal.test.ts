@@ -32,7 +32,12 @@ applyTest.onEach("client")(
     await project.apply(both("c"));
     await project.apply(both("c", DESTROY));
     await project.apply(both("c", DESTROY, "renamed"));
-    expect([box.read("setting"), box.takeLog()]).toEqual(["c", ["apply c", "remove c", "apply c"]]);
+    expect([box.read("setting"), box.takeLog()]).toEqual(["c", ["apply c"]]);
+    // Nothing says that this is the same thing, so it is made again.
+    await project.apply(
+      build((host) => settingOn(host, "c", { removalPolicy: DESTROY, check: ["grep -q c setting"] }, "other")),
+    );
+    expect([box.read("setting"), box.takeLog()]).toEqual(["c", ["remove c", "apply c"]]);
     await project.destroy();
     expect([box.has("c"), box.takeLog()]).toEqual([false, ["remove c"]]);
   },

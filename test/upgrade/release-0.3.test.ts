@@ -11,7 +11,7 @@ const { fixture, isToRecord } = fixturesOf("0.3");
 const without = (keys: string[]) => (json) =>
   JSON.parse(JSON.stringify(json, (key, value) => (keys.includes(key) ? undefined : value)));
 
-testWith("a Terraform plan").quick("every resource of release 0.3 plans no change", async (lab) => {
+testWith("a Terraform plan").quick("no resource of release 0.3 plans a change", async (lab) => {
   const project = new Project(lab);
   if (isToRecord("everything.json")) {
     project.rewrite = without(["provisioner", "postcondition"]);
@@ -22,7 +22,10 @@ testWith("a Terraform plan").quick("every resource of release 0.3 plans no chang
   // No facts were fetched for this state.
   project.rewrite = without(["postcondition"]);
   copyFileSync(fixture("everything.json"), project.synth(everything).stateFile);
-  expect(await project.plan()).toContain("No changes");
+  const plan = await project.plan();
+  // What guards a fleet with removeOrphans runs nothing.
+  expect(plan.match(/(?<=# terraform_data\.)\S+(?= will be)/g)).toEqual([expect.stringMatching(/^orphans_\w+_seat\[/)]);
+  expect(plan).toContain("1 to add, 0 to change, 0 to destroy");
 });
 
 /** The first machine is killed in its last member, and the second has the work waiting for its turn. */

@@ -146,25 +146,8 @@ undo_own_edit() {
   rm -f "$2.undone"
   cp -a "$backup" "$2.undone" && chmod u+w "$2.undone" || return
   # The line count tells the three apart, and each gets a last line, which may be empty.
-  for each in "$backup" "$2" "$copy"; do wc -l <"$each" && cat "$each" && echo; done | LC_ALL=C awk '
-    !left { left = $1 + 1; file++; next }
-    { text[file, ++size[file]] = $0 ""; left-- }
-    function same_start(f,    n) {
-      while (n < size[f] && n < size[2] && text[f, n + 1] == text[2, n + 1]) n++
-      return n + 0
-    }
-    function same_end(f,    n, room) {
-      room = (size[f] < size[2] ? size[f] : size[2]) - same_start(f)
-      while (n < room && text[f, size[f] - n] == text[2, size[2] - n]) n++
-      return n + 0
-    }
-    function put(f, from, to) { for (; from <= to; from++) printf "%s%s", (written++ ? "\n" : ""), text[f, from] }
-    END {
-      first = same_start(1); last = size[2] - same_end(1)
-      if (same_start(3) >= last) { put(1, 1, size[1] - size[2] + last); put(3, last + 1, size[3]) }
-      else if (size[2] - same_end(3) <= first) { put(3, 1, size[3] - size[2] + first); put(1, first + 1, size[1]) }
-      else exit 1
-    }' >"$2.undone" && chmod "$(stat -c %a "$backup")" "$2.undone" && flush_restored "$2.undone" &&
+  for each in "$backup" "$2" "$copy"; do wc -l <"$each" && cat "$each" && echo; done |
+    LC_ALL=C awk -f "$programs/merge.awk" >"$2.undone" && chmod "$(stat -c %a "$backup")" "$2.undone" && flush_restored "$2.undone" &&
     warn_of "only the set's own edit of $destination is undone."
 }
 

@@ -40,7 +40,7 @@ survey_for() {
   run survey
 }
 
-# Prints COPY, the uid that wrote it, and ORIGINAL, for each manifest of another login. Only a copy is safe to read.
+# Prints COPY, the uid that wrote it, and ORIGINAL, for each manifest of another login that is trusted. Only a copy is safe to read.
 borrow_manifests() {
   borrowed=0
   while IFS=: read -r _ _ _ _ _ folder _; do
@@ -49,12 +49,17 @@ borrow_manifests() {
       id=${original%/*}
       # A set that is here too has changed its login.
       case ${id##*/} in *[!A-Za-z0-9-]*) continue ;; *) [ ! -e "sets/${id##*/}" ] || continue ;; esac
+      writer=$(stat -c %u "$original" 2>/dev/null) && is_trusted "$writer" || continue
       copy=$scratch/borrowed-$((borrowed += 1))
       cp -pPR "$original" "$copy" 2>/dev/null && [ -f "$copy" ] && [ ! -L "$copy" ] || continue
-      printf '%s\t%s\t%s\n' "$copy" "$(stat -c %u "$copy")" "$original"
+      [ "$(stat -c %u "$copy")" != "$writer" ] || printf '%s\t%s\t%s\n' "$copy" "$writer" "$original"
     done
   done
 }
+
+# is_trusted UID
+# Anyone can write a manifest in their own home. Only one who could be root anyway is believed.
+is_trusted() { [ "$1" = 0 ] || sudo -n -l -U "$(id -un "$1")" sh >/dev/null 2>&1 </dev/null; }
 
 # plan PHASE SPEC OUTPUT...
 plan() {

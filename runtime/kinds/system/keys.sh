@@ -57,7 +57,7 @@ set_keys() {
 }
 
 save_keys() {
-  printf '%s\n' "$key_file" | save_once key-file
+  echo "$key_file" | save_once key-file
   [ -e "$key_file" ] || true >"$UNDO/no-key-file"
   [ -z "$exclusive_keys" ] || save_once former-keys <"$scratch/old"
   block_of "$scratch/old" | save_once keys

@@ -176,7 +176,7 @@ add_with_home() {
     return
   fi
   trace_home "$new_home"
-  printf '%s\n' "$new_home" | save_once new-home
+  echo "$new_home" | save_once new-home
   if [ -n "$is_exposed" ]; then
     useradd "$@" -M "$name"
     skeleton=/etc/skel

@@ -67,6 +67,11 @@ export const STEPS: Record<string, (world: World, choice: Choice) => Promise<unk
     return world.apply();
   },
 
+  "rename a set, and edit it": changing((item, { text }, { code }) => {
+    item.text = text;
+    code.scopes[item.set] = [text, code.scopes[item.set][0]];
+  }),
+
   "let something stray": (world) => {
     [`${PURGED}/strays/file`, `/srv/stray-${++world.code.round}`].forEach((path) => world.machine.write(path, ""));
     return world.apply().then(() => expect(world.machine.has(`/srv/stray-${world.code.round}`)).toBe(false));

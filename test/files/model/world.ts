@@ -1,5 +1,6 @@
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { Content, Delivery, Edit, RemoteFiles, SshHost } from "cdktf-provision";
+import { Construct } from "constructs";
 import type { Lab } from "../../support/lab";
 import { Project } from "../../support/project";
 import { ThrowawayHost } from "../../support/throwaway-host";
@@ -28,6 +29,8 @@ export interface Program {
   hook: string;
   /** A new number makes set 2 run. */
   round: number;
+  /** The id of the construct that holds each set, and of the one that held it before. */
+  scopes: string[][];
 }
 
 const describeItem = ({ kind, text, mode }: Item) => `${kind} ${text}${kind === "file" ? ` ${mode}` : ""}`;
@@ -51,6 +54,7 @@ export class World {
     deliveries: [Delivery.BUNDLE, Delivery.BUNDLE, Delivery.PER_FILE],
     hook: GOOD_HOOK,
     round: 0,
+    scopes: [["a"], ["b"], ["c"]],
   };
   /** Files that no set has, and that should be there all the same. */
   readonly leftovers = new Map<string, Item>();
@@ -185,7 +189,7 @@ export class World {
   }
 
   private readonly build = (stack) => {
-    const { items, deliveries, bulk, hook, round } = this.code;
+    const { items, deliveries, bulk, hook, round, scopes } = this.code;
     const [root, deploy] = ["root", "deploy"].map(
       (user) => new SshHost(stack, user, { ...this.as(user), preview: true }),
     );
@@ -195,7 +199,12 @@ export class World {
     };
     deliveries.forEach((delivery, n) => {
       const props = n ? { host: deploy, sudo: true } : { host: root, afterFiles: [hook], healthCheck };
-      const set = new RemoteFiles(stack, `set${n}`, { ...props, delivery: bulk && !n ? Delivery.BUNDLE : delivery });
+      const [scope, former] = scopes[n];
+      const set = new RemoteFiles(new Construct(stack, scope), `set${n}`, {
+        ...props,
+        movedFrom: former && `${former}/set${n}`,
+        delivery: bulk && !n ? Delivery.BUNDLE : delivery,
+      });
       if (n === 0) set.addFile("/srv/anchor", Content.text(""));
       if (n === 2) set.addDirectory(PURGED, { purge: true }).addAbsent(`/srv/stray-${round}`);
       for (let i = 0; n === 0 && bulk && i < 450; i++) set.addFile(`${BULK}/${i}`, Content.text(bulk));

@@ -103,6 +103,18 @@ installerTest("after a kill, a file that was written since stays, and its old ve
   expect([host.read("precious"), host.copiesIn(output)]).toEqual(["fresh\n", ["the only copy"]]);
 });
 
+installerTest("a rollback of two edits keeps what was changed between them, and around them", async (host, lab) => {
+  const lines = Array.from({ length: 30 }, (_, i) => (i % 5 === 2 ? "" : `line${i + 1}=old`));
+  lab.write("conf", `${lines.join("\n")}\n`);
+  await host.fail({
+    edits: { conf: [1, 30].map((line) => Edit.line(`line${line}=new`, { replacing: `^line${line}=` })) },
+    afterFiles: ["test -e once || { touch once; sed -i '1i first\n15s/old/theirs/; 20d; $a last' conf; }"],
+    healthCheck: UNHEALTHY,
+  });
+  const kept = lines.map((line) => line.replace("line15=old", "line15=theirs")).filter((line) => line !== "line20=old");
+  expect(host.read("conf")).toBe(`first\n${kept.join("\n")}\nlast\n`);
+});
+
 for (const [where, change, left] of [
   ["after it", "echo theirs >>conf", "a\nx=1\nz\ntheirs\n"],
   ["before it", "sed -i s/a/theirs/ conf", "theirs\nx=1\nz\n"],

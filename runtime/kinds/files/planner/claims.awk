@@ -178,13 +178,14 @@ function place_claims(    c, field, type, at) {
     split(claim_text[c], field, "\t")
     type = field[CLAIM_KIND]
     at = joined(host_leads_to[parent_of(field[CLAIM_PATH])], name_of(field[CLAIM_PATH]))
-    # An ordinary user's word counts only for sparing that user's own.
+    # What a login has written without sudo counts only for sparing that login's own.
     if (field[CLAIM_WRITER] + 0 != 0 && !(at in host_owner && user_in(host_owner[at]) == field[CLAIM_WRITER])) continue
     if (type == "holds") claim_on_folder[at] = claim_on_folder[host_leads_to[field[CLAIM_PATH]]] = 1
     else if (type == "folder" || type == "adopted" || type == "listed") claim_on_folder[at] = 1
     else if (type == "file" || type == "link") claim_on_node[at] = 1
     else if (type == "step") claim_of_step[at] = 1
     else if (type ~ /^(edited|line|block|setting)$/) claim_to_edit[at] = 1
+    if (field[CLAIM_WRITER] != "" && type != "holds") claim_of_login[at] = field[CLAIM_MANIFEST]
     if (field[CLAIM_WRITER] + 0 == 0) believe_claim(type, at, field)
   }
 }

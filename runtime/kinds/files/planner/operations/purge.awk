@@ -48,6 +48,9 @@ function empty_folder(path, n, rule_words, cause,    root, i, at, rules, is_spar
     if (at in change_vacates && !(at in node_wanted) && !(at in folder_is_needed)) continue
     sort = at in stays ? "" : sort_to_spare(at, at in is_spared)
     if (sort != "" && !is_named[sort]++) purge_held = comma_joined(purge_held, sort " (" path substr(at, length(root) + 1) ")")
+    if (sort == "what a set has" && at in claim_of_login && !(at in node_wanted) && !(at in folder_is_needed)) {
+      report("spared " path substr(at, length(root) + 1) ": another login's set has it, going by " claim_of_login[at])
+    }
     if (at in stays || sort != "") stays[parent_of(at)] = 1
     else remove(path substr(at, length(root) + 1), at, cause)
   }

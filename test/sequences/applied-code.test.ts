@@ -1,0 +1,100 @@
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { Fn, TerraformCount, TerraformVariable } from "cdktf";
+import { RemoteCommand, RemoteSequence, SshHost } from "cdktf-provision";
+import { startFleet } from "../support/fleet";
+import { opensshTest, testWith } from "../support/needs";
+import { Project } from "../support/project";
+import { previewOf } from "../support/sequences";
+
+// A turn runs the code that is being applied, whichever apply first sent the work.
+
+async function fleetOf(lab, size: number) {
+  const boxes = await startFleet(lab, size);
+  const log = lab.write("log", "");
+  const takeLog = () => [readFileSync(log, "utf8").trim().replaceAll("\n", " "), writeFileSync(log, "")][0];
+  const hostIn = (stack, props = {}) => {
+    const count = TerraformCount.of(size);
+    const address = Fn.element(
+      boxes.map((box) => box.address),
+      count.index,
+    );
+    return new SshHost(stack, "fleet", { count, address, ssh: { ...boxes[0].ssh, timeout: "1s" }, ...props });
+  };
+  return { boxes, log, takeLog, hostIn, project: new Project(lab) };
+}
+
+testWith("terraform", "sshd", "the external provider").on({ client: "openssh" }).onEach("engine")(
+  "a variable that is no trigger reaches the machines that wait, and the preview ends",
+  async (lab) => {
+    const { log, takeLog, hostIn, project } = await fleetOf(lab, 2);
+    const program = (version: number) => (stack) => {
+      const word = new TerraformVariable(stack, "word", { sensitive: true }).stringValue;
+      const fleet = hostIn(stack, { preview: true });
+      const beforeChange = [`echo ${word}-${fleet.key} >>${log}`, `test ${word} != typo`];
+      const host = new RemoteSequence(stack, "all", { host: fleet, batchSize: 1, beforeChange });
+      new RemoteCommand(stack, "deploy", { host, inline: [`echo ${version} >>${log}`] });
+    };
+    await project.setVariables({ word: "first" }).apply(program(1));
+    takeLog();
+    await project.setVariables({ word: "typo" }).failToApply(program(2));
+    expect(takeLog()).toBe("typo-0");
+    expect(previewOf(await project.setVariables({ word: "fixed" }).plan())).toContain("test/deploy: run the command");
+    await project.apply();
+    expect(takeLog()).toBe("fixed-0 2 fixed-1 2");
+    expect(await project.plan()).toMatch(/No changes(?![^]*Warning)/);
+  },
+);
+
+testWith("terraform", "sshd", "the external provider").on({ client: "openssh" })(
+  "a lone step that has failed on one machine is previewed only where it has yet to run",
+  async (lab) => {
+    const { boxes, hostIn, project } = await fleetOf(lab, 2);
+    boxes[1].write("bad", "");
+    await project.failToApply(
+      (stack) => new RemoteCommand(stack, "job", { host: hostIn(stack, { preview: true }), inline: ["test ! -e bad"] }),
+    );
+    expect((await project.plan()).match(/Preview of \S+ \[.*\]/g)).toEqual(["Preview of test/fleet [1]"]);
+    rmSync(boxes[1].path("bad"));
+    await project.apply();
+    expect(await project.plan()).toMatch(/No changes(?![^]*Warning)/);
+  },
+);
+
+opensshTest("a catch-up is a turn: one failure stops the rest, and that machine goes first", async (lab) => {
+  const { boxes, log, takeLog, hostIn, project } = await fleetOf(lab, 3);
+  const program = (version: number) => (stack) => {
+    const host = new RemoteSequence(stack, "all", { host: hostIn(stack), batchSize: 1, maxUnreachable: 2 });
+    new RemoteCommand(stack, "deploy", {
+      host,
+      inline: [`echo ${host.key} >>${log}`, "test ! -e harmed", `: ${version}`],
+    });
+  };
+  await project.apply(program(1));
+  await Promise.all(boxes.slice(1).map((box) => box.stop()));
+  await project.failToApply(program(2));
+  boxes.slice(1).forEach((box) => box.write("harmed", ""));
+  await boxes[2].listen();
+  takeLog();
+  await project.failToApply();
+  await boxes[1].listen();
+  for (const attempt of [1, 2]) {
+    expect([attempt, await project.failToApply()]).toEqual([
+      attempt,
+      expect.stringContaining("failed: 2 waiting, and untouched: 1"),
+    ]);
+  }
+  expect(takeLog()).toBe("2 2 2");
+});
+
+opensshTest("a -target that leaves out the turns is red, and its advice changes the machines", async (lab) => {
+  const { log, takeLog, hostIn, project } = await fleetOf(lab, 2);
+  const program = (version: number) => (stack) =>
+    new RemoteCommand(stack, "job", { host: hostIn(stack), batchSize: 1, inline: [`echo ${version} >>${log}`] });
+  await project.apply(program(1));
+  takeLog();
+  const target = `-target=null_resource.${Object.keys(project.json.resource.null_resource)[0]}[1]`;
+  const refusal = await project.failToApply(program(2), target);
+  expect(takeLog()).toBe("");
+  await project.applyWith(target, /Add (-target=[^ ,]+)/.exec(refusal)![1]);
+  expect(takeLog()).toBe("2 2");
+});
