@@ -13,7 +13,7 @@ refuse_if_targeted_alone() {
   case $arguments in
   *"${CDKTF_SSH_FINISHER#* }"*) ;;
   *-target[=\ ]"${CDKTF_SSH_FINISHER% *}"* | *-target[=\ ]?"${CDKTF_SSH_FINISHER% *}"*)
-    fail "its machines take turns, which -target has left out, so none would change. Add -target=${CDKTF_SSH_FINISHER#* }, which changes every machine that is due."
+    fail "its machines take turns, which -target has left out, so none would change. Add: -target=${CDKTF_SSH_FINISHER#* }"
     ;;
   esac
 }

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { ref } from "cdktf";
 import { RemoteUser, RemovalPolicy, SshHost } from "cdktf-provision";
 import { rootTest } from "../support/needs";
 import { Project } from "../support/project";
@@ -25,7 +26,7 @@ rootTest.on({ client: "openssh" })(
   "a workspace removes only its own, and not what another still wants",
   async (lab) => {
     const { users, program } = await setUp(lab);
-    const project = new Project(lab).synth(program("app-${terraform.workspace}"));
+    const project = new Project(lab).synth(program(`app-${ref("terraform.workspace")}`));
     await project.init();
     const select = (name: string) =>
       lab.start(project.engine, ["workspace", "select", "-or-create", name], { cwd: project.folder, env: project.env })

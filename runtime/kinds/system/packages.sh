@@ -73,8 +73,10 @@ change_and_upgrade() {
   run_upgrade
 }
 
-# The change has looked for itself.
+# The change and its undo have each looked for themselves.
 verify() { :; }
+
+verify_undo() { :; }
 
 leave_as_is() {
   say "the packages are as wanted"

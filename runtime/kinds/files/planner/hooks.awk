@@ -56,7 +56,7 @@ function plan_hooks(    i, id, digest, owed) {
     if (id == "validate" || id == "health" || id in hook_digest) continue
     if (id == "after" ? change_count : id in change_touches) plan_former_hook(id, "")
   }
-  if (has_changes() || hook_runs_any) line("debts", "answer changed")
+  if (has_changes() || hook_runs_any) line(may_roll_back != "" ? "debts" : "report", "answer changed")
   else if ("health" in hook_digest && is_owed("health")) line("debts", "answer recheck")
   # The engine checks the machine's health, unless the set is being emptied.
   if (!op_count) line("debts", "answer emptied")
