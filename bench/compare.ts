@@ -9,6 +9,7 @@ import { median } from "./measure";
 import { CASES, RACES } from "./race";
 import { table, TITLES } from "./report";
 import { SCENES, type Seconds } from "./scenes";
+import { SEQUENCE_SCENES } from "./sequences";
 
 const ROUNDS = Number(process.env.ROUNDS ?? 3);
 const ONLY = new RegExp(process.env.ONLY ?? "");
@@ -24,6 +25,12 @@ const TRIALS = [
     name,
     `Promise.resolve(require("./bench/scenes").SCENES["${name}"]?.()).then((seconds) => ({ "${name}": seconds }))`,
   ]),
+  ...Object.keys(SEQUENCE_SCENES)
+    .filter((name) => !/^The same|release 0/.test(name))
+    .map((name) => [
+      name,
+      `require("./bench/sequences").SEQUENCE_SCENES["${name}"]().then((seconds) => ({ "${name}": seconds }))`,
+    ]),
 ].filter(([name]) => ONLY.test(name));
 
 async function main(other: string) {

@@ -12,17 +12,17 @@ programs=${0%/*}
 use_job "$1"
 shift
 # The login reads what root leaves in the job folder and the records. Other users cannot get that far.
-login_umask=$(umask)
+login_umask=${cdktf_provision_umask:-$(umask)}
+unset cdktf_provision_umask
 umask 022
 
 # run_here SCRIPT ARGUMENT...
 # A launcher, for a program that has been launched itself.
-run_here() (
-  script=$1
+run_here() {
+  local script="$1"
   shift
-  umask "$login_umask"
-  exec sh "$programs/$script" "$job" "$@"
-)
+  cdktf_provision_umask=$login_umask sh "$programs/$script" "$job" "$@"
+}
 
 # Without a terminal nothing sends a hangup. The lifeline is a process that ends when the connection does.
 follow_lifeline() {

@@ -1,9 +1,9 @@
 # shellcheck shell=dash
 # Usage: sh run.sh JOB_FOLDER NAME [quietly]
 #
-# Runs the user's commands. NAME is one of the job's inputs, or a path. That file sets some of the variables below and defines "start", which sets the
-# environment and the folder and then runs its arguments followed by the user's. It goes on to call "inline" or "script".
-# Users' hosts store such files for onDestroy. The cause of a failure is left as an answer.
+# Runs the user's commands. NAME is one of the job's inputs, or a path. That file sets some of the variables below and
+# defines "start", which sets the environment and the folder and then runs its arguments followed by the user's. It goes
+# on to call "inline" or "script". Users' hosts store such files. The cause of a failure is left as an answer.
 
 . ./program.sh
 . ./supervise.sh
@@ -116,7 +116,7 @@ script() {
 # script_of SHELL COMMAND...
 # Prints a script that stops at the first command that fails. "set -e" alone would pass over "cd /missing && make".
 # Commands that are incomplete alone, like the lines of an "if" or a here-document, are checked together.
-script_of() (
+script_of() {
   shell=$1
   shift
   [ $# = 1 ] || note=$(quote "$handover/position")
@@ -136,7 +136,7 @@ script_of() (
     fi
   done
   printf '%s' "$pending"
-)
+}
 
 # execute NAME
 # The #! line is read here and not by the kernel, so that it works where the folder is noexec.

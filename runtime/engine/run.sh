@@ -101,6 +101,7 @@ look_at_job() (
 )
 
 try_job() {
+  local name=''
   open_job "$1" || return
   # Made by the login, so that the job can later do without sudo.
   if [ -d "$record" ]; then true >"$scratch/had-record"; else mkdir -p "$record"; fi || return
@@ -109,7 +110,7 @@ try_job() {
     is_wanted "$launcher" || { [ $? = 1 ] && skip_job; return; }
     ! take_over_from_sequence || { say "it has run already, as a member of a sequence" && return; }
     note_dropped_follows && announce_if_changing "$1" || return
-    ! has_journal || { true >"$job/in-sequence" && say "==> $(name_of_job)"; } || return
+    ! has_journal || { true >"$job/in-sequence" && IFS= read -r name <"$job/name" && say "==> $name"; } || return
   fi
   note_try "$1" || return
   apply_job || give_up_waiting $? || return

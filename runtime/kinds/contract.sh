@@ -25,7 +25,8 @@ read_job
 UNDO=$record/undo/files
 MEMORY=$record/memory
 
-is_defined() { [ "$(command -v "$1")" = "$1" ]; }
+# No program of that name counts.
+is_defined() { PATH=/nonexistent command -v "$1" >/dev/null; }
 
 # hook FUNCTION [OTHERWISE [ARGUMENT...]]
 hook() {
