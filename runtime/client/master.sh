@@ -128,6 +128,7 @@ check_version() {
 stop_if_hopeless() {
   if grep -q 'Host key verification failed' "$machine/log"; then
     if grep -qF "$known_hosts" "$machine/log"; then
+      true >"$machine/has-another-key"
       fail "the host key of $ssh_host, or of a hop before it, has changed. If the machine is a new one, give the host a new identity.
 If you changed the key yourself, run: rm '$known_hosts'"
     fi

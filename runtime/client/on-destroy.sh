@@ -64,7 +64,7 @@ refuse_orphans() { refuse "removeOrphans" "To leave the files there, run: terraf
 # refuse SUBJECT WAY_OUT
 # The usual advice for a changed host key, a new identity, does not reach a login that is in the state.
 refuse() {
-  if grep -q 'give the host a new identity' "$errors"; then
+  if [ -e "$machine/has-another-key" ]; then
     fail "$1 cannot log in to $ssh_host: its host key, or that of a hop before it, has changed since the last apply.
 If the machine is a new one, or you changed the key yourself, run this and try again: rm '$known_hosts'"
   fi

@@ -26,6 +26,7 @@ ask() {
 
 # What would stop the apply is drift too.
 explain_failure() {
+  answer blocked && answer unknown
   {
     sed -n 's/^error: //p' "$scratch/errors" | grep . || answer_text cause "it could not be checked"
   } | if [ "$verb" = check ]; then cat; else sed 's/^/cannot be checked yet: /'; fi

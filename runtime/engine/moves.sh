@@ -26,8 +26,14 @@ locate_record() {
 
 # locate_enrolled sets|steps PLACE
 locate_enrolled() {
-  set -- "$1" "$work/${2%/*}"/*"${2##*\*}"
-  located=$1/${2##*/}
+  local entry=''
+  located=$1/
+  for entry in "$work/${2%/*}"/*"${2##*\*}" "$work/${2%/*}"/*"${2##*\*}.turns"; do
+    [ -e "$entry" ] || continue
+    entry=${entry##*/}
+    located=$1/${entry%.turns}
+    return
+  done
 }
 
 # move_record FROM TO

@@ -81,9 +81,9 @@ foresee() { ! is_in "$1" "$commands" || echo "run $1"; }
 explain_member() {
   local lines="$run/$1/lines"
   [ -s "$lines" ] || return 0
-  if [ -n "$earlier" ]; then
-    EARLIER=$earlier awk 'sub(/^(cannot be checked yet|would fail): /, "") { $0 = "checked after " ENVIRON["EARLIER"] ". Now: " $0 } 1' \
-      "$lines" >"$lines.next"
+  use_job "$run/$1"
+  if [ -n "$earlier" ] && has_answer blocked; then
+    EARLIER=$earlier awk '{ print "checked after " ENVIRON["EARLIER"] ". Now:" substr($0, index($0, ":") + 1) }' "$lines" >"$lines.next"
     mv "$lines.next" "$lines"
   fi
   earlier=$(cat "$run/$1/name")

@@ -154,5 +154,7 @@ pardon_removal() {
 
 forget_leaver() {
   forget_record "$record"
+  # A lone set has had a run's record too, if it was confirmed.
+  [ "$program" != install.sh ] || rm -rf "$work/steps/run-${record##*/}" "$work/steps/${record##*/}"
   [ -z "$policy_keeper" ] || forget_enrolment "${record##*/}"
 }

@@ -92,13 +92,12 @@ act() { "$launcher" "$program" "$1"; }
 # look_at_job check|preview
 # In a copy of the job, so that the look leaves no answer for the act to find. Root's agent can answer only in a file.
 look_at_job() (
-  on_exit :
+  on_exit forget_look
   cp -R "$job" "$run/looking" && use_job "$run/looking" && true >"$scratch/seen" || exit
   act "$1" >>"$scratch/seen" 2>/dev/null && cat "$scratch/seen"
-  set -- $?
-  rm -rf "$job"
-  exit "$1"
 )
+
+forget_look() { rm -rf "$run/looking"; }
 
 try_job() {
   local name=''

@@ -34,7 +34,7 @@ add_job() {
 }
 
 # not_previewed REASON|""
-not_previewed() { [ -z "$1" ] || echo "not previewed, because $1" >"$job/lines"; }
+not_previewed() { [ -z "$1" ] || { echo "not previewed, because $1" >"$job/lines" && answer unknown; }; }
 
 # add_watched TAG MEMBER_LINE
 # A job as it was last applied. A set needs no inputs for that.
@@ -122,9 +122,12 @@ note_doubt() {
   local followed=''
   [ ! -s "$run/$1/lines" ] || return 0
   while read -r followed _; do
-    grep -qsE '(^|is )not previewed|^cannot be checked' "$run/$followed/lines" || continue
-    echo "not previewed, because it follows $(cat "$run/$followed/name")" >"$run/$1/lines"
+    use_job "$run/$followed"
+    has_answer unknown && [ -s "$job/lines" ] || continue
+    use_job "$run/$1"
+    not_previewed "it follows $(cat "$run/$followed/name")"
   done <"$run/$1/follows"
+  job=$run answers=
 }
 
 # report_on TAG STORED_REPORT PREFIX

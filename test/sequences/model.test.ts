@@ -134,8 +134,9 @@ class World {
       once: (name, value) =>
         new RemoteCommand(stack, idOf(name), { ...placed(name), inline: [`echo ${value} >>once`] }),
     };
-    if (guests.includes("extra"))
+    if (guests.includes("extra")) {
       new RemoteFiles(stack, "extra", { host, files: { [box.path("extra")]: Content.text("") } });
+    }
     if (guests.includes("cache")) {
       const remove = ["test -e drained", "rm -f cache"];
       new RemoteResource(stack, "cache", { host, ...fileKind("cache", "warm"), remove, removalPolicy });

@@ -29,10 +29,11 @@ check() {
 # Plans the job's spec, which has digests in place of content.
 preview() {
   begin_looking preview
-  [ ! -e "$undo/manifest" ] || echo "first put back the files of an apply that was interrupted"
   if (survey_for "$job/spec" && plan install "$job/spec" preview) >"$scratch/errors" 2>&1; then
+    [ ! -e "$undo/manifest" ] || echo "first put back the files of an apply that was interrupted"
     sed '/^# end$/d' "$scratch/preview"
   else
+    answer blocked
     sed -n 's/^error: /would fail: /p' "$scratch/errors" | grep '' || fail "$(head -n 1 "$scratch/errors")"
   fi
 }

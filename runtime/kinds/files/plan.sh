@@ -49,7 +49,8 @@ borrow_manifests() {
       id=${original%/*}
       # A set that is here too has changed its login.
       case ${id##*/} in *[!A-Za-z0-9-]*) continue ;; *) [ ! -e "sets/${id##*/}" ] || continue ;; esac
-      writer=$(stat -c %u "$original" 2>/dev/null) && is_trusted "$writer" || continue
+      writer=$(stat -c %u "$original" 2>/dev/null) || continue
+      is_trusted "$writer" || continue
       copy=$scratch/borrowed-$((borrowed += 1))
       cp -pPR "$original" "$copy" 2>/dev/null && [ -f "$copy" ] && [ ! -L "$copy" ] || continue
       [ "$(stat -c %u "$copy")" != "$writer" ] || printf '%s\t%s\t%s\n' "$copy" "$writer" "$original"

@@ -15,7 +15,9 @@ function omitted_want(o,    path) {
   omit(host_leads_to[path])
   omit(file_behind(path))
   fields_of(o)
-  if (op_field[OMITTED_REASON] != "") foresee(path " is not previewed, because " op_field[OMITTED_REASON])
+  if (op_field[OMITTED_REASON] == "") return
+  foresee(path " is not previewed, because " op_field[OMITTED_REASON])
+  printf "" > (ENVIRON["ANSWERS"] "/unknown")
 }
 
 function omit(at) {
