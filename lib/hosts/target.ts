@@ -69,9 +69,14 @@ export class Target {
     return sha256(this.host.node.path).slice(0, 12);
   }
 
+  /** Stands for this host in this stack. */
+  public get tag(): string {
+    return sha256(`${this.stack.node.path} ${this.host.node.path}`).slice(0, 12);
+  }
+
   /** The words by which `runtime/engine/states.sh` knows this state. */
   public state(keeper: Piece = this.keeper?.name ?? "-", ready: Piece = this.ready.id): Text {
-    return text`${this.fleet} ${call("sha1", workspace())} ${keeper} ${ready}`;
+    return text`${this.tag} ${call("sha1", workspace())} ${keeper} ${ready}`;
   }
 
   /** The client, for a feature that needs something handed back. */

@@ -102,11 +102,11 @@ export class Removal {
   }
 
   private addOnDestroy(name: string): Resource {
-    const { stack, repetition, client, ready, fleet, keeper } = this.target;
+    const { stack, repetition, client, ready, fleet, tag, keeper } = this.target;
     const commands = Text.join([
       text`[ -d "$work/sets" ] || exit 0\nbegin ${self("id")} sweep-${self("input.keeper")}\n`,
       writeScripts(...this.programs),
-      text`sweep_all ${fleet} ${self("input.keeper")}\n`,
+      text`sweep_all ${tag} ${self("input.keeper")}\n`,
     ]);
     const onDestroy: Resource = new Resource(stack, name, {
       type: "terraform_data",

@@ -47,11 +47,11 @@ migrate_open_run() {
 }
 
 # is_shared_record ID
-# Before 0.4, all the states on a login shared a record that goes by a path. Nobody can say which of them made what, so each
-# that has the record enrolled is told so.
+# Before 0.4, all the states on a login shared a record that goes by a path, and they still may after their host is renamed.
+# Nobody can say which of them made what, so each that has the record enrolled is told so.
 is_shared_record() {
-  local other='' own="$work/orphans/$policy_keeper/$1" is_found="$state_prefix"
-  case $1 in *-*) return 1 ;; esac
+  local other='' own="$work/orphans/$policy_keeper/$1" is_found=''
+  case $1 in *-*-*) return 1 ;; "$state_prefix"*) ;; *) is_found=yes ;; esac
   for other in "$work"/orphans/*/"$1.name"; do
     [ -e "$other" ] && [ "$other" != "$own.name" ] || continue
     true >"${other%.name}.shared"
