@@ -138,7 +138,6 @@ export class Member {
   /** To be asked for only at synth, when all files and siblings are known. */
   public get job(): Job {
     const { work, kind, health, onlyIf, drift } = this;
-    const mayHaveLeftASequence = kind.runsOnce && !this.sequence && this.props.movedFrom != null;
     return {
       ...this.outline,
       inputs: [
@@ -152,7 +151,7 @@ export class Member {
       lateInputs: [
         ...(work.lateInputs?.() ?? []),
         ...(drift ? [input("drift", "base64", drift.base64)] : []),
-        ...(mayHaveLeftASequence ? [input("digest", "lines", text`${this.digest}\n`)] : []),
+        ...this.digestAsInput,
       ],
       uploads: work.uploads ?? [],
       keep: this.whatToKeep(),
@@ -178,7 +177,8 @@ export class Member {
     const { work, onlyIf } = this;
     const own = work.preview ? work.preview(isLeftOut) : unlessLeftOut(isLeftOut, work.inputs());
     const condition: Input[] | undefined = unlessLeftOut(isLeftOut, onlyIf ? [onlyIf.inputInParts("only-if")] : []);
-    return own && condition && { ...this.outline, inputs: [...own, ...condition] };
+    const digest = unlessLeftOut(isLeftOut, this.digestAsInput) ?? [];
+    return own && condition && { ...this.outline, inputs: [...own, ...condition, ...digest] };
   }
 
   public ifHere<Value>(value: Value, otherwise: unknown): Value | Expression {
@@ -194,6 +194,12 @@ export class Member {
   private get needsKeptJob(): boolean {
     const isNeeded = this.drift ?? (this.isDestroyed || (this.target.keeper && this.work.mayBeUndoneByRemovals));
     return Boolean(isNeeded) && this.work.keeps !== "nothing";
+  }
+
+  /** For a lone command that may have left a sequence. */
+  private get digestAsInput(): Input[] {
+    const mayHaveLeft = this.kind.runsOnce && !this.sequence && this.props.movedFrom != null;
+    return mayHaveLeft ? [input("digest", "lines", text`${this.digest}\n`)] : [];
   }
 
   private get follows(): Followed[] {

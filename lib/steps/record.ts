@@ -23,6 +23,9 @@ export interface RecordProps {
   readonly sharedOwner?: MachineOwner;
 }
 
+/** What a member's resources remember first, in place of a plan's name or a `ready`. Its first former tag follows. */
+export const MEMBER = "member";
+
 /** The name of a record, at the apply and as a plan knows it. */
 interface Name {
   readonly now: string | Expression;
@@ -54,13 +57,15 @@ export class StepRecord {
   public readonly placesInScript: Text[];
   /** "true" or "false" in the step's own script: whether the step is older than the work folder. */
   public readonly isReturning: Piece;
+  private readonly sharedOwner?: MachineOwner;
+  private readonly pathOfTag: (tag: Piece, owner: Piece) => Text;
 
   public constructor(scope: Construct, { target, machines, kind, formerName, sharedOwner }: RecordProps) {
     this.tag = tagOf(scope.node.path);
     this.formerTag = tagOf(formerName ?? scope.node.path);
     const isByPath = kind === "steps by path";
     if (!isByPath && (!sharedOwner || formerName !== undefined)) {
-      this.owner = new Owner(scope, "owner", machines, sharedOwner ? "member" : target.ready.id);
+      this.owner = new Owner(scope, "owner", machines, sharedOwner ? `${MEMBER}-${this.formerTag}` : target.ready.id);
     }
     const [name, former] = isByPath ? [plainName(this.tag), plainName(this.formerTag)] : this.namesBy(sharedOwner);
     const orNothing = (id: string | Expression): Piece =>
@@ -78,7 +83,7 @@ export class StepRecord {
     this.formerPathAtPlan = pathOf(orNothing(former.atPlan));
 
     // A member that is enrolled for removal may have had another owner, or may be leaving its sequence.
-    const tags = isByPath || (!sharedOwner && formerName === undefined) ? [] : [...new Set([this.tag, this.formerTag])];
+    const tags = isByPath ? [] : [...new Set([this.tag, this.formerTag])];
     const enrolled = (keeper?: Expression): Text[] =>
       keeper ? tags.map((tag) => text`orphans/${keeper}/*-${tag}`) : [];
     const ifMoved = (place: Text): Text[] => (formerName === undefined ? [] : [place]);
@@ -93,8 +98,23 @@ export class StepRecord {
           ...enrolled(target.keeper?.name),
         ]
       : this.places;
+    this.pathOfTag = (tag, owner) => pathOf(isByPath ? tag : text`${owner}-${tag}`);
+    this.sharedOwner = sharedOwner;
+    if (sharedOwner && this.owner) this.addFirstName(orNothing(this.owner.get("input")));
     const ownerIsOlder = this.owner && call("tostring", operator(this.owner.get("input"), "!=", target.ready.id));
     this.isReturning = sharedOwner ? "$is_returning" : (ownerIsOlder ?? "false");
+  }
+
+  /**
+   * A machine that was away during one rename knows the member by the name before that.
+   *
+   * @param remembered - What a resource that has moved with the member has kept since its first `movedFrom`.
+   */
+  public addFirstName(remembered: Piece): void {
+    const tag = call("trimprefix", call("coalesce", text`${remembered}`.expression, "none"), `${MEMBER}-`);
+    const owner = this.sharedOwner!;
+    this.placesInScript.push(this.pathOfTag(tag, "$owner"));
+    this.placesAtPlan.push(this.pathOfTag(tag, conditional(owner.isNew, "new", owner.name)));
   }
 
   /** Its name, and its former one. */
@@ -106,7 +126,7 @@ export class StepRecord {
       atPlan: conditional(sharedOwner.isNew, "", text`${sharedOwner.name}-${tag}`.expression),
     }));
     if (!own) return [name, name];
-    const wasMember = operator(this.owner.get("input"), "==", "member");
+    const wasMember = call("can", call("regex", `^${MEMBER}`, this.owner.get("input")));
     const either = (key: keyof Name): Expression => conditional(wasMember, former[key], own[key]);
     return [name, { now: either("now"), atPlan: either("atPlan") }];
   }

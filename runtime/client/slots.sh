@@ -21,9 +21,9 @@ wait_for_slot() {
 # The mark is in the machine's folder, which goes when Terraform ends.
 run_or_stop_the_rest() {
   for mark in "$private/$PPID"-*/"failed-$CDKTF_SSH_STOP"; do
-    [ ! -e "$mark" ] || fail "this has not run here, because it failed on another machine."
+    [ ! -e "$mark" ] || fail "this has not run on $ssh_host, because it has failed on $(cat "$mark")."
   done
-  (run_script "$1") || { true >"$machine/failed-$CDKTF_SSH_STOP" && return 1; }
+  (run_script "$1") || { echo "$ssh_host" >"$machine/failed-$CDKTF_SSH_STOP" && return 1; }
 }
 
 # For a script that replies with a batch size, and does no more, if it finds that it needs a turn.

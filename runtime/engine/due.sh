@@ -30,8 +30,8 @@ is_due() {
   case $3 in stays | leaving) return 1 ;; esac
   ! follows_any "$5" "$due" || return 0
   [ "$3" != ran ] || return 1
-  [ -n "$applied" ] || return 0
   find_aliases "$@"
+  ! has_digest "$work/$located/ran-alone" "$2" || return 1
   for alias in $aliases; do ! is_in "$alias=$2" "$applied" || is_known=yes; done
   [ -z "$is_known" ] || { [ "$3" = kept ] && [ ! -e "$work/$located/applied" ]; }
 }

@@ -24,11 +24,18 @@ enrol_job() {
   [ -d "${enrolment%/*}" ] || mkdir -p "${enrolment%/*}" || return
   copy_line "$job/name" "$enrolment.name" && copy_line "$job/terms" "$enrolment.turns" || return
   [ ! -e "$enrolment.failed" ] || rm -f "$enrolment.failed"
-  if [ -e "$job/enrolment" ]; then
-    flush "$job/enrolment" && mv -f "$job/enrolment" "$enrolment"
-  elif [ ! -e "$scratch/enrolled" ]; then
-    [ ! -e "$enrolment" ] || rm -f "$enrolment"
-  fi && true >"$scratch/enrolled"
+  [ ! -e "$job/enrolment" ] || { flush "$job/enrolment" && ln -f "$job/enrolment" "$enrolment"; }
+}
+
+# release_if_retained DESCRIPTION...
+# RETAIN counts from the moment that it reaches the machine, even for a job that is not due, or never gets its turn.
+release_if_retained() {
+  local enrolment=''
+  [ -n "$policy_keeper" ] && [ -e "$run/$1/terms" ] && [ ! -e "$run/$1/enrolment" ] && [ ! -e "$run/$1/revived" ] || return 0
+  shift 5
+  locate_record "$@"
+  enrolment_of "$located"
+  [ ! -e "$enrolment" ] || rm -f "$enrolment"
 }
 
 # copy_line FROM TO

@@ -47,5 +47,13 @@ move_record() {
   rm -f "$work/inbox/${1##*/}"-*
 }
 
+# announce_move DESCRIPTION...
+# Lets the record be found by its new name before it has moved.
+announce_move() {
+  shift 5
+  locate_record "$@"
+  [ "$located" = "$1" ] || echo "$1" >>"$work/$located/former-names"
+}
+
 # close_move DESCRIPTION...
 close_move() { [ ! -e "$work/$6/former-names" ] || rm -f "$work/$6/former-names"; }

@@ -35,17 +35,32 @@ join_sequence() {
 add_staying() { echo "$*" >>"$run/members"; }
 
 preview_orphans() {
-  local id='' enrolment='' sequence='' its_record=''
+  local id=''
   for id in $(find_orphans); do
     has_made_anything "$id" || continue
+    join_its_sequence "$id" || foresee_last_drain "$id"
     write_leaver "$id"
     tags="$tags left-$id"
     echo "$(name_of_job), which has left the code" >"$job/name"
-    for sequence in "$run"/*/sequence; do
-      { read -r its_record <"$sequence"; } 2>/dev/null || continue
-      ! belongs_to_run "$id" "$work/$its_record" || echo "left-$id" >>"${sequence%/*}/members"
-    done
   done
+}
+
+join_its_sequence() {
+  local sequence='' its_record=''
+  for sequence in "$run"/*/sequence; do
+    { read -r its_record <"$sequence"; } 2>/dev/null || continue
+    ! belongs_to_run "$1" "$work/$its_record" || { echo "left-$1" >>"${sequence%/*}/members" && return; }
+  done
+  return 1
+}
+
+foresee_last_drain() {
+  local batch_size='' its_run='' its_timeout='' its_tags=''
+  read_terms "$1"
+  [ -e "$work/$its_run/job/before" ] && [ ! -e "$run/drain-${its_run##*/}" ] || return 0
+  add_job "drain-${its_run##*/}"
+  cp "$work/$its_run/job/name" "$job/name"
+  echo "run beforeChange" >"$job/lines"
 }
 
 explain_sequences() {

@@ -2,11 +2,13 @@
 # Leaves a run on the machine until its turn: see turns.sh.
 
 . ./step.sh
-. ./engine/listing.sh
+. ./engine/enrolment.sh
 
 # wait_for_turn NAME SENDER LOCK
 wait_for_turn() {
   local folder="$work/turns/$1" other=''
+  # The turn may never come, and the next code builds on this.
+  { for_listed release_if_retained && for_listed announce_move; } || fail_to_write
   mkdir -p "$folder"
   echo "$3" >"$run/lock"
   echo "$2" >"$run/sender"

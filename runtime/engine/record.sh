@@ -7,6 +7,7 @@
 #   unchecked        it owes its health check          health    the last one that passed, for after an undo
 #   owed             a run owes this afterChange
 #   applied          a sequence has committed the job, with this digest. For a run's own, see due.sh
+#   ran-alone        the same for a lone command that has been a member, and may be one again
 #   job/, skipped/   the inputs that were last applied, and those that onlyIf has since passed over
 #   drift            the last report of drift that was repaired
 #   followers        the records of steps that have stopped following it, as: RECORD restart|reload BATCH_SIZE
@@ -41,14 +42,25 @@ forget_after_change() { rm "$record/owed" && flush "$record"; }
 # mark_applied DIGEST
 mark_applied() { [ ! -d "$record" ] || echo "$1" >"$record/applied"; }
 
-# A command that has just left its sequence has run there. That holds only until it is next tried.
-take_over_from_sequence() {
-  local last='' wanted=''
-  [ -s "$record/applied" ] && [ -e "$job/once" ] || return 1
-  read -r last <"$record/applied"
-  true >"$record/applied"
-  [ -e "$job/digest" ] && read -r wanted <"$job/digest" && [ "$last" = "$wanted" ]
+# has_digest FILE DIGEST
+has_digest() {
+  local found=''
+  { read -r found <"$1"; } 2>/dev/null && [ "$found" = "$2" ]
 }
+
+# Whether a lone command has run already, in the sequence that it has just left.
+has_run_as_member() {
+  local digest=''
+  [ -e "$job/digest" ] && read -r digest <"$job/digest" && has_digest "$record/applied" "$digest"
+}
+
+# What a command has run holds only until it is next tried.
+forget_last_run() {
+  [ ! -e "$job/once" ] || [ ! -s "$record/applied" ] || true >"$record/applied" || return
+  [ ! -s "$record/ran-alone" ] || true >"$record/ran-alone"
+}
+
+note_lone_run() { [ ! -e "$job/digest" ] || cp "$job/digest" "$record/ran-alone"; }
 
 # keep_job job|skipped
 keep_job() {

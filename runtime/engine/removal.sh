@@ -89,7 +89,6 @@ remove_leavers() {
 # A set comes back whole. Other kinds are only made again, so the rest of the change must first have proved itself.
 check_before_losing() {
   local member=''
-  [ -n "$tried" ] || return 0
   for member in "$run"/left-*/member; do
     read -r program _ <"$member"
     [ "$program" = install.sh ] || { check_own_health; return; }

@@ -39,7 +39,7 @@ drive_run() {
   fi
   forget_events
   take_locks
-  { for_listed take_record && add_leavers && find_due && open_journal && owe_own_check; } || fail_to_write
+  { for_listed release_if_retained && for_listed take_record && add_leavers && find_due && open_journal && owe_own_check; } || fail_to_write
   # shellcheck disable=SC2086 # It is a list of tags.
   run_jobs $due
 }
@@ -107,8 +107,12 @@ try_job() {
   enrol_job || return
   if ! is_suspended; then
     is_wanted "$launcher" || { [ $? = 1 ] && skip_job; return; }
-    ! take_over_from_sequence || { say "it has run already, as a member of a sequence" && return; }
-    note_dropped_follows && announce_if_changing "$1" || return
+    if has_run_as_member; then
+      say "it has run already, as a member of a sequence"
+      forget_last_run && note_lone_run
+      return
+    fi
+    forget_last_run && note_dropped_follows && announce_if_changing "$1" || return
     ! has_journal || { true >"$job/in-sequence" && IFS= read -r name <"$job/name" && say "==> $name"; } || return
   fi
   note_try "$1" || return
@@ -188,14 +192,15 @@ commit_jobs() {
 }
 
 mark_if_due() {
-  is_in "$1" "$due" || return 0
   record=$work/$6
+  is_in "$1" "$due" || [ "$3" = ran ] || [ -s "$record/ran-alone" ] || return 0
+  [ ! -e "$record/ran-alone" ] || rm -f "$record/ran-alone"
   mark_applied "$2" || :
 }
 
 commit_job() {
   has_answer finished || { act commit && answer finished; } || return
-  if is_leaving; then forget_leaver; else record_health && keep_job job; fi
+  if is_leaving; then forget_leaver; else record_health && note_lone_run && keep_job job; fi
 }
 
 record_health() {

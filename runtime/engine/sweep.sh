@@ -31,7 +31,7 @@ sweep_all() {
 
 # A destroy that stops half way can have removed a step that is still in the state.
 enrol_stayer() {
-  take_record "$@" && close_move "$@" && open_job "$1" || return
+  release_if_retained "$@" && take_record "$@" && close_move "$@" && open_job "$1" || return
   [ -d "$record" ] || [ ! -e "$job/enrolment" ] || had_shared_record "$record" || cat "$job/remake" >>"$run/emptied"
   enrol_job
 }
@@ -114,7 +114,7 @@ begin_group() {
 
 note_failed_drain() {
   true >"$work/$origin/undrained"
-  say "error: nobody can correct that beforeChange any more. Apply or destroy again to go on without it." >&2
+  say "error: that is the beforeChange of $(cat "$run/self/name"), as it was last applied. Apply or destroy again to go on without it." >&2
 }
 
 has_followers() {

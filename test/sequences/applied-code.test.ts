@@ -1,6 +1,6 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { Fn, TerraformCount, TerraformVariable } from "cdktf";
-import { RemoteCommand, RemoteSequence, SshHost } from "cdktf-provision";
+import { RemoteCommand, RemoteResource, RemoteSequence, RemovalPolicy, SshHost } from "cdktf-provision";
 import { startFleet } from "../support/fleet";
 import { opensshTest, testWith } from "../support/needs";
 import { Project } from "../support/project";
@@ -99,4 +99,50 @@ opensshTest("a -target that leaves out the turns is red, and its advice changes 
   expect(takeLog()).toBe("2");
   await project.apply();
   expect([takeLog(), await project.plan()]).toEqual(["2", expect.stringContaining("No changes")]);
+});
+
+const database = (host, id: string, props = {}) =>
+  new RemoteResource(host.node.scope, id, {
+    host,
+    environment: { ID: id },
+    check: ["test -d db"],
+    apply: ["mkdir db"],
+    remove: ["rm -r db"],
+    removalPolicy: RemovalPolicy.DESTROY,
+    ...props,
+  });
+
+opensshTest("RETAIN holds on machines that are done, have failed or still wait", async (lab) => {
+  const { boxes, hostIn, project } = await fleetOf(lab, 3);
+  const program = (version: number, removalPolicy?: RemovalPolicy) => (stack) => {
+    const host = new RemoteSequence(stack, "all", { host: hostIn(stack, { removeOrphans: true }), batchSize: 1 });
+    if (removalPolicy) database(host, "db", { removalPolicy });
+    new RemoteCommand(stack, "deploy", { host, inline: [`test ! -e bad-${version}`] });
+  };
+  await project.apply(program(1, RemovalPolicy.DESTROY));
+  boxes[1].write("bad-2", "");
+  expect(await project.failToApply(program(2, RemovalPolicy.RETAIN))).toContain("failed: 1 waiting, and untouched: 2");
+  await project.apply(program(3));
+  expect(boxes.map((box) => box.has("db"))).toEqual([true, true, true]);
+});
+
+opensshTest("a machine that was waiting or away for one rename follows the next", async (lab) => {
+  const { boxes, log, takeLog, hostIn, project } = await fleetOf(lab, 3);
+  const program = (round: number) => (stack) => {
+    const fleet = hostIn(stack, { removeOrphans: true });
+    const host = new RemoteSequence(stack, "all", { host: fleet, batchSize: 1, maxUnreachable: 1 });
+    const moved = (id: string) => ({ host, movedFrom: round > 1 ? `${id}${round - 1}` : undefined });
+    new RemoteCommand(stack, "deploy", { host, inline: [`test ${round} != 3`] });
+    database(host, `db${round}`, moved("db"));
+    new RemoteCommand(stack, `init${round}`, { ...moved("init"), inline: [`echo init >>${log}`] });
+  };
+  await project.apply(program(1));
+  boxes.forEach((box) => box.write("db/rows", ""));
+  takeLog();
+  await boxes[2].stop();
+  expect(await project.failToApply(program(2))).toContain("done: 0, 1 not answering: 2");
+  expect(await project.failToApply(program(3))).toContain("failed: 0 waiting, and untouched: 1");
+  await boxes[2].listen();
+  await project.apply(program(4));
+  expect([boxes.map((box) => box.has("db/rows")), takeLog()]).toEqual([[true, true, true], ""]);
 });

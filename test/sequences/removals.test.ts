@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { Op, TerraformCount } from "cdktf";
 import { Content, RemoteFiles, RemoteResource, RemoteSequence, RemovalPolicy, SshHost } from "cdktf-provision";
 import { startFleet } from "../support/fleet";
@@ -62,6 +62,9 @@ testWith("terraform", "sshd", "the external provider").on({ client: "openssh" })
       false,
       ["drain", "remove cache", "enable"],
     ]);
+    expect(previewOf(await project.plan(program(box, [], { id: "", preview: true })))[0]).toBe(
+      "test/all: run beforeChange",
+    );
   },
 );
 
@@ -138,4 +141,13 @@ opensshTest("a lone set that leaves the code needs a new login, as its changes d
   expect([box.has("key"), box.has("harmless")]).toEqual([true, false]);
   await project.destroy();
   expect(box.has("key")).toBe(false);
+});
+
+opensshTest("an unwell machine keeps what a removal could not bring back", async (lab) => {
+  const { box, project } = await setUp(lab);
+  await project.apply(program(box, ["needed", "cache"]));
+  rmSync(box.path("needed"));
+  box.takeLog();
+  await project.failToApply(program(box, ["needed"]));
+  expect(box.takeLog()).not.toContain("remove cache");
 });

@@ -67,9 +67,12 @@ testWith("terraform", "sshd", "the external provider").on({ client: "openssh" })
     await project.apply(program(true, "b", "a", "2"));
     await project.apply(program(true, "b", undefined, "2"));
     expect(box.takeLog()).toEqual(["init 2"]);
-    expect(await project.plan(program(false, "c", "b", "2"))).not.toContain("has left the code");
+    expect(await project.plan(program(false, "c", "b", "2"))).not.toContain("Preview of");
     await project.apply();
     expect([box.read("db/rows"), box.takeLog()]).toEqual(["precious", []]);
+
+    for (const isMember of [true, false, true, false]) await project.apply(program(isMember, "c", "c", "2"));
+    expect(box.takeLog()).toEqual([]);
 
     // One that has changed as it joins has not run.
     await project.apply(program(true, "c", "c", "3"));

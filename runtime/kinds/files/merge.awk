@@ -61,7 +61,8 @@ function find_anchor(f, from, to, its_from, its_to, anchor,    i, line, own, its
   for (i = from; i <= to; i++) {
     line = text[DRAFT, i]
     if (!(line in place)) continue
-    cost = own[line] * its[line] == 1 ? (2 * i - from - to) ^ 2 : (to - from + 1) ^ 2 + i
+    cost = own[line] * its[line] == 1 ? 2 * i - from - to : to + i
+    if (cost < 0) cost = -cost
     if (least != "" && cost >= least) continue
     least = cost
     anchor[DRAFT] = i
