@@ -8,7 +8,7 @@ import type { ScriptName } from "../shell/scripts";
 import type { Expression } from "../terraform/expression";
 import { StackFact } from "../terraform/facts";
 import type { Repetition } from "../terraform/repetition";
-import type { Body, Resource } from "../terraform/resource";
+import type { Body } from "../terraform/resource";
 import { type Piece, Text, text } from "../terraform/text";
 import { GuardedStep, type GuardedStepProps } from "./guarded-step";
 import type { Target } from "./target";
@@ -30,8 +30,7 @@ export interface Task {
 
 /** What finishes the work that a step only leaves on the host. */
 export interface Finisher {
-  /** What to wait for until it has. */
-  readonly done: Resource;
+  readonly step: GuardedStep;
   /** Whether it allows for a machine that did not answer. */
   readonly mayPassOver: boolean;
 }
@@ -62,8 +61,8 @@ export function addTask(target: Target, scope: Construct, name: string, props: T
     return run(id, { files: [], commands: text`fail ${word(message)}\n` });
   };
   const finish = ({ commands, ...task }: Task): Task => ({ ...task, commands: text`${commands}write_receipt\n` });
-  const begin = (id: Expression, { done, mayPassOver }: Finisher): Body[] =>
-    run(id, props.task(), { mayPassOver, finisher: `${step.step.address} ${done.address}` });
+  const begin = (id: Expression, { step: later, mayPassOver }: Finisher): Body[] =>
+    run(id, props.task(), { mayPassOver, finisher: `${step.step.address} ${later.step.address}` });
 
   const step: GuardedStep = new GuardedStep(scope, name, {
     type: props.type,
@@ -74,7 +73,7 @@ export function addTask(target: Target, scope: Construct, name: string, props: T
       const { files, carried = { subject: scope.node.path, texts: files } } = props.task();
       return client.limits(carried.subject, () => carried.texts);
     },
-    finishedBy: () => (finisher ? [finisher().done] : []),
+    finishedBy: () => (finisher ? [finisher().step.last] : []),
     run: (id) => (finisher ? begin(id, finisher()) : run(id, finish(props.task()))),
     // A repair comes after the finisher, and must not do the work in its place.
     repair: finisher && failUnlessDone,

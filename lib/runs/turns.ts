@@ -31,9 +31,9 @@ const ALL = 1_000_000;
  * When a turn fails, only this resource is tried again. So it also carries the runs that its own apply has not sent.
  */
 export class Turns implements Finisher {
-  public readonly done: Resource;
+  public readonly step: GuardedStep;
   public readonly mayPassOver: boolean;
-  private readonly step: Resource;
+  private readonly sender: Resource;
 
   public constructor(
     target: Target,
@@ -43,7 +43,7 @@ export class Turns implements Finisher {
     props: TurnOptions & Pick<TaskProps, "repetition" | "lock" | "task">,
   ) {
     const { batchSize, maxUnreachable, startTogether = true, repetition: machines = target.repetition } = props;
-    this.step = step;
+    this.sender = step;
     this.mayPassOver = maxUnreachable != null;
     const feature = batchSize == null ? "maxUnreachable" : "batchSize";
     const client = target.openSshFor(feature);
@@ -65,19 +65,19 @@ export class Turns implements Finisher {
         },
         work: carriesWork ? taskScript(target, scope, id, props.lock, props.task()) : undefined,
       });
-    this.done = new GuardedStep(scope, `${stepName}_turns`, {
+    this.step = new GuardedStep(scope, `${stepName}_turns`, {
       type: "terraform_data",
       repetition: Repetition.ONCE,
       triggers: () => ({ steps: call("sha256", call("join", " ", machines.list(id))) }),
       dependsOn: () => [],
       run: () => run(true),
       check: () => run(false),
-    }).last;
+    });
   }
 
   /** The step's folder on each machine. */
   public get name(): string {
-    return sha256(`${this.step.cdktfStack.node.path} ${this.step.friendlyUniqueId}`).slice(0, 16);
+    return sha256(`${this.sender.cdktfStack.node.path} ${this.sender.friendlyUniqueId}`).slice(0, 16);
   }
 }
 

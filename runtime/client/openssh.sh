@@ -5,25 +5,14 @@
 
 . ./client/slots.sh
 . ./client/silence.sh
-
-# A step that only leaves its work for a turn would be green, with nothing changed. Terraform's graph cannot tell it that
-# -target has left out what finishes it, but Terraform's arguments can.
-refuse_if_targeted_alone() {
-  arguments="$({ tr '\000' ' ' <"/proc/$PPID/cmdline" || ps -ww -o args= -p "$PPID"; } 2>/dev/null || :) ${TF_CLI_ARGS:-} ${TF_CLI_ARGS_apply:-}"
-  case $arguments in
-  *"${CDKTF_SSH_FINISHER#* }"*) ;;
-  *-target[=\ ]"${CDKTF_SSH_FINISHER% *}"* | *-target[=\ ]?"${CDKTF_SSH_FINISHER% *}"*)
-    fail "its machines take turns, which -target has left out, so none would change. Add: -target=${CDKTF_SSH_FINISHER#* }"
-    ;;
-  esac
-}
+. ./client/targets.sh
 
 set -eu
 act_as_helper "$@"
 take_text
 use_machine "$CDKTF_SSH"
 [ "$1" != upload ] || [ -n "$CDKTF_SSH_NAME" ] || exit 0
-[ -z "${CDKTF_SSH_FINISHER:-}" ] || refuse_if_targeted_alone
+[ -z "${CDKTF_SSH_FINISHER:-}" ] || refuse_if_targeted_alone "${CDKTF_SSH_FINISHER% *}" "${CDKTF_SSH_FINISHER#* }"
 if [ -n "${CDKTF_SSH_MAY_PASS_OVER:-}" ]; then
   answers || { say "$ssh_host does not answer, and is passed over for now." && exit 0; }
 elif [ -e "$machine/silent" ]; then

@@ -86,20 +86,26 @@ opensshTest("a catch-up is a turn: one failure stops the rest, and that machine 
   expect(takeLog()).toBe("2 2 2");
 });
 
-opensshTest("a -target that leaves out the turns is red, and its advice changes that machine", async (lab) => {
-  const { log, takeLog, hostIn, project } = await fleetOf(lab, 2);
-  const program = (version: number) => (stack) =>
-    new RemoteCommand(stack, "job", { host: hostIn(stack), batchSize: 1, inline: [`echo ${version} >>${log}`] });
-  await project.apply(program(1));
-  takeLog();
-  const target = `-target=null_resource.${Object.keys(project.json.resource.null_resource)[0]}[1]`;
-  const refusal = await project.failToApply(program(2), target);
-  expect(takeLog()).toBe("");
-  await project.applyWith(target, /Add: (-target=\S+)/.exec(refusal)![1]);
-  expect(takeLog()).toBe("2");
-  await project.apply();
-  expect([takeLog(), await project.plan()]).toEqual(["2", expect.stringContaining("No changes")]);
-});
+testWith("terraform", "sshd", "unzip").on({ client: "openssh" }).onEach("engine")(
+  "a -target that leaves out the turns is red, and its advice changes that machine",
+  async (lab) => {
+    const { log, takeLog, hostIn, project } = await fleetOf(lab, 2);
+    const program = (version: number) => (stack) =>
+      new RemoteCommand(stack, "job", { host: hostIn(stack), batchSize: 1, inline: [`echo ${version} >>${log}`] });
+    await project.apply(program(1));
+    takeLog();
+    const target = `-target=null_resource.${Object.keys(project.json.resource.null_resource)[0]}[1]`;
+    const refusal = await project.failToApply(program(2), target);
+    await project.terraform("plan", "-out=plan", target);
+    expect(await project.failToApply(undefined, "plan")).toContain("which -target has left out");
+    expect(takeLog()).toBe("");
+    await project.applyWith(target, /Add: (-target=\S+)/.exec(refusal)![1]);
+    expect(takeLog()).toBe("2");
+    await project.terraform("plan", "-out=plan");
+    await project.applyWith("plan");
+    expect([takeLog(), await project.plan()]).toEqual(["2", expect.stringContaining("No changes")]);
+  },
+);
 
 const database = (host, id: string, props = {}) =>
   new RemoteResource(host.node.scope, id, {
