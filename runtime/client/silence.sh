@@ -5,7 +5,10 @@
 . ./client/master.sh
 
 # It leaves what ssh said in the file $errors.
-try_to_log_in() { (construct= && log_in) 2>"$errors"; }
+try_to_log_in() {
+  local construct=''
+  (log_in) 2>"$errors"
+}
 
 is_silent() {
   ! grep -qE 'Permission denied|private key|host key|verification|proxy answered 4|proxy needs' "$errors" &&

@@ -22,7 +22,7 @@ openSshTest("machines that leave take turns at onDestroy, and the first failure 
   };
   await project.apply(build(3));
   const failure = await project.failToApply(build(1));
-  expect([takeLog(), failure]).toEqual(["(", expect.stringContaining("it failed on another machine")]);
+  expect([takeLog(), failure]).toEqual(["(", expect.stringContaining("because it has failed on 127.0.0.")]);
   rmSync(bad);
   await project.apply();
   expect(takeLog()).toBe("()()");

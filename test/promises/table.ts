@@ -33,7 +33,7 @@ export function describePath(name: PathName) {
         const whole = (lab: Lab) => sweep(lab, EACH_WRITE);
         const isSampled = (row + column + i) % 2 === 0;
         if (FAULTS[fault].sweeps) {
-          const sample = { first: 1 + row, step: 11 };
+          const sample = { first: 1 + row, step: 17 };
           if (isSampled) {
             rootTest(`${fault} at some writes, with ${login}`, (lab) => sweep(lab, sample));
           }

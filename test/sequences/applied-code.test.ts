@@ -45,9 +45,9 @@ testWith("terraform", "sshd", "the external provider").on({ client: "openssh" })
   },
 );
 
-testWith("terraform", "sshd", "the external provider").on({ client: "openssh" })(
-  "a lone step that has failed on one machine is previewed only where it has yet to run",
-  async (lab) => {
+testWith("terraform", "sshd", "the external provider")
+  .on({ client: "openssh" })
+  .soak("a lone step that has failed on one machine is previewed only where it has yet to run", async (lab) => {
     const { boxes, hostIn, project } = await fleetOf(lab, 2);
     boxes[1].write("bad", "");
     await project.failToApply(
@@ -57,10 +57,9 @@ testWith("terraform", "sshd", "the external provider").on({ client: "openssh" })
     rmSync(boxes[1].path("bad"));
     await project.apply();
     expect(await project.plan()).toMatch(/No changes(?![^]*Warning)/);
-  },
-);
+  });
 
-opensshTest("a catch-up is a turn: one failure stops the rest, and that machine goes first", async (lab) => {
+opensshTest.soak("a catch-up is a turn: one failure stops the rest, and that machine goes first", async (lab) => {
   const { boxes, log, takeLog, hostIn, project } = await fleetOf(lab, 3);
   const program = (version: number) => (stack) => {
     const host = new RemoteSequence(stack, "all", { host: hostIn(stack), batchSize: 1, maxUnreachable: 2 });
@@ -118,7 +117,7 @@ const database = (host, id: string, props = {}) =>
     ...props,
   });
 
-opensshTest("RETAIN holds on machines that are done, have failed or still wait", async (lab) => {
+opensshTest.soak("RETAIN holds on machines that are done, have failed or still wait", async (lab) => {
   const { boxes, hostIn, project } = await fleetOf(lab, 3);
   const program = (version: number, removalPolicy?: RemovalPolicy) => (stack) => {
     const host = new RemoteSequence(stack, "all", { host: hostIn(stack, { removeOrphans: true }), batchSize: 1 });
@@ -132,7 +131,7 @@ opensshTest("RETAIN holds on machines that are done, have failed or still wait",
   expect(boxes.map((box) => box.has("db"))).toEqual([true, true, true]);
 });
 
-opensshTest("a machine that was waiting or away for one rename follows the next", async (lab) => {
+opensshTest.soak("a machine that was waiting or away for one rename follows the next", async (lab) => {
   const { boxes, log, takeLog, hostIn, project } = await fleetOf(lab, 3);
   const program = (round: number) => (stack) => {
     const fleet = hostIn(stack, { removeOrphans: true });

@@ -68,15 +68,17 @@ testWith("terraform", "sshd", "the external provider").on({ client: "openssh" })
   },
 );
 
-applyTest.onEach("client")("beside a lone set, a member's removal has its sequence's commands too", async (lab) => {
-  const { box, project } = await setUp(lab);
-  await project.apply(program(box, ["needed", "page"], { lone: true }));
-  box.takeLog();
-  expect(await project.failToApply(program(box, ["page"], { lone: true }))).toContain("The machine is healthy again");
-  expect([box.read("needed"), box.takeLog()]).toEqual(["1", ["drain", "check", "check", "enable"]]);
-  await project.apply(program(box, ["needed"], { lone: true }));
-  expect([box.has("page"), box.takeLog().slice(-3)]).toEqual([false, ["drain", "check", "enable"]]);
-});
+applyTest
+  .onEach("client")
+  .soak("beside a lone set, a member's removal has its sequence's commands too", async (lab) => {
+    const { box, project } = await setUp(lab);
+    await project.apply(program(box, ["needed", "page"], { lone: true }));
+    box.takeLog();
+    expect(await project.failToApply(program(box, ["page"], { lone: true }))).toContain("The machine is healthy again");
+    expect([box.read("needed"), box.takeLog()]).toEqual(["1", ["drain", "check", "check", "enable"]]);
+    await project.apply(program(box, ["needed"], { lone: true }));
+    expect([box.has("page"), box.takeLog().slice(-3)]).toEqual([false, ["drain", "check", "enable"]]);
+  });
 
 applyTest("a sequence that leaves or is destroyed is drained, and one that is only renamed comes back", async (lab) => {
   const { box, project } = await setUp(lab);
@@ -93,7 +95,7 @@ applyTest("a sequence that leaves or is destroyed is drained, and one that is on
   }
 });
 
-opensshTest(
+opensshTest.soak(
   "the machines of a fleet that is destroyed are drained in turn, and a drain that fails is given up",
   async (lab) => {
     const boxes = await startFleet(lab, 2);
@@ -119,7 +121,7 @@ opensshTest(
   },
 );
 
-opensshTest("a lone set that leaves the code needs a new login, as its changes did", async (lab) => {
+opensshTest.soak("a lone set that leaves the code needs a new login, as its changes did", async (lab) => {
   const { box, project } = await setUp(lab);
   const keys = `${box.folder}/authorized_keys`;
   const build = (names: string[]) => (stack) => {
@@ -143,7 +145,7 @@ opensshTest("a lone set that leaves the code needs a new login, as its changes d
   expect(box.has("key")).toBe(false);
 });
 
-opensshTest("an unwell machine keeps what a removal could not bring back", async (lab) => {
+opensshTest.soak("an unwell machine keeps what a removal could not bring back", async (lab) => {
   const { box, project } = await setUp(lab);
   await project.apply(program(box, ["needed", "cache"]));
   rmSync(box.path("needed"));

@@ -81,7 +81,7 @@ testWith("terraform", "sshd", "the external provider").on({ client: "openssh" })
   },
 );
 
-applyTest("a thing that another state wants stays until that one leaves too", async (lab) => {
+applyTest.soak("a thing that another state wants stays until that one leaves too", async (lab) => {
   const { box, project } = await setUp(lab);
   const other = new Project(lab);
   for (const each of [project, other]) await each.apply(onBox(box, (host) => database(host, "db")));

@@ -14,7 +14,7 @@ import { zinitHost } from "../support/zinit";
 const program = { command: ["sh", "-c", "ls /srv | xargs >/run/loaded; exec sleep 600"] };
 
 for (const isMember of [true, false]) {
-  rootTest.on({ client: "openssh" })(
+  (isMember ? rootTest : rootTest.soak).on({ client: "openssh" })(
     `a ${isMember ? "member" : "lone"} service restarts when a set that it followed is removed`,
     async (lab) => {
       const machine = await zinitHost(lab);

@@ -48,9 +48,9 @@ rootTest.on({ client: "openssh" })(
   },
 );
 
-rootTest.on({ client: "openssh" })(
-  "two states with one stack name and one workspace are told apart too",
-  async (lab) => {
+rootTest
+  .on({ client: "openssh" })
+  .soak("two states with one stack name and one workspace are told apart too", async (lab) => {
     const { machine, users, program } = await setUp(lab);
     const [first, second] = [new Project(lab), new Project(lab)];
     await first.apply(program("app-first"));
@@ -61,8 +61,7 @@ rootTest.on({ client: "openssh" })(
     machine.write("/home/deploy/.cdktf-provision/format", "5\n");
     expect(await first.failToApply(program("app-other"))).toContain("a later release of cdktf-provision has used");
     expect(await users()).toBe("app-first both");
-  },
-);
+  });
 
 rootTest.on({ client: "openssh" })("a step that onlyIf skips holds on to no key and no group", async (lab) => {
   const { machine, login } = await setUp(lab);

@@ -49,7 +49,7 @@ zinitTest("a program is started, changed, undone, repaired, stopped and removed"
   expect(await machine.sh("find /etc/zinit -type f; zinit list | grep app || :")).toBe("");
 });
 
-zinitTest("a service that was there is managed as it is, and what cannot work changes nothing", async (lab) => {
+zinitTest.soak("a service that was there is managed as it is, and what cannot work changes nothing", async (lab) => {
   const stubborn = `exec: sh -c 'trap "" TERM; sleep 1004 & wait'\n`;
   const { machine, members, running } = await start(lab, { found: "exec: sleep 1003\n", stubborn });
   const killing = members.apply(service("stubborn", { state: ServiceState.STOPPED }));
