@@ -1,7 +1,7 @@
-import type { IConstruct, Node } from "constructs";
+import type { IConstruct } from "constructs";
 import { type Expression, valueOf } from "../terraform/expression";
 import { call, operator, self } from "../terraform/functions";
-import { idFor, validName } from "../terraform/ids";
+import { idFor, nameAt } from "../terraform/ids";
 import { snakeCase } from "../terraform/meta-arguments";
 import { planName } from "../terraform/plan-name";
 import { type Body, Block, precondition, Resource } from "../terraform/resource";
@@ -106,8 +106,9 @@ export function refuseReplacement(deployment: GridResource, shapes: readonly Sha
  * the disk. So one that is still in the state moves to a resource that cannot be destroyed, whose name is all that the error says.
  */
 export function refuseLosingGuard(deployment: GridResource): void {
-  const scopes = [...deployment.node.scopes, { node: { id: "data_guard" } }];
-  const guard = validName(deployment.cdktfStack.getLogicalId({ scopes } as Node));
+  const { cdktfStack: stack, node } = deployment;
+  const ids = node.scopes.slice(stack.node.scopes.length).map((scope) => scope.node.id);
+  const guard = nameAt(stack, [...ids, "data_guard"]);
   const name = `${guard}_keep_a_disk_or_set_allowDataLoss`;
   const none = deployment.repetition.variable === "each" ? { for_each: {} } : { count: 0 };
   new Block(deployment, "last_disk", () => ({

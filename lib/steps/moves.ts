@@ -1,9 +1,9 @@
 import { TerraformResource, TerraformStack } from "cdktf";
-import type { Construct, Node } from "constructs";
+import type { Construct } from "constructs";
 import { refuse, show } from "../errors";
 import { Enclosure } from "../terraform/enclosure";
 import { StackFact } from "../terraform/facts";
-import { validName } from "../terraform/ids";
+import { nameAt } from "../terraform/ids";
 import { Block } from "../terraform/resource";
 import { literal } from "../terraform/text";
 
@@ -36,9 +36,7 @@ export function moveFrom(scope: Construct, movedFrom: string | undefined): strin
   });
   new Block(scope, "moved", () => ({
     moved: resources(scope).map(({ terraformResourceType: type, friendlyUniqueId, node }) => {
-      // CDKTF makes a name from nothing but the ids on the way down from the stack.
-      const formerNode = { scopes: [stack, ...[...ids, node.id].map((id) => ({ node: { id } }))] } as Node;
-      return { from: `${type}.${validName(stack.getLogicalId(formerNode))}`, to: `${type}.${friendlyUniqueId}` };
+      return { from: `${type}.${nameAt(stack, [...ids, node.id])}`, to: `${type}.${friendlyUniqueId}` };
     }),
   }));
   return path;

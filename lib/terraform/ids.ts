@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
-import type { TerraformElement } from "cdktf";
+import type { TerraformElement, TerraformStack } from "cdktf";
+import type { Node } from "constructs";
 
 export function sha256(data: string | Uint8Array): string {
   return createHash("sha256").update(data).digest("hex");
@@ -25,4 +26,9 @@ export function validlyNamed<T extends TerraformElement>(element: T): T {
   const name = element.cdktfStack.getLogicalId(element);
   if (validName(name) !== name) element.overrideLogicalId(validName(name));
   return element;
+}
+
+/** The name of a resource that is not in the code. CDKTF makes one from nothing but the ids on the way down from the stack. */
+export function nameAt(stack: TerraformStack, ids: readonly string[]): string {
+  return validName(stack.getLogicalId({ scopes: [stack, ...ids.map((id) => ({ node: { id } }))] } as Node));
 }
