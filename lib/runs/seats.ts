@@ -1,6 +1,6 @@
 import type { Target } from "../hosts/target";
 import { call, groupedKeys, operator, self } from "../terraform/functions";
-import { ifIndependent } from "../terraform/references";
+import { ifKnownAtPlan } from "../terraform/references";
 import { Repetition } from "../terraform/repetition";
 import { precondition, Resource } from "../terraform/resource";
 import { text } from "../terraform/text";
@@ -9,11 +9,11 @@ import { text } from "../terraform/text";
  * Terraform cleans up after an entry of a fleet by its key, before it knows that the same machine stays under another key.
  * So a resource for each identity remembers its first keys, and refuses a plan that has lost one of them.
  *
- * An identity that comes from a resource may be unknown at plan, and so cannot name an instance.
+ * An identity that comes from a resource or a module may be unknown at plan, and so cannot name an instance.
  */
 export function refuseRenumbering({ stack, host, repetition, identity }: Target, id: string, cleaner: Resource): void {
   const digests = repetition.map(identity.base64.digest.expression);
-  const seats = Repetition.over(ifIndependent([digests], groupedKeys(digests), call("tomap", {})));
+  const seats = Repetition.over(ifKnownAtPlan(groupedKeys(digests), call("tomap", {})));
   const lost = call("sort", call("setsubtract", self("input"), call("keys", repetition.map(true))));
   const seat: Resource = new Resource(stack, id, {
     type: "terraform_data",

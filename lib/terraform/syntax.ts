@@ -44,7 +44,10 @@ function endOfQuotes(text: string, start: number): number {
   return at + 1;
 }
 
-/** The first two names of each traversal in an expression, like `["var", "region"]`. Variables of a `for` are left out. */
+/**
+ * What each traversal in an expression starts with, like `["var", "region"]` or `["data", "http.list"]`.
+ * Variables of a `for` are left out.
+ */
 export function referencesIn(source: string): [string, string][] {
   const tokens = tokensOf(source);
   const bound = new Set(
@@ -52,7 +55,7 @@ export function referencesIn(source: string): [string, string][] {
   );
   return tokens.flatMap((token, i): [string, string][] =>
     isName(token) && tokens[i - 1] !== "." && tokens[i + 1] === "." && isName(tokens[i + 2] ?? "") && !bound.has(token)
-      ? [[token, tokens[i + 2]]]
+      ? [[token, tokens.slice(i + 2, token === "data" ? i + 5 : i + 3).join("")]]
       : [],
   );
 }

@@ -1,4 +1,13 @@
-import { Fn, TerraformCount, TerraformIterator, Token } from "cdktf";
+import {
+  DataTerraformRemoteStateLocal,
+  Fn,
+  TerraformCount,
+  TerraformIterator,
+  TerraformLocal,
+  TerraformResource,
+  TerraformVariable,
+  Token,
+} from "cdktf";
 import { RemoteCommand, RemoteResource, RemoteSequence, RemovalPolicy, SshHost } from "cdktf-provision";
 import { startFleet } from "../support/fleet";
 import { applyTest, opensshTest, setUp, testWith } from "../support/needs";
@@ -91,12 +100,27 @@ applyTest.soak("a thing that another state wants stays until that one leaves too
   expect([box.has("db"), box.takeLog()]).toEqual([false, ["made"]]);
 });
 
+function lookUp(lab, stack, addresses) {
+  const path = lab.write("inventory.tfstate", JSON.stringify({ version: 4, serial: 1, lineage: "empty" }));
+  return new DataTerraformRemoteStateLocal(stack, "inventory", { path, defaults: { addresses } });
+}
+
 for (const [title, repeat, before, after] of [
   [
     "a machine gets another index",
     (addresses) => {
       const count = TerraformCount.of(addresses.length);
       return { count, address: Fn.element(addresses, count.index) };
+    },
+    ["127.0.0.1", "127.0.0.2", "127.0.0.3"],
+    ["127.0.0.1", "127.0.0.3"],
+  ],
+  [
+    "a data source gives a machine another index",
+    (addresses, stack, lab) => {
+      const found = new TerraformLocal(stack, "found", lookUp(lab, stack, addresses).get("addresses")).asList;
+      const count = TerraformCount.of(Fn.lengthOf(found));
+      return { count, address: Fn.element(found, count.index) };
     },
     ["127.0.0.1", "127.0.0.2", "127.0.0.3"],
     ["127.0.0.1", "127.0.0.3"],
@@ -115,7 +139,10 @@ for (const [title, repeat, before, after] of [
     const boxes = await startFleet(lab, 3);
     const project = new Project(lab);
     const program = (addresses) => (stack) =>
-      database(new SshHost(stack, "fleet", { ssh: boxes[0].ssh, ...repeat(addresses), removeOrphans: true }), "db");
+      database(
+        new SshHost(stack, "fleet", { ssh: boxes[0].ssh, ...repeat(addresses, stack, lab), removeOrphans: true }),
+        "db",
+      );
     await project.apply(program(before));
     boxes.forEach((box) => box.write("db/rows", "precious"));
     const refusal = await project.failToApply(program(after));
@@ -126,5 +153,25 @@ for (const [title, repeat, before, after] of [
     await lab.start(project.engine, ["state", "rm", ...addresses], { cwd: project.folder, env: project.env }).done;
     await project.apply();
     expect([boxes[0].read("db/rows"), boxes[2].read("db/rows")]).toEqual(["precious", "precious"]);
+  });
+}
+
+for (const [title, addressIn] of Object.entries({
+  "a secret": (stack) => new TerraformVariable(stack, "at", { default: "127.0.0.1", sensitive: true }).stringValue,
+  "a data source that waits for a resource": (stack, lab) => {
+    new TerraformResource(stack, "first", { terraformResourceType: "terraform_data" }).overrideLogicalId("first");
+    const inventory = lookUp(lab, stack, "127.0.0.1");
+    inventory.addOverride("depends_on", ["terraform_data.first"]);
+    return inventory.getString("addresses");
+  },
+  "a data source that asks for the time": (stack, lab) =>
+    Fn.element(lookUp(lab, stack, ["127.0.0.1", Fn.timestamp()]).getList("addresses"), 0),
+})) {
+  testWith("terraform")(`a fleet with removeOrphans can be planned if its address is from ${title}`, async (lab) => {
+    const project = new Project(lab);
+    const plan = await project.plan((stack) =>
+      database(new SshHost(stack, "fleet", { count: 1, address: addressIn(stack, lab), removeOrphans: true }), "db"),
+    );
+    expect(plan).toMatch(/_on_destroy\[0\] will be created/);
   });
 }
