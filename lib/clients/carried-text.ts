@@ -14,7 +14,7 @@ const LARGEST_VARIABLE = 100_000;
 const LARGEST_CARRIED = 800_000;
 /** This shares that room with the settings of a whole fleet. */
 const LARGEST_COMPRESSED = 400_000;
-/** As in `runtime/client/turns.sh`. */
+/** To send to one machine, the client unpacks one line. */
 const MACHINES_IN_A_LINE = 32;
 
 export function printingCommands(content: Text): Text {
@@ -51,7 +51,8 @@ export function compressedVariables(texts: Expression): Expression {
   );
   const ifFitting = (all: Expression): Expression =>
     conditional(operator(call("length", all), "<=", LARGEST_COMPRESSED), all, "");
-  return chunks(letting(call("nonsensitive", lines), ifFitting), LARGEST_VARIABLE, "CDKTF_SSH_WORK_");
+  const carried = chunks(letting(call("nonsensitive", lines), ifFitting), LARGEST_VARIABLE, "CDKTF_SSH_WORK_");
+  return call("merge", carried, { CDKTF_SSH_MACHINES_IN_A_LINE: String(MACHINES_IN_A_LINE) });
 }
 
 /** The length of what Terraform computes of it, if that is anything. */

@@ -6,13 +6,12 @@
 # then the rest. Machines are known by their number in CDKTF_SSH_MACHINE_0 and on.
 #
 # A machine that an earlier apply has left waiting, or has passed over, is first sent today's work. CDKTF_SSH_WORK_0 and on
-# have the commands for that, gzipped, with a line of base64 for every so many machines.
+# have the commands for that, gzipped, with a line of base64 for every CDKTF_SSH_MACHINES_IN_A_LINE machines.
 
 . ./client/exchange.sh
 . ./client/silence.sh
 
 MOST_AT_ONCE=64
-MACHINES_IN_A_LINE=32
 
 main() {
   take_text
@@ -135,7 +134,7 @@ send_work() {
   [ -n "$work_lines" ] || fail "the work for the machine $ssh_name is from an earlier apply, and that of all the machines is too large to send from here. To send it again, run:
 terraform apply -replace=$(quote "$ssh_address")"
   replies=
-  eval "$(printf '%s\n' "$work_lines" | sed -n "$((number / MACHINES_IN_A_LINE + 1))p" | base64 -d | gzip -d)"
+  eval "$(printf '%s\n' "$work_lines" | sed -n "$((number / CDKTF_SSH_MACHINES_IN_A_LINE + 1))p" | base64 -d | gzip -d)"
 }
 
 give_turn() {

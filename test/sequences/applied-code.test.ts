@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { Fn, TerraformCount, TerraformVariable } from "cdktf";
 import { RemoteCommand, RemoteResource, RemoteSequence, RemovalPolicy, SshHost } from "cdktf-provision";
@@ -58,6 +59,26 @@ testWith("terraform", "sshd", "the external provider")
     await project.apply();
     expect(await project.plan()).toMatch(/No changes(?![^]*Warning)/);
   });
+
+opensshTest.soak(
+  "work that is too large for the turns to carry is never run stale, and the advice sends it",
+  async (lab) => {
+    const { log, takeLog, hostIn, project } = await fleetOf(lab, 1);
+    const noise = lab.write("noise", randomBytes(300_000).toString("base64"));
+    const program = (word: string) => (stack) => {
+      const padding = `: ${Fn.file(noise)}`;
+      const beforeChange = [`echo ${word} >>${log}`, `test ${word} != typo`];
+      const host = new RemoteSequence(stack, "all", { host: hostIn(stack), batchSize: 1, beforeChange });
+      new RemoteCommand(stack, "deploy", { host, inline: [padding, `echo deployed >>${log}`] });
+    };
+    await project.failToApply(program("typo"));
+    expect(takeLog()).toBe("typo");
+    const refusal = await project.failToApply(program("fixed"));
+    expect([refusal, takeLog()]).toEqual([expect.stringContaining("too large to send from here"), ""]);
+    await project.applyWith(`-replace=${/-replace='(\S+)'/.exec(refusal)![1]}`);
+    expect(takeLog()).toBe("fixed deployed");
+  },
+);
 
 opensshTest.soak("a catch-up is a turn: one failure stops the rest, and that machine goes first", async (lab) => {
   const { boxes, log, takeLog, hostIn, project } = await fleetOf(lab, 3);

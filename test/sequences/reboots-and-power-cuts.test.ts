@@ -116,3 +116,35 @@ guestTest(
   },
   1_200_000 + CUTS * 300_000,
 );
+
+guestTest(
+  "what is corrected while the machine reboots is what runs once it is back",
+  async (lab) => {
+    const guest = await Guest.start(lab);
+    const project = new Project(lab);
+    const note = (word: string) => [`echo ${word} >>/srv/log; sync`];
+    const program = (word: string) => (stack) => {
+      const box = new SshHost(stack, "box", guest.props);
+      const commands = { beforeChange: note("drain"), afterChange: note(`enable-${word}`) };
+      const host = new RemoteSequence(stack, "all", { host: box, sudo: true, ...commands });
+      new RemoteReboot(stack, "reboot", { host, triggers: { kernel: "new" } });
+      new RemoteCommand(stack, "last", { host, inline: ["true"], healthCheck: { inline: note(`check-${word}`) } });
+    };
+    const bootId = () => guest.sh("cat /proc/sys/kernel/random/boot_id").catch(() => first);
+    const first = await guest.sh("cat /proc/sys/kernel/random/boot_id");
+    project.synth(program("typo"));
+    const apply = await project.start("apply", "-auto-approve");
+    await until(
+      async () => (await guest.sh("systemctl is-system-running || :").catch(() => "stopping")).includes("stopping"),
+      "the shutdown",
+      300,
+    );
+    apply.signal("SIGINT");
+    expect((await apply.done).ok).toBe(false);
+    await until(async () => (await bootId()) !== first, "the new boot", 300);
+    const second = await bootId();
+    await project.apply(program("fixed"));
+    expect([await guest.sh("cat /srv/log"), await bootId()]).toEqual(["drain\ncheck-fixed\nenable-fixed\n", second]);
+  },
+  900_000,
+);
