@@ -82,11 +82,5 @@ find_orphans() {
   echo "$orphans"
 }
 
-add_listed_record() {
-  shift 5
-  locate_record "$@"
-  listed="$listed ${located##*/}"
-}
-
 # forget_enrolment ID
 forget_enrolment() { rm -rf "$work/inbox/$1"-* "$work/orphans/$policy_keeper/$1".* "$work/orphans/$policy_keeper/$1"; }

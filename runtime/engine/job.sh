@@ -64,6 +64,9 @@ copy_inputs() {
 # revive_job KEPT_JOB
 revive_job() { copy_inputs "$1" "$job" && true >"$job/revived"; }
 
+# The host keeps no job for a set, whose manifest serves.
+is_set() { [ "${record%/*}" = "$work/sets" ]; }
+
 is_leaving() { [ -e "$job/leaving" ]; }
 
 in_sequence() { [ -e "$job/in-sequence" ]; }

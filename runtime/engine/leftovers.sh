@@ -65,22 +65,16 @@ prepare_late_undo() {
 
 # A step may have joined or left a sequence since, or the sequence may have left the code.
 settle_other_runs() {
-  local open='' own="$run_record" sent="$run" wanted=''
+  local open='' own="$run_record" sent="$run" listed=''
   for open in "$work"/steps/*/open; do
     [ -d "$open" ] && [ "$open" != "$own/open" ] || continue
-    [ -n "$wanted" ] || { enter_run "$sent" && for_listed add_wanted_record; }
+    [ -n "$listed" ] || { enter_run "$sent" && for_listed add_listed_record; }
     run=$open
-    [ ! -e "$run/members" ] || for_listed is_not_wanted || settle_other_run "${open%/open}"
+    [ ! -e "$run/members" ] || for_listed is_not_listed || settle_other_run "${open%/open}"
   done
 }
 
-add_wanted_record() {
-  shift 5
-  locate_record "$@"
-  wanted="$wanted $located"
-}
-
-is_not_wanted() { ! is_in "$6" "$wanted"; }
+is_not_listed() { ! is_in "${6##*/}" "$listed"; }
 
 # No later run of its own may come, so this also pays what it owes.
 settle_other_run() {

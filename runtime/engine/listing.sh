@@ -60,6 +60,14 @@ for_listed() {
   while read -r line <&6; do call_with_words "$1" "$line" 6<&- || return; done 6<"$run/members"
 }
 
+# add_listed_record DESCRIPTION...
+# Adds the name of its record to the caller's $listed.
+add_listed_record() {
+  shift 5
+  locate_record "$@"
+  listed="$listed ${located##*/}"
+}
+
 call_with_words() {
   local called="$1"
   # A place may be a pattern.

@@ -59,7 +59,7 @@ mend_stayer() {
   [ -n "$now" ] && [ "$now" != "$(cat "$folder/.mend/${6##*/}")" ] || return 0
   say "the removal has undone the work of a step that stays: $now"
   # The host lacks a set's content and commands as a job, so only Terraform can send one again.
-  if [ "$program" = install.sh ] && [ ! -e "$job/spec" ]; then
+  if is_set && [ ! -e "$job/spec" ]; then
     rm -f "$record/applied"
     true >"$scratch/is-emptied"
     cat "$job/address" >>"$run/emptied"

@@ -95,7 +95,7 @@ note_dropped_follows() {
 forget_record() {
   local name=''
   case $1 in
-  */sets/*)
+  "$work"/sets/*)
     for name in wanted drift job skipped health unchecked applied first-name former-names followers; do
       set -- "$@" "$1/$name"
     done

@@ -88,10 +88,10 @@ remove_leavers() {
 
 # A set comes back whole. Other kinds are only made again, so the rest of the change must first have proved itself.
 check_before_losing() {
-  local member=''
-  for member in "$run"/left-*/member; do
-    read -r program _ <"$member"
-    [ "$program" = install.sh ] || { check_own_health; return; }
+  local leaver=''
+  for leaver in "$run"/left-*; do
+    use_job "$leaver" && read_job || return
+    is_set || { check_own_health; return; }
   done
 }
 
@@ -154,6 +154,6 @@ pardon_removal() {
 forget_leaver() {
   forget_record "$record"
   # A lone set has had a run's record too, if it was confirmed.
-  [ "$program" != install.sh ] || rm -rf "$work/steps/run-${record##*/}" "$work/steps/${record##*/}"
+  ! is_set || rm -rf "$work/steps/run-${record##*/}" "$work/steps/${record##*/}"
   [ -z "$policy_keeper" ] || forget_enrolment "${record##*/}"
 }

@@ -49,7 +49,7 @@ add_watched() {
   if [ -e "$1" ]; then
     copy_inputs "$kept" "$job"
     write_member "$program" "$launcher" "$job_lock" "$record"
-  elif [ "$program" != install.sh ]; then
+  elif ! is_set; then
     echo "not yet surveyed on this machine" >"$job/lines"
   fi
   [ -d "$work" ] || echo "the work folder is missing" >"$job/lines"

@@ -130,9 +130,9 @@ add_stayers() {
     tag=${line%% *}
     use_job "$listing/$tag" && read_job || return
     echo "$line" >>"$run/members" || return
-    [ "$program" = install.sh ] || [ -d "$record/job" ] || continue
+    is_set || [ -d "$record/job" ] || continue
     make_job "$run/$tag" || return
-    [ "$program" = install.sh ] || revive_job "$record/job" || return
+    is_set || revive_job "$record/job" || return
     cp "$listing/$tag/member" "$listing/$tag/name" "$listing/$tag/address" "$job" || return
   done <"$listing/members"
 }
