@@ -6,7 +6,7 @@
 
 # sweep may-confirm|cannot-confirm
 sweep() {
-  local listing="$run" sent_programs="$programs" orphans='' runs=0 all_removed=0 is_confirmable="$1"
+  local listing="$run" sent_programs="$programs" orphans='' runs=0 drained='' all_removed=0 is_confirmable="$1"
   rejoin_detached_run || return
   for_listed enrol_stayer || fail_to_write
   fail_if_emptied
@@ -79,20 +79,32 @@ sweep_next_group() {
 sweep_group() {
   local origin="$1" ending=0 id=''
   runs=$((runs + 1))
-  begin_group "$1" "$2" || fail_to_write
+  [ "$origin" != - ] || borrow_drain
+  begin_group "$origin" "$2" || fail_to_write
   shift 2
   for id do add_leaver "$id" || fail_to_write; done
   ! has_own_remove && ! has_followers "$@" && ! has_mending || add_stayers || fail_to_write
   programs=$run/programs
   perform_run "$run" || ending=$?
   [ ! -e "$run/emptied" ] || cat "$run/emptied" >>"$listing/emptied"
-  [ "$ending" = 0 ] || is_living "$origin" || [ ! -e "$run/self/.answers/cause" ] || note_failed_drain
+  note_drain "$ending"
   programs=$sent_programs
   enter_run "$listing"
   return "$ending"
 }
 
 is_living() { is_in "$1" "$policy_sequences"; }
+
+# A sequence that is about to be drained may be serving with a lone step that goes before its members. Sets $origin.
+borrow_drain() {
+  local id='' batch_size='' its_run='' its_timeout='' its_tags=''
+  for id in $orphans; do
+    read_terms "$id"
+    [ -e "$work/${its_run:--}/job/before" ] && ! is_living "$its_run" || continue
+    origin=$its_run
+    return
+  done
+}
 
 # A sequence that stays gives the run all its own commands. One that has left is drained, and then has nothing to serve.
 begin_group() {
@@ -107,14 +119,23 @@ begin_group() {
   [ ! -d "$kept" ] || { revive_job "$kept" && read_job; } || return
   if ! is_living "$1"; then
     rm -f "$job/health" "$job/after" "$job/kept"
-    [ ! -e "$work/$1/undrained" ] || rm -f "$job/before"
+    [ ! -e "$work/$1/undrained" ] && ! is_in "$1" "$drained" || rm -f "$job/before"
   fi
   write_member run.sh "$launcher" - "${its_record:-$1}"
 }
 
-note_failed_drain() {
-  true >"$work/$origin/undrained"
-  say "error: that is the beforeChange of $(cat "$run/self/name"), as it was last applied. Apply or destroy again to go on without it." >&2
+# note_drain STATUS
+note_drain() {
+  if is_living "$origin"; then
+    # Its afterChange may have put the machine back to work.
+    drained=
+  elif [ "$1" != 0 ] && [ -e "$run/self/.answers/cause" ]; then
+    true >"$work/$origin/undrained"
+    orphans=
+    say "error: that is the beforeChange of $(cat "$run/self/name"), as it was last applied. Apply or destroy again to go on without it." >&2
+  elif [ -e "$run/announced" ]; then
+    drained="$drained $origin"
+  fi
 }
 
 has_followers() {

@@ -95,6 +95,30 @@ applyTest("a sequence that leaves or is destroyed is drained, and one that is on
   }
 });
 
+applyTest("a lone step that leaves with a sequence goes only after the one drain", async (lab) => {
+  const { box, project } = await setUp(lab);
+  const both = (stack) => {
+    const machine = new SshHost(stack, "box", { ...box.props, removeOrphans: true });
+    const beforeChange = ["echo drain >>log", "test ! -e no-pool"];
+    const host = new RemoteSequence(stack, "all", { host: machine, beforeChange });
+    const removed = (name: string) => ({ ...fileKind(name, "1"), removalPolicy: RemovalPolicy.DESTROY });
+    new RemoteResource(stack, "member", { host, ...removed("member") });
+    new RemoteResource(stack, "lone", { host: machine, ...removed("lone") });
+  };
+  await project.apply(both);
+  box.takeLog();
+  await project.destroy();
+  expect(box.takeLog()).toEqual(["drain", "remove lone", "remove member"]);
+
+  await project.apply(both);
+  box.takeLog();
+  box.write("no-pool", "");
+  expect(await project.failToApply(program(box, [], { id: "" }))).toContain("go on without it");
+  expect(box.takeLog()).toEqual(["drain"]);
+  await project.apply();
+  expect(box.takeLog()).toEqual(["remove lone", "remove member"]);
+});
+
 opensshTest.soak(
   "the machines of a fleet that is destroyed are drained in turn, and a drain that fails is given up",
   async (lab) => {
