@@ -33,7 +33,10 @@ make_place() {
   resent=
   seconds_in "$policy_confirm" >"$run/patience" || exit
   # An earlier run may still be waiting for a login that never comes.
-  (on_exit unlock && lock_run "$run_record")
+  (on_exit unlock && lock_run "$run_record" && replace_place)
+}
+
+replace_place() {
   rm -rf "$place" && mkdir "$place" && ln "$run/patience" "$programs/detached.sh" "$programs/agent.sh" "$place" || return
   true >"$place/log" && echo 0 >"$place/shown" && echo "${receipt##*/}" >"$place/step" && mv "$run" "$place/run"
 }

@@ -13,11 +13,12 @@ main() {
   detached_place=$1
   IFS= read -r sudo_password || :
   exec </dev/null
+  [ "${2:-}" != rescue ] || rescued_login=$3
   on_exit finish_run
   lock_run "$folder" >/dev/null
-  [ ! -s "$detached_place/status" ] || exit 0
+  is_unfinished || exit 0
   rm -f "$detached_place/awaiting" "$detached_place/answer"
-  if [ "${2:-}" = rescue ]; then rescued_login=$3; elif [ $# = 2 ]; then start_agent "$2"; fi
+  [ $# != 2 ] || start_agent "$2"
   if [ -d "$detached_place/run" ]; then
     mv "$detached_place/run" "$work/jobs/$process"
     sync
@@ -31,6 +32,11 @@ main() {
   else
     fail "the run was killed, or the machine restarted, before its end was recorded. Apply again."
   fi
+}
+
+# Each login starts a spare driver, which may get the lock only when the folder is the next run's. Its log tells it that.
+is_unfinished() {
+  [ ! -s "$detached_place/status" ] && { [ -n "$rescued_login" ] || [ "/proc/$$/fd/2" -ef "$detached_place/log" ]; }
 }
 
 settle_unconfirmed() {
@@ -50,7 +56,7 @@ settle_unconfirmed() {
 }
 
 finish_run() {
-  if [ "$status" -lt 128 ] && [ ! -s "$detached_place/status" ]; then
+  if [ "$status" -lt 128 ] && is_unfinished; then
     [ -z "$has_agent" ] || echo end >&8
     echo "$status" >"$detached_place/status.next"
     mv "$detached_place/status.next" "$detached_place/status"
