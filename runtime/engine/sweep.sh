@@ -100,9 +100,10 @@ borrow_drain() {
   local id='' batch_size='' its_run='' its_timeout='' its_tags=''
   for id in $orphans; do
     read_terms "$id"
-    [ -e "$work/${its_run:--}/job/before" ] && ! is_living "$its_run" || continue
-    origin=$its_run
-    return
+    if [ -e "$work/${its_run:--}/job/before" ] && ! is_living "$its_run"; then
+      origin=$its_run
+      return
+    fi
   done
 }
 
@@ -119,7 +120,7 @@ begin_group() {
   [ ! -d "$kept" ] || { revive_job "$kept" && read_job; } || return
   if ! is_living "$1"; then
     rm -f "$job/health" "$job/after" "$job/kept"
-    [ ! -e "$work/$1/undrained" ] && ! is_in "$1" "$drained" || rm -f "$job/before"
+    if [ -e "$work/$1/undrained" ] || is_in "$1" "$drained"; then rm -f "$job/before"; fi
   fi
   write_member run.sh "$launcher" - "${its_record:-$1}"
 }
