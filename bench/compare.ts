@@ -19,7 +19,8 @@ const TRIALS = [
   ...RACES.filter(({ contender }) => /^(Bundle|Per file|tar)/.test(contender)).map((entry) => {
     const name = `${entry.contender}, ${entry.bytes ? "50 MB" : `${entry.files} files`}`;
     const rows = CASES.map((each) => `"${name}: ${TITLES[each]}": seconds.${each}`);
-    return [name, `require("./bench/race").race(${JSON.stringify(entry)}).then(({ seconds }) => ({ ${rows} }))`];
+    const answer = `({ seconds, synth }) => ({ ${rows}, "${name}: Synth": synth?.seconds })`;
+    return [name, `require("./bench/race").race(${JSON.stringify(entry)}).then(${answer})`];
   }),
   ...Object.keys(SCENES).map((name) => [
     name,
