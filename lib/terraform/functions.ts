@@ -27,6 +27,11 @@ export function mapList(list: unknown, change: (item: Expression) => unknown): E
   return hcl`[for listed in ${list} : ${change(raw("listed"))}]`;
 }
 
+/** The elements of `list` for which `condition` holds. */
+export function filterList(list: unknown, condition: (item: Expression) => unknown): Expression {
+  return hcl`[for listed in ${list} : listed if ${condition(raw("listed"))}]`;
+}
+
 /** A map with a key and a value for each element of `list`. */
 export function mapFrom(list: unknown, entry: (item: Expression) => [unknown, unknown]): Expression {
   const [key, value] = entry(raw("listed"));
@@ -101,9 +106,19 @@ export function groupedKeys(map: unknown): Expression {
   return hcl`{for grouped, by in ${map} : by => tostring(grouped)... if by != ""}`;
 }
 
+/** The same, with the part of `map` that has those keys in place of each list. */
+export function groupedEntries(map: unknown): Expression {
+  return hcl`{for by, names in ${groupedKeys(map)} : by => {for name in names : name => by}}`;
+}
+
+/** Always the same value, but unknown in a plan that does not know all of `value`. */
+export function asKnownAs(value: unknown): Expression {
+  return hcl`length(sha1(jsonencode(${value})))`;
+}
+
 /** The elements of a list that another does not have, in their order. */
 export function without(list: unknown, others: unknown): Expression {
-  return hcl`[for others in [${others}] : [for listed in ${list} : listed if !contains(others, listed)]][0]`;
+  return hcl`[for others in [${others}] : ${filterList(list, (item) => hcl`!contains(others, ${item})`)}][0]`;
 }
 
 /** The first key of a map of numbers whose value is the greatest. */

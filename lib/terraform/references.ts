@@ -24,10 +24,10 @@ export function ifIndependent(operands: Expression[], expression: Expression, ot
   });
 }
 
-/** `expression` if every plan knows it: it refers to no resource or module, not even through a data source. */
-export function ifKnownAtPlan(expression: Expression, otherwise: unknown): Expression {
+/** `expression` if every plan knows the operand: it refers to no resource or module, not even through a data source. */
+export function ifKnownAtPlan(operand: Expression, expression: Expression, otherwise: unknown): Expression {
   return new Expression((context) => {
-    const sources = sourcesBehind(expression, ["local", "data"], context);
+    const sources = sourcesBehind(operand, ["local", "data"], context);
     const isKnown = sources !== undefined && !sources.some((source) => IMPURE_CALL.test(source));
     return (isKnown ? expression : valueOf(otherwise)).render(context);
   });

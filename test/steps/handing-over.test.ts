@@ -105,6 +105,14 @@ function lookUp(lab, stack, addresses) {
   return new DataTerraformRemoteStateLocal(stack, "inventory", { path, defaults: { addresses } });
 }
 
+/** Stand-ins for machines, each named by its address. */
+function makeMachines(stack, addresses: string[]) {
+  const machines = new TerraformResource(stack, "machines", { terraformResourceType: "terraform_data" });
+  machines.overrideLogicalId("machines");
+  machines.addOverride("for_each", Object.fromEntries(addresses.map((address) => [address, address])));
+  return (address) => Fn.lookup(Fn.lookup(machines.fqn, address), "id");
+}
+
 for (const [title, repeat, before, after] of [
   [
     "a machine gets another index",
@@ -124,6 +132,16 @@ for (const [title, repeat, before, after] of [
     },
     ["127.0.0.1", "127.0.0.2", "127.0.0.3"],
     ["127.0.0.1", "127.0.0.3"],
+  ],
+  [
+    "a resource's machine gets another key",
+    (addresses, stack) => {
+      const forEach = TerraformIterator.fromMap(addresses);
+      const identity = makeMachines(stack, Object.values(addresses))(forEach.value);
+      return { forEach, address: Token.asString(forEach.value), identity };
+    },
+    { a: "127.0.0.1", b: "127.0.0.2", c: "127.0.0.3" },
+    { a: "127.0.0.1", renamed: "127.0.0.3" },
   ],
   [
     "a key is renamed",
@@ -155,6 +173,37 @@ for (const [title, repeat, before, after] of [
     expect([boxes[0].read("db/rows"), boxes[2].read("db/rows")]).toEqual(["precious", "precious"]);
   });
 }
+
+opensshTest(
+  "a fleet of resources may grow, shrink and lose a machine, and a new one must keep its index",
+  async (lab) => {
+    const boxes = await startFleet(lab, 3);
+    const project = new Project(lab);
+    const program =
+      (...numbers: number[]) =>
+      (stack) => {
+        const addresses = numbers.map((number) => `127.0.0.${number}`);
+        const count = TerraformCount.of(addresses.length);
+        const address = Fn.element(addresses, count.index);
+        const identity = makeMachines(stack, addresses)(address);
+        database(
+          new SshHost(stack, "fleet", { ssh: boxes[0].ssh, count, address, identity, removeOrphans: true }),
+          "db",
+        );
+      };
+    await project.apply(program(1));
+    await project.apply(program(1, 2, 3));
+    expect(await project.plan()).toContain("No changes");
+    expect(await project.failToApply(program(1, 3))).toContain("the machine that was the entry 2 is now the entry 1");
+
+    await project.apply(program(1, 2));
+    expect(boxes.map((box) => box.has("db"))).toEqual([true, true, false]);
+    const forget = ["state", "rm", 'terraform_data.machines["127.0.0.2"]'];
+    await lab.start(project.engine, forget, { cwd: project.folder, env: project.env }).done;
+    await project.destroy();
+    expect(boxes.map((box) => box.has("db"))).toEqual([false, false, false]);
+  },
+);
 
 for (const [title, addressIn] of Object.entries({
   "a secret": (stack) => new TerraformVariable(stack, "at", { default: "127.0.0.1", sensitive: true }).stringValue,
