@@ -1,7 +1,7 @@
 # From change records to the scripts that carry them out, and to the journal that undoes them.
 #
-# So that a power cut leaves every file whole: staged files, backups and the journal are flushed before the first
-# rename, and the renames before any command runs.
+# So that a power cut leaves every file whole, and nothing that the journal does not know of: the journal is flushed before
+# the first folder is made, staged files and backups before the first rename, and the renames before any command runs.
 
 function write_install(    c, action) {
   for (c = 1; c <= change_count && uid == 0; c++) {
@@ -25,7 +25,7 @@ function write_install(    c, action) {
   tidy_inbox()
 
   # Unpacked files that go before a flush of their whole disk are never written to it.
-  write("staging", "folders staging copy backup_folders backup rewrite " \
+  write("staging", "journalled folders staging copy backup_folders backup rewrite " \
     (action_disk_count && !action_has_late ? "unpacked " : "") "flush chown chmod copy_folders copies lent prepared")
   write("swap", "remove remove_folders late_folders late_staging late_copy late_flush late_chown late_chmod " \
     "confirm move emptied file_owners file_modes folder_owners folder_modes relabel swapped")
@@ -213,7 +213,8 @@ function write_flushes(    i, folder, is_many, undo) {
     if (is_many && !(folder in folder_made_by)) flush_disk_of(folder)
   }
   undo = work_set_folder "/undo"
-  add("prepared", "flush", undo "/journal " undo "/manifest " undo "/wanted " undo " " work_set_folder " sets")
+  add(change_count ? "journalled" : "prepared", "flush", undo "/journal " undo " " work_set_folder " sets")
+  add("prepared", "flush", undo "/manifest " undo "/wanted " undo)
   if (inbox_count) line("prepared", "wait $inbox_flush")
 }
 

@@ -91,8 +91,8 @@ installerTest("a line that a section or a later line may keep from counting gets
 labTest("a file that changes between its reading and the swap is left as it is", async (lab) => {
   const host = new Installer(lab);
   lab.write("conf", "a\n");
-  // The installer flushes its journal just before the swap.
-  const meddle = `case "$*" in *journal*) ! rm ${lab.write("armed", "")} 2>/dev/null || echo theirs >>${lab.path("conf")}; esac`;
+  // The installer flushes its next manifest just before the swap.
+  const meddle = `case "$*" in *undo/manifest*) ! rm ${lab.write("armed", "")} 2>/dev/null || echo theirs >>${lab.path("conf")}; esac`;
   writeFileSync(`${host.job}/sync`, `#!/bin/sh\n${meddle}\n`, { mode: 0o755 });
   const set = { edits: { conf: [Edit.line("ours")] } };
   expect(await host.fail(set)).toContain("conf was changed by something else");
