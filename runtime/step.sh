@@ -52,7 +52,9 @@ launch_through() {
   local elevator="$1" script="$2"
   shift 2
   trace "running $script ${1:-}"
-  "$elevator" sh "$programs/$script" "$job" "$@"
+  set -- "$elevator" sh "$programs/$script" "$job" "$@"
+  # A trap in this shell would do, but bash can hang or die of many signals that come while it runs a trap.
+  if [ -z "$restores_signals" ]; then "$@"; else (trap : HUP INT PIPE TERM && "$@"); fi
 }
 
 # require_work_folder ADDRESS

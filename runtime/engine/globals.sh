@@ -12,6 +12,8 @@ state_prefix=
 receipt=
 step_lock=
 process=
+# Whether this shell ignores signals, which its programs must not inherit.
+restores_signals=
 
 # The job in hand: see job.sh.
 job=

@@ -119,8 +119,7 @@ abandon_run() {
       commit_jobs
     else
       for tag in $(reversed "$tried"); do undo_job "$tag"; done
-      # What starts now would go on ignoring these.
-      trap : HUP INT PIPE TERM
+      restores_signals=yes
       if undo_and_heal ""; then set -- well; else set -- unwell; fi
       ! has_journal || conclude_recovery "$1"
     fi

@@ -1,4 +1,4 @@
-import { readdirSync, readlinkSync, rmSync, statSync, symlinkSync } from "node:fs";
+import { readdirSync, readlinkSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { Edit } from "cdktf-provision";
 import { INSTALLER, Installer, installerTest, KILL, treeOf, UNHEALTHY } from "../../support/installer";
 import { testWith } from "../../support/needs";
@@ -22,10 +22,20 @@ installerTest("undoes a killed validate from its journal, but not an edit made s
 installerTest("rolls back however many signals arrive as it ends", async (host) => {
   await host.apply({ files: { file: "old" } });
   for (const signal of ["HUP", "INT", "PIPE", "TERM"]) {
-    const storm = `id=${INSTALLER}; kill -${signal} $id; while kill -${signal} $id; do :; done 2>/dev/null &`;
+    // Without a pause, bash itself can crash, or spin as it begins to wait for a command.
+    const pause = '[ -z "${BASH:-}" ] || sleep 0.01';
+    const storm = `id=${INSTALLER}; kill -${signal} $id; while kill -${signal} $id; do ${pause}; done 2>/dev/null &`;
     await host.fail({ files: { file: "new" }, validate: [storm] });
     expect([host.read("file"), readdirSync(host.inWork("locks"))]).toEqual(["old", []]);
   }
+});
+
+installerTest("makes no folder until a power cut would leave the journal that knows of it", async (host, lab) => {
+  const look = `case "$*" in *undo/journal*) find ${lab.path("site")} >>${lab.path("seen")}; esac`;
+  writeFileSync(`${host.job}/sync`, `#!/bin/sh\n${look}\n`, { mode: 0o755 });
+  lab.write("site/old", "old");
+  await host.apply({ files: { "site/old": "new", "site/added/file": "new" } });
+  expect(host.read("seen")).toBe(`${lab.path("site")}\n${lab.path("site/old")}\n`);
 });
 
 installerTest("a rollback brings back a symlink, even a dangling one", async (host, lab) => {
