@@ -1,7 +1,7 @@
 import { readdirSync, readlinkSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { Edit } from "cdktf-provision";
 import { INSTALLER, Installer, installerTest, KILL, treeOf, UNHEALTHY } from "../../support/installer";
-import { testWith } from "../../support/needs";
+import { labTest, testWith } from "../../support/needs";
 
 installerTest("undoes a killed validate from its journal, but not an edit made since", async (host, lab) => {
   await host.apply({ files: { a: "old", b: "old", dropped: "old" }, links: { link: "old" } });
@@ -30,7 +30,8 @@ installerTest("rolls back however many signals arrive as it ends", async (host) 
   }
 });
 
-installerTest("makes no folder until a power cut would leave the journal that knows of it", async (host, lab) => {
+labTest("makes no folder until a power cut would leave the journal that knows of it", async (lab) => {
+  const host = new Installer(lab);
   const look = `case "$*" in *undo/journal*) find ${lab.path("site")} >>${lab.path("seen")}; esac`;
   writeFileSync(`${host.job}/sync`, `#!/bin/sh\n${look}\n`, { mode: 0o755 });
   lab.write("site/old", "old");
