@@ -14,6 +14,7 @@ import type {
 import { FileSet } from "../content/file-set";
 import { checkSize, MAX_TEXT_BYTES } from "../content/payload";
 import { yamlLine } from "../content/structured";
+import { withLinksFollowed } from "../content/operations/folder";
 import { refuse, show, warn, within } from "../errors";
 import { checkProps } from "../props/check";
 import { commandWords } from "../shell/commands";
@@ -82,7 +83,7 @@ const OWN_KEYS = { write_files: "files", runcmd: "commands", packages: "packages
  * ```
  */
 export class CloudInit {
-  private readonly set = new FileSet("CloudInit", (entry) => this.check(entry));
+  private readonly set = new FileSet("CloudInit", (entry) => this.check(withLinksFollowed(entry)));
   private readonly commands?: Text;
   private readonly settings: Record<string, unknown>;
   private bytes = 0;
@@ -185,7 +186,12 @@ export class CloudInit {
   }
 
   private get document(): Text {
-    return cloudConfig(this.set.entries, this.commands, this.settings, Boolean(this.props.deferFiles));
+    return cloudConfig(
+      this.set.entries.map(withLinksFollowed),
+      this.commands,
+      this.settings,
+      Boolean(this.props.deferFiles),
+    );
   }
 
   private check(entry: Entry): void {
@@ -205,6 +211,13 @@ export class CloudInit {
       }
       // What it refuses is refused now, and not at synth.
       operation.atBoot!(entry.path, entry);
+    }
+    // Its mode is in user data, so to close it unasked would replace machines.
+    const exposed = filesOf(entry).find(({ isPrivate }) => isPrivate);
+    if (exposed) {
+      refuse(
+        `${show(pathOf(entry, exposed.relative).sketch())} is private on this machine, and any process can read user data. Use RemoteFiles, or give a mode.`,
+      );
     }
     const id = [entry.owner, entry.group].find((name) => /^\d+$/.test(name?.known ?? ""));
     if (id) refuse(`${path} is to belong to ${id.known}, but cloud-init takes only names. Give a name.`);

@@ -17,11 +17,18 @@ interface Link {
 /** Files and links to be sent as one gzipped tar. */
 export class Archive {
   private readonly members = new Map<string, Bytes | Link>();
+  private readonly counted = new Map<string, Bytes>();
   private bytes = 0;
 
   public add(name: string, payload: Bytes): void {
     if (!this.members.has(name)) this.bytes += payload.size;
     this.members.set(name, payload);
+  }
+
+  /** Has a file count for the size and the digest, which are in users' state, though it is not sent. */
+  public count(name: string, payload: Bytes): void {
+    if (!this.counted.has(name)) this.bytes += payload.size;
+    this.counted.set(name, payload);
   }
 
   public addLink(name: string, target: string): void {
@@ -40,7 +47,7 @@ export class Archive {
   /** A digest of the members, not of the tar: that would change with the version of zlib. */
   public get digest(): string {
     return sha256(
-      [...this.members]
+      [...this.members, ...this.counted]
         .map(([name, { digest }]) => `${name}\0${digest}\0`)
         .sort()
         .join(""),

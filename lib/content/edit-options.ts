@@ -18,8 +18,8 @@ export interface EditPlaceOptions {
 /** Where a line goes. */
 export interface EditLineOptions extends EditPlaceOptions {
   /**
-   * A POSIX extended expression. The first line that matches it, outside any block, is replaced. With `before` or `after`,
-   * only a line on that side counts.
+   * A POSIX extended expression. The live line that matches it, or else the first comment, is replaced. Two live ones in a
+   * section are refused. With `before` or `after`, only a line on that side counts.
    *
    * @default - the line is added, unless the file has it
    */

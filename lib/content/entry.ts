@@ -19,7 +19,6 @@ export interface Entry {
   readonly operations: readonly Operation[];
   /** For `addEach`: the entry stands for one of each. */
   readonly items?: Items;
-  readonly warnings?: readonly string[];
 }
 
 /** `lines` once, or for an `addEach` once per item. */

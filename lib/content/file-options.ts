@@ -16,14 +16,14 @@ export interface OwnershipOptions extends ChangeOptions {
   /**
    * The owner on the host, as a name or a number.
    *
-   * @default - the user who installs: the login user, or root with `sudo` and under cloud-init
+   * @default - that of what is there; for something new, the login user, or root with `sudo` and under cloud-init
    */
   readonly owner?: string;
 
   /**
    * The group on the host, as a name or a number.
    *
-   * @default - the owner's primary group
+   * @default - that of what is there; for something new, that of a setgid folder, or else the owner's primary group
    */
   readonly group?: string;
 }
@@ -36,7 +36,7 @@ export interface FileOptions extends OwnershipOptions {
   /**
    * Permissions of the file on the host, in octal.
    *
-   * @default - "0644", or "0755" for a local file that is executable; a private file that was there keeps its own
+   * @default - that of the file that is there, or "0644"; executable if the local file is, and closed to others if it is private or has a sensitive value
    */
   readonly mode?: string;
 
@@ -57,7 +57,7 @@ export interface EachFileOptions extends FileOptions {
 /** A folder on the host, and what goes in it. */
 export interface DirectoryOptions extends OwnershipOptions {
   /**
-   * A local folder to copy, with its subfolders and dotfiles. Symlinks in it are followed. A relative path starts at the
+   * A local folder to copy, with its subfolders and dotfiles. Links that lead out of it are followed. A relative path starts at the
    * folder where synth runs.
    *
    * @default - the folder alone
@@ -81,7 +81,7 @@ export interface DirectoryOptions extends OwnershipOptions {
   /**
    * Permissions of the folder and its subfolders, in octal.
    *
-   * @default - "0755" for a new folder
+   * @default - "0755" for a new folder, or "0700" if the local one is private
    */
   readonly folderMode?: string;
 
@@ -102,7 +102,7 @@ export interface DirectoryOptions extends OwnershipOptions {
   /**
    * Permissions of every file in the folder, in octal.
    *
-   * @default "0644", or "0755" for a local file that is executable; an archive's own, without the right for others to write
+   * @default - as for a file; an archive's own, without the right for others to write
    */
   readonly mode?: string;
 }
@@ -173,7 +173,7 @@ export interface EditsOptions extends ChangeOptions {
   readonly edits: readonly Edit[];
 
   /**
-   * Whether a file that is missing is made, with the mode "0644". It stays when the edits are dropped.
+   * Whether a file that is missing is made, with the mode "0644", or "0600" if an edit is private or sensitive. It stays when the edits are dropped.
    *
    * @default false
    */

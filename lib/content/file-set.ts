@@ -1,6 +1,6 @@
 import type { ITerraformIterator } from "cdktf";
 import type { IConstruct } from "constructs";
-import { refuse, show, warn, within } from "../errors";
+import { refuse, show, within } from "../errors";
 import { checkProps, type ShapeName } from "../props/check";
 import { isPlainObject } from "../terraform/expression";
 import type { Text } from "../terraform/text";
@@ -20,7 +20,7 @@ import type {
 } from "./file-options";
 import { checkFileCount } from "./folder";
 import { absentEntry } from "./operations/absent";
-import { CREATE, Edit } from "./operations/edit";
+import { createOperation, Edit } from "./operations/edit";
 import { eachEntry, fileEntry } from "./operations/file";
 import { directoryEntry } from "./operations/folder";
 import { linkEntry } from "./operations/link";
@@ -101,7 +101,7 @@ export class FileSet {
       const operations = options.edits.map((edit, i) => Edit.load(edit, `${name}[${i}]`, check));
       const blocks = operations.flatMap(({ claim }) => (claim?.[0] === "block" ? claim[1] : []));
       if (new Set(blocks).size < blocks.length) refuse(`${name} have two blocks of one name. Rename one.`);
-      if (options.create) operations.unshift(CREATE);
+      if (options.create) operations.unshift(createOperation(operations));
       if (target.known !== undefined) this.occupied.addFile(target.known);
       return { kind: "edits", ...attributesOf(target, { onChange: options.onChange }), operations };
     });
@@ -120,7 +120,6 @@ export class FileSet {
       this.names.add(unique);
       checkFileCount("the set", (this.fileCount += entry.operations.filter(({ kind }) => kind !== "folder").length));
       this.reserve(entry);
-      entry.warnings?.forEach((warning) => warn(this.place, warning));
       const named = { ...entry, name: entry.items ? given : this.nameOf(entry.path) };
       this.onAdd(named, options.onChange);
       this.entries.push(named);

@@ -1,46 +1,114 @@
 import { isUtf8 } from "node:buffer";
-import { readdirSync } from "node:fs";
-import { join } from "node:path";
-import ignore from "ignore";
+import { lstatSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
+import { isAbsolute, join, posix, relative as relativeTo, sep } from "node:path";
+import ignore, { type Ignore } from "ignore";
 import { refuse, show } from "../errors";
-import { type Bytes, localPath, payloadOfFile, reading, statLocal } from "./payload";
+import { keepOutputPrivate } from "../terraform/assets";
+import { type Bytes, isPrivate, localPath, payloadOfFile, reading, statLocal } from "./payload";
 
 const MAX_FILES = 20_000;
 
-/** Paths are relative to the folder, and sorted. */
+/** Paths are relative to the folder, and sorted. What is in a private folder is private. */
 export interface Folder {
   readonly files: { relative: string; payload: Bytes }[];
-  readonly subfolders: string[];
+  /** The first is the folder itself. */
+  readonly folders: { relative: string; isPrivate: boolean }[];
+  /** Those that stay inside. Each has what following it would give, unless that is endless or too much. */
+  readonly links: { relative: string; target: string; followed?: Folder }[];
 }
 
-/** Reads a local folder, following symlinks. `exclude` takes the patterns of a `.gitignore`. */
-export function readFolder(source: string, exclude: readonly string[] = []): Folder {
-  const root = localPath(source);
-  if (!statLocal(root).isDirectory()) refuse(`source ${show(source)} is not a folder. List a single file under files.`);
-  const excluded = ignore({ ignorecase: false, allowRelativePaths: true }).add(exclude);
-  const files: string[] = [];
-  const subfolders: string[] = [];
+/** A folder on the way down. `real` is its path without links. */
+interface Level {
+  readonly relative: string;
+  readonly real: string;
+  readonly isPrivate: boolean;
+}
 
-  const walk = (prefix: string, ancestors: string[]): void => {
-    const folder = join(root, prefix);
-    const { dev, ino } = statLocal(folder);
-    if (ancestors.includes(`${dev}:${ino}`)) {
-      refuse(`local path ${show(folder)} links to a folder that holds it. Exclude it.`);
+/** Reads a local folder. A link that leads out of it is followed. `exclude` takes the patterns of a `.gitignore`. */
+export function readFolder(source: string, exclude: readonly string[] = []): Folder {
+  if (!statLocal(localPath(source)).isDirectory()) {
+    refuse(`source ${show(source)} is not a folder. List a single file under files.`);
+  }
+  const folder = emptyFolder();
+  new Reader(source, exclude).read(folder, "", [], true);
+  return folder;
+}
+
+class Reader {
+  private readonly root: string;
+  private readonly excluded: Ignore;
+  private readonly counts = { files: 0, folders: 0, followed: 0 };
+
+  public constructor(
+    private readonly source: string,
+    exclude: readonly string[],
+  ) {
+    this.root = localPath(source);
+    this.excluded = ignore({ ignorecase: false, allowRelativePaths: true }).add(exclude);
+  }
+
+  /** Adds what is at a path. Returns false if it has given up following a link. */
+  public read(into: Folder, relative: string, above: readonly Level[], keepsLinks: boolean): boolean {
+    const path = join(this.root, relative);
+    const stats = statLocal(path);
+    if (relative && stats.isDirectory() && this.excluded.ignores(`${relative}/`)) return true;
+    const target = relative && keepsLinks ? this.targetInside(relative, above) : undefined;
+    if (!keepsLinks && ++this.counts.followed > 2 * MAX_FILES) return false;
+    if (keepsLinks) {
+      checkFileCount(`source ${show(this.source)}`, ++this.counts[stats.isDirectory() ? "folders" : "files"]);
     }
-    for (const name of reading(folder, () => readdirSync(folder)).sort()) {
-      const relative = prefix + name;
-      if (excluded.ignores(relative)) continue;
-      checkEncoding(folder, name);
-      if (!statLocal(join(root, relative)).isDirectory()) files.push(relative);
-      else if (!excluded.ignores(`${relative}/`)) {
-        subfolders.push(relative);
-        walk(`${relative}/`, [...ancestors, `${dev}:${ino}`]);
-      }
-      checkFileCount(`source ${show(source)}`, Math.max(files.length, subfolders.length));
+    if (target !== undefined) {
+      const followed = emptyFolder();
+      into.links.push({
+        relative,
+        target,
+        followed: this.read(followed, relative, above, false) ? followed : undefined,
+      });
+      return true;
     }
-  };
-  walk("", []);
-  return { files: files.map((relative) => ({ relative, payload: payloadOfFile(join(root, relative)) })), subfolders };
+    const isClosed = isPrivate(stats) || Boolean(above.at(-1)?.isPrivate);
+    if (isClosed) keepOutputPrivate();
+    if (!stats.isDirectory()) {
+      into.files.push({ relative, payload: { ...payloadOfFile(path), isPrivate: isClosed } });
+      return true;
+    }
+    const level = { relative, real: realpathSync(path), isPrivate: isClosed };
+    if (above.some(({ real }) => real === level.real)) {
+      return keepsLinks && refuse(`local path ${show(path)} links to a folder that holds it. Exclude it.`);
+    }
+    into.folders.push({ relative, isPrivate: isClosed });
+    const names = reading(path, () => readdirSync(path)).sort();
+    return names.every((name) => {
+      if (this.excluded.ignores(posix.join(relative, name))) return true;
+      checkEncoding(path, name);
+      return this.read(into, posix.join(relative, name), [...above, level], keepsLinks);
+    });
+  }
+
+  /** What a link is to point to on the host, if what it leads to arrives there too. */
+  private targetInside(relative: string, above: readonly Level[]): string | undefined {
+    const path = join(this.root, relative);
+    if (!lstatSync(path).isSymbolicLink()) return undefined;
+    const real = realpathSync(path);
+    const holder = above.findLast((level) => `${real}${sep}`.startsWith(`${level.real}${sep}`));
+    if (!holder) return undefined;
+    const end = posix.join(holder.relative, ...relativeTo(holder.real, real).split(sep));
+    const suffix = statLocal(path).isDirectory() ? "/" : "";
+    if (end !== "." && this.excluded.ignores(end + suffix)) return undefined;
+    const written = readlinkSync(path);
+    const next = posix.join(posix.dirname(relative), written);
+    const holdsAsWritten =
+      !isAbsolute(written) &&
+      /^(\.\.\/)*(?!.*\.\.)/.test(written) &&
+      !next.startsWith("..") &&
+      (next === "." || !this.excluded.ignores(next)) &&
+      above.at(-1)!.real === join(above[0].real, posix.dirname(relative));
+    return holdsAsWritten ? written : posix.relative(`/${posix.dirname(relative)}`, `/${end}`) || ".";
+  }
+}
+
+function emptyFolder(): Folder {
+  return { files: [], folders: [], links: [] };
 }
 
 /** Node.js reads a name that is not UTF-8 as another name, which does not exist. */

@@ -35,6 +35,17 @@ function adviceOn(part: string, before: string | undefined, after: string[]): st
   return undefined;
 }
 
+/** New text is literal. So what would stand for a group in sed, Ansible or JavaScript would be written as it is. */
+export function refuseBackReference(pattern: Text, replacement: Text, name: string): void {
+  const groups = (pattern.sketch("x").match(PARTS) ?? []).filter((part) => part === "(").length;
+  const references = replacement.sketch("x").matchAll(/(?:\\|\\g<|\$\{?)([1-9])/g);
+  const [reference] = [...references].find(([, number]) => Number(number) <= groups) ?? [];
+  if (!reference) return;
+  refuse(
+    `${name} has ${reference}, but is literal text, in which that does not stand for the pattern's group. Match only what is to change, or write all of the new text. If it is meant literally, leave out the parentheses.`,
+  );
+}
+
 /** Whether a pattern is sure to match a line. One that cannot be read here is left to the host. */
 export function matches(pattern: Text, line: string): boolean {
   const source = pattern.known?.replace(PARTS, (part) =>

@@ -2,10 +2,11 @@ import { copyFileSync, readFileSync, type Stats, statSync, lstatSync, readlinkSy
 import { resolve } from "node:path";
 import { Token } from "cdktf";
 import { refuse, show } from "../errors";
-import { Asset, assetOf } from "../terraform/assets";
+import { Asset, assetOf, keepOutputPrivate } from "../terraform/assets";
 import type { Expression } from "../terraform/expression";
+import { call, conditional } from "../terraform/functions";
 import { sha256 } from "../terraform/ids";
-import type { Text } from "../terraform/text";
+import type { Piece, Text } from "../terraform/text";
 import type { Source } from "./sources/source";
 
 const MIB = 1024 * 1024;
@@ -89,12 +90,13 @@ export function payloadOfFile(path: string, limit = MAX_FILE_BYTES): Bytes {
   checkSize(`local file ${show(path)}`, stats.size, limit);
   const read = (): Buffer => reading(path, () => readFileSync(path));
   const digest = sha256(read());
+  if (isPrivate(stats)) keepOutputPrivate();
   return {
     kind: "bytes",
     digest,
     size: stats.size,
     executable: (stats.mode & 0o100) !== 0,
-    isPrivate: (stats.mode & 0o044) === 0,
+    isPrivate: isPrivate(stats),
     read,
     asset: () => new Asset(digest, (target) => copyFileSync(path, target)),
   };
@@ -138,6 +140,19 @@ export function checkSize(name: string, size: number, limit: number): void {
   refuse(
     `${name} has ${size} bytes, and the limit is ${limit / MIB} MiB. Have the host download it instead, with Content.url.`,
   );
+}
+
+/** The word "private" if any of these is private here, or has a sensitive value. */
+export function privacyOf(contents: readonly FileContent[], otherwise: string): Piece {
+  if (contents.some((each) => each.isPrivate)) return "private";
+  const computed = contents.flatMap((each) => (each.kind === "computed" ? each.text.unknowns : []));
+  if (!computed.length) return otherwise;
+  return call("nonsensitive", conditional(call("issensitive", call("join", "", computed)), "private", otherwise));
+}
+
+/** Whether only its owner can read it. */
+export function isPrivate({ mode }: Stats): boolean {
+  return (mode & 0o044) === 0;
 }
 
 /** The exact base64 of a payload. */

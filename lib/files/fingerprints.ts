@@ -1,4 +1,6 @@
 import { type Entry, forEachItem, pathOf } from "../content/entry";
+import { withLinksFollowed } from "../content/operations/folder";
+import type { Bytes } from "../content/payload";
 import { encoded, line } from "../shell/quote";
 import { assetOf } from "../terraform/assets";
 import type { Expression } from "../terraform/expression";
@@ -71,8 +73,16 @@ function rowsOf(packed: PackedEntry): [Text, Text][] {
 }
 
 /** Those with content by their names, then the rest as they were given. */
-function inOrder({ groups }: PackedEntry): PackedOperation[] {
-  const all = groups.flatMap(({ contents }) => contents);
+function inOrder({ entry, groups }: PackedEntry): PackedOperation[] {
+  const packed = groups.flatMap(({ contents }) => contents);
+  const followed = withLinksFollowed(entry);
+  const all =
+    followed === entry
+      ? packed
+      : followed.operations.map((operation) => ({
+          operation,
+          digest: (operation.payload as Bytes | undefined)?.digest,
+        }));
   const files = all.filter(({ operation }) => operation.payload);
   files.sort((a, b) => (a.operation.relative < b.operation.relative ? -1 : 1));
   return [...files, ...all.filter(({ operation }) => !operation.payload)];

@@ -15,6 +15,7 @@ import type { Kind, Work } from "../steps/kind";
 import type { Member } from "../steps/member";
 import { RemovalPolicy } from "../steps/step-options";
 import type { Expression } from "../terraform/expression";
+import { suffixOnceChanged } from "../terraform/first-values";
 import { call } from "../terraform/functions";
 import type { Body } from "../terraform/resource";
 import { type Piece, Text, text } from "../terraform/text";
@@ -34,6 +35,8 @@ export class Installation implements Work<Member> {
   private readonly target: Target;
   private readonly inbox: Uploads;
   private readonly packer: Packer;
+  private readonly nuances: string[] = [];
+  private readonly nuanceSuffix: () => Piece;
   private readonly claimant: Claimant;
   private readonly validate?: Text;
   private readonly afterFiles?: Text;
@@ -57,6 +60,7 @@ export class Installation implements Work<Member> {
       carrier: sequence?.props.maxUnreachable == null ? undefined : sequence.step.step,
     });
     this.packer = new Packer(scope, target.repetition, delivery, this.inbox);
+    this.nuanceSuffix = suffixOnceChanged(target.stack, () => this.nuances);
     this.removalSpec = text`${line("machine", target.identity.base64.digest, "false")}${commandLine("after", this.afterFiles)}`;
   }
 
@@ -66,6 +70,7 @@ export class Installation implements Work<Member> {
       records: "sets by owner",
       asRoot: Boolean(sudo),
       lock: "files",
+      knowsWayIn: true,
       removalPolicy: RemovalPolicy.DESTROY,
       resource: { id: "after_files", type: delivery === Delivery.BUNDLE ? "terraform_data" : "null_resource" },
     };
@@ -79,9 +84,14 @@ export class Installation implements Work<Member> {
     return this.inbox.carried;
   }
 
+  public get givesAccess(): boolean {
+    return this.packer.packedEntries.some(({ entry }) => entry.kind === "edits");
+  }
+
   public add(entry: NamedEntry): void {
     Claims.on(this.target).add(this.claimant, entry);
-    for (const { relative } of entry.operations) {
+    for (const { relative, nuance } of entry.operations) {
+      if (nuance) this.nuances.push(`${pathOf(entry, relative).sketch()} ${nuance}`);
       warnIfRewrittenAtBoot(this.claimant.set, this.target.host, pathOf(entry, relative).known);
     }
     this.packer.pack(entry);
@@ -90,16 +100,13 @@ export class Installation implements Work<Member> {
   public triggers(): Body {
     const { delivery, sudo, enforce } = this.props;
     const { packedEntries } = this.packer;
+    const entries = packedEntries.map(({ entry }) => entry);
     return {
       machine: this.target.ready.id,
       set: this.member.record.name,
       uploads: this.inbox.digest,
       digest: this.digest,
-      commands: commandsDigest(
-        packedEntries.map(({ entry }) => entry),
-        this.validate,
-        this.afterFiles,
-      ),
+      commands: text`${commandsDigest(entries, this.validate, this.afterFiles)}${this.nuanceSuffix()}`,
       sudo: String(Boolean(sudo)),
       files: delivery === Delivery.BUNDLE && !this.member.sequence ? listing(packedEntries) : undefined,
       enforce: enforce ? call("plantimestamp") : undefined,

@@ -110,12 +110,16 @@ export class Packer {
   private uploadFolder(entry: NamedEntry, files: KnownFile[]): SourceGroup {
     const archive = new Archive();
     const contents = files.map((file) => addTo(archive, file.relative, file));
+    copiesIn(entry).forEach(({ relative, payload }) => archive.count(relative, payload));
     const source = this.uploadArchive(idFor(entry.kind, entry.name), entry.path, archive);
     return { source: () => source, contents };
   }
 
   private addToBundle(entry: NamedEntry, files: KnownFile[]): SourceGroup {
     const contents = files.map((file) => addTo(this.bundle, this.bundledName(entry, file), file));
+    copiesIn(entry)
+      .filter(({ payload }) => payload.size <= LARGEST_BUNDLED_FILE)
+      .forEach((copy) => this.bundle.count(this.bundledName(entry, copy), copy.payload));
     if (this.bundle.size > LARGEST_INLINE_ARCHIVE) {
       this.bundleUpload ??= this.uploadArchive("bundle", "(bundle)", this.bundle);
     }
@@ -142,6 +146,10 @@ export class Packer {
       cargo: () => ({ file: archive.asset() }),
     });
   }
+}
+
+function copiesIn({ operations }: NamedEntry): KnownFile[] {
+  return operations.flatMap(({ copies = [] }) => copies.filter((each): each is KnownFile => each.kind === "file"));
 }
 
 function addTo(archive: Archive, member: string, file: KnownFile): PackedOperation {

@@ -1,9 +1,9 @@
 import type { FileSetOptions } from "../content/file-options";
-import type { ConfirmOptions, StepOptions } from "../steps/step-options";
+import type { StepOptions } from "../steps/step-options";
 import type { Delivery } from "./delivery";
 
 /** A set of files on a host. */
-export interface RemoteFilesProps extends StepOptions, ConfirmOptions, FileSetOptions {
+export interface RemoteFilesProps extends StepOptions, FileSetOptions {
   /**
    * How the files travel.
    *
@@ -19,7 +19,7 @@ export interface RemoteFilesProps extends StepOptions, ConfirmOptions, FileSetOp
   readonly validate?: readonly string[];
 
   /**
-   * Commands to run once, after anything in the set changed. They stay owed until they have succeeded.
+   * Commands to run once, after anything in the set changed. If they fail, the old files come back, and they run on those.
    *
    * @default - none
    */

@@ -5,7 +5,7 @@ import type { Format, Source } from "../content/sources/source";
 import { uploadSource } from "../content/sources/upload";
 import { warn } from "../errors";
 import type { Target } from "../hosts/target";
-import { SshClient } from "../provisioners/ssh-options";
+import { isBuiltIn } from "../provisioners/ssh-options";
 import { line } from "../shell/quote";
 import type { Dependency } from "../terraform/dependencies";
 import type { Expression } from "../terraform/expression";
@@ -85,7 +85,7 @@ export class Uploads {
     });
     const uploadId = line(resource.get("id"));
     this.ids.push(entry ? forEachItem(entry, uploadId) : uploadId);
-    if (isPerFile && target.ssh.client !== SshClient.OPENSSH) this.countConnection();
+    if (isPerFile && isBuiltIn(target.ssh)) this.countConnection();
     return uploadSource(format, digest, () => resource.instanceAddress);
   }
 

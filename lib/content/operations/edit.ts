@@ -13,8 +13,8 @@ import type {
   EditReplaceOptions,
   EditSettingOptions,
 } from "../edit-options";
-import { checkPattern, matches } from "../pattern";
-import { checkSize, MAX_TEXT_BYTES, type Payload, payloadOfText } from "../payload";
+import { checkPattern, matches, refuseBackReference } from "../pattern";
+import { checkSize, MAX_TEXT_BYTES, type Payload, payloadOfText, privacyOf } from "../payload";
 import { differ, type Operation } from "./operation";
 
 const EDIT = Symbol.for("cdktf-provision/Edit");
@@ -31,11 +31,12 @@ type Check = (shape: ShapeName, options: unknown) => void;
  * ```
  */
 export class Edit {
-  /** Makes sure of one line: it replaces the first match of `replacing`, or is added. When dropped, it stays. */
+  /** Makes sure of one line: it replaces the first match of `replacing`, or is added. When dropped, it is taken back. */
   public static line(line: string, options: EditLineOptions = {}): Edit {
     return new Edit((check) => {
       check("EditLineOptions", options);
       const pattern = options.replacing == null ? text`` : patternOf(options.replacing, "replacing");
+      refuseBackReference(pattern, oneLine(line, "the line"), "the line");
       return new LineOperation(oneLine(line, "the line"), pattern, placeOf(options));
     });
   }
@@ -79,12 +80,14 @@ export class Edit {
   public static replace(options: EditReplaceOptions): Edit {
     return new Edit((check) => {
       check("EditReplaceOptions", options);
-      return matchOperation("replace", patternOf(options.matching, "matching"), oneLineOrEmpty(options.by, "by"));
+      const [pattern, by] = [patternOf(options.matching, "matching"), oneLineOrEmpty(options.by, "by")];
+      refuseBackReference(pattern, by, "by");
+      return matchOperation("replace", pattern, by);
     });
   }
 
   /**
-   * Gives a key its value, wherever the key is in its section, or adds it there. When dropped, it stays.
+   * Gives a key its value in its section, or adds it there. When dropped, it is taken back.
    *
    * @param value - As the file is to have it, with any quotes that it needs.
    */
@@ -132,13 +135,16 @@ export class Edit {
 const COMMON = { kind: "edit", relative: "" };
 
 /** Comes before the edits of a file that is made if it is missing. */
-export const CREATE: Operation = {
-  kind: "create",
-  relative: "",
-  fields: () => [],
-  fingerprint: () => ["create"],
-  summary: () => text`create`,
-};
+export function createOperation(edits: readonly Operation[]): Operation {
+  const texts = edits.flatMap(({ shownText }) => shownText ?? []);
+  return {
+    kind: "create",
+    relative: "",
+    fields: () => [privacyOf(texts, "")],
+    fingerprint: () => ["create"],
+    summary: () => text`create`,
+  };
+}
 
 class LineOperation implements Operation {
   public readonly kind = COMMON.kind;

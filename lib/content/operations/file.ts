@@ -7,7 +7,7 @@ import { Content } from "../content";
 import { hostPath } from "../host-path";
 import { attributesOf, type Entry, modeOf } from "../entry";
 import type { EachFileOptions, FileOptions } from "../file-options";
-import { base64Of, type FileContent, type Payload, sendable } from "../payload";
+import { base64Of, type FileContent, type Payload, privacyOf, sendable } from "../payload";
 import { differ, type Operation } from "./operation";
 
 /** A regular file, with all its content. */
@@ -22,7 +22,7 @@ export class FileOperation implements Operation {
     private readonly givenMode: Text | undefined,
     public readonly ifMissing = false,
   ) {
-    this.mode = givenMode ?? text`${payload.executable ? "0755" : "0644"}`;
+    this.mode = givenMode ?? text`${this.defaultMode}`;
   }
 
   public get claim(): [string, string] {
@@ -33,9 +33,15 @@ export class FileOperation implements Operation {
     return this.payload.kind === "fetched" ? undefined : this.payload;
   }
 
-  /** Whether a file that is private here would be readable by all there. */
-  public get isExposed(): boolean {
+  /** Whether it is to be closed to others because the local file is. */
+  public get isPrivate(): boolean {
     return !this.givenMode && Boolean(this.payload.isPrivate);
+  }
+
+  public get nuance(): string | undefined {
+    if (this.isPrivate) return "private";
+    const given = this.givenMode?.sketch(this.defaultMode);
+    return given === this.defaultMode ? "mode given" : undefined;
   }
 
   public contradicts(other: this): boolean {
@@ -47,7 +53,7 @@ export class FileOperation implements Operation {
   }
 
   public fields(digest: Piece, member: string): Piece[] {
-    return [encoded(this.mode), digest, encoded(member), String(!this.givenMode), ...this.marks];
+    return [encoded(this.mode), digest, encoded(member), this.defaulted, ...this.marks];
   }
 
   public fingerprint(digest: Piece): Piece[] {
@@ -74,6 +80,14 @@ export class FileOperation implements Operation {
     return [this.ifMissing ? text`[ -e ${word(path)} ] || [ -L ${word(path)} ] || ${place}` : place];
   }
 
+  private get defaultMode(): string {
+    return this.payload.executable ? "0755" : "0644";
+  }
+
+  private get defaulted(): Piece {
+    return this.givenMode ? "false" : privacyOf([this.payload], "true");
+  }
+
   private get marks(): string[] {
     return this.ifMissing ? ["ifMissing"] : [];
   }
@@ -92,14 +106,6 @@ export function eachEntry(id: string, iterator: ITerraformIterator, file: EachFi
   return { kind: "each", items, ...read(path, file) };
 }
 
-export function exposureWarnings(path: Text, files: readonly FileOperation[]): string[] {
-  const exposed = files.filter((file) => file.isExposed);
-  if (!exposed.length) return [];
-  const first = show([path.sketch(), exposed[0].relative].filter(Boolean).join("/"));
-  const subject = exposed.length > 1 ? `${first} and ${exposed.length - 1} more are` : `${first} is`;
-  return [`${subject} private on this machine, but every user of the host could read it. Give a mode, such as "0600".`];
-}
-
 function read(path: Text, file: Content | FileOptions): Omit<Entry, "kind"> {
   const options = Content.isContent(file) || typeof file !== "object" || !file ? { content: file } : file;
   const payload = Content.loadAny(options.content, `the content of ${show(path.sketch())}`);
@@ -109,5 +115,5 @@ function read(path: Text, file: Content | FileOptions): Omit<Entry, "kind"> {
     options.mode == null ? undefined : modeOf(options.mode, "mode", path),
     Boolean(options.ifMissing),
   );
-  return { ...attributesOf(path, options), operations: [operation], warnings: exposureWarnings(path, [operation]) };
+  return { ...attributesOf(path, options), operations: [operation] };
 }

@@ -4,10 +4,11 @@ import { type Piece, type Text, text } from "../../terraform/text";
 import { hostPath } from "../host-path";
 import { attributesOf, type Entry, modeOf } from "../entry";
 import type { DirectoryOptions } from "../file-options";
-import { readFolder } from "../folder";
+import { type Folder, readFolder } from "../folder";
 import { archiveOperation } from "./archive";
 import { differ, type Operation } from "./operation";
-import { exposureWarnings, FileOperation } from "./file";
+import { FileOperation } from "./file";
+import { linkOperation } from "./link";
 import { purgeOperation } from "./purge";
 
 /** A folder. */
@@ -21,6 +22,7 @@ export class FolderOperation implements Operation {
     public readonly relative: string,
     private readonly mode: Text | undefined,
     public readonly isForced: boolean,
+    private readonly isPrivate = false,
   ) {}
 
   public contradicts(other: this): boolean {
@@ -28,7 +30,7 @@ export class FolderOperation implements Operation {
   }
 
   public fields(): Piece[] {
-    return [encoded(this.mode), String(this.isForced)];
+    return [encoded(this.mode), String(this.isForced), ...(this.isPrivate ? ["private"] : [])];
   }
 
   public fingerprint(): Piece[] {
@@ -56,17 +58,37 @@ export function directoryEntry(path: string, directory: DirectoryOptions): Entry
       `folder ${show(target.sketch())} has no source. Write { source: "local/folder" }, or for the folder alone give only folderMode and the owner.`,
     );
   }
-  const local = source == null ? { files: [], subfolders: [] } : readFolder(source, exclude ?? []);
   const fileMode = mode == null ? undefined : modeOf(mode, "mode", target);
   const ownMode = folderMode == null ? undefined : modeOf(folderMode, "folderMode", target);
-  const files = local.files.map(({ relative, payload }) => new FileOperation(relative, payload, fileMode));
   const isForced = (source ?? archive) == null || ownMode !== undefined;
-  const folders = ["", ...local.subfolders].map((relative) => new FolderOperation(relative, ownMode, isForced));
+  const operationsOf = ({ folders, files, links }: Folder): Operation[] => [
+    ...folders.map(({ relative, isPrivate }) => new FolderOperation(relative, ownMode, isForced, isPrivate)),
+    ...files.map(({ relative, payload }) => new FileOperation(relative, payload, fileMode)),
+    ...links.map(({ relative, target: to, followed }) => ({
+      ...linkOperation(relative, text`${to}`),
+      // It travels in the spec, since the folder's upload is named after its copies.
+      packedLink: undefined,
+      nuance: `link to ${to}`,
+      copies: followed && operationsOf(followed),
+    })),
+  ];
+  const local =
+    source == null ? [new FolderOperation("", ownMode, isForced)] : operationsOf(readFolder(source, exclude ?? []));
   const unpacked = archive == null ? [] : [archiveOperation(target, directory, fileMode, ownMode)];
   return {
     kind: "folder",
     ...attributesOf(target, directory),
-    operations: [...folders, ...files, ...unpacked, ...(purge ? [purgeOperation(target, exclude ?? [])] : [])],
-    warnings: exposureWarnings(target, files),
+    operations: [...local, ...unpacked, ...(purge ? [purgeOperation(target, exclude ?? [])] : [])],
   };
+}
+
+/** An entry as it is where a local folder's links are followed. Triggers and user data have that form, and cannot change. */
+export function withLinksFollowed<Given extends Entry>(entry: Given): Given {
+  if (!entry.operations.some(({ copies }) => copies)) return entry;
+  const all = entry.operations.flatMap((operation) => operation.copies ?? operation);
+  const byPath = ({ relative: a }: Operation, { relative: b }: Operation): number =>
+    a.replaceAll("/", "\0") < b.replaceAll("/", "\0") ? -1 : 1;
+  const ofKind = (kind: string): Operation[] => all.filter((each) => each.kind === kind).sort(byPath);
+  const others = all.filter(({ kind }) => kind !== "folder" && kind !== "file");
+  return { ...entry, operations: [...ofKind("folder"), ...ofKind("file"), ...others] };
 }

@@ -1,6 +1,6 @@
 import { refuse, show } from "../../errors";
 import { encoded, shellText, word } from "../../shell/quote";
-import { text } from "../../terraform/text";
+import { type Text, text } from "../../terraform/text";
 import { hostPath } from "../host-path";
 import { attributesOf, type Entry } from "../entry";
 import type { LinkOptions } from "../file-options";
@@ -11,9 +11,14 @@ export function linkEntry(path: string, link: string | LinkOptions): Entry {
   const options = typeof link === "object" && link !== null ? link : { target: link };
   const target = shellText(options.target, `the target of ${show(place.sketch())}`);
   if (target.known === "") refuse(`the target of ${show(place.sketch())} is empty. Give a path.`);
-  const operation: Operation = {
+  const operations = [linkOperation("", target)];
+  return { kind: "link", ...attributesOf(place, { onChange: options.onChange }), operations };
+}
+
+export function linkOperation(relative: string, target: Text): Operation {
+  return {
     kind: "link",
-    relative: "",
+    relative,
     occupies: "file",
     packedLink: target.known,
     claim: ["link", encoded(target).known ?? ""],
@@ -23,5 +28,4 @@ export function linkEntry(path: string, link: string | LinkOptions): Entry {
     summary: () => text`link to ${target}`,
     atBoot: (at) => [text`mkdir -p "$(dirname ${word(at)})"`, text`ln -sfnT -- ${word(target)} ${word(at)}`],
   };
-  return { kind: "link", ...attributesOf(place, { onChange: options.onChange }), operations: [operation] };
 }

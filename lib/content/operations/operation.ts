@@ -30,6 +30,12 @@ export interface Operation {
   /** What a plan shows for it, if anything. The same holds. */
   summary(digest: Piece): Text | undefined;
 
+  /** What it asks for that `fingerprint` leaves out, since that cannot change. See `suffixOnceChanged`. */
+  readonly nuance?: string;
+
+  /** For a link of a local folder: the copies that it stands for in digests and in user data, where links are followed. */
+  readonly copies?: readonly Operation[];
+
   /** Its text, for `showDiff`. */
   readonly shownText?: Payload;
 

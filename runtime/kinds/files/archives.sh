@@ -23,9 +23,11 @@ unpack_checked() {
   28b52ffd* | 5?2a4d18*) reader=zstd ;;
   *) reader="cat" ;;
   esac
-  has "$reader" || { echo "needs $reader, which the host lacks. Install it first" && return 1; }
+  for tool in "$reader" "$([ "$reader" = unzip ] && echo unzip || echo tar)"; do
+    has "$tool" || { echo "needs $tool, which the host lacks. Install it first" && return 1; }
+  done
   if [ "$reader" = unzip ]; then unpack_zip "$@"; else unpack_tar "$@"; fi || return
-  chmod -R u+rwX "$2" && (cd "$2" && LC_ALL=C find . -mindepth 1 -exec stat -c '%f:%a:%u:%g:%s:%h:%n//' {} +) >"$2.members" &&
+  chmod -R u+rwX "$2" && (cd "$2" && describe_found . -mindepth 1) >"$2.members" &&
     echo // >>"$2.members" &&
     find "$2" -type l -exec sh -c 'readlink "$@" 2>/dev/null || for link do readlink "$link"; done' sh {} + >"$2.targets"
 }
@@ -43,18 +45,39 @@ tar_stream() {
 }
 
 unpack_zip() {
-  # Info-ZIP takes a name for a pattern, and would ask a terminal for a password.
+  # Info-ZIP takes a name for a pattern, would ask a terminal for a password, and would cut ";1" off a name.
   ln -s "$(readlink -f "$1")" "$2.zip" || return
-  if unzip -v >/dev/null 2>&1; then set -- "$2" -P ''; else set -- "$2"; fi
+  if unzip -v >/dev/null 2>&1; then set -- "$2" -P '' -V; else set -- "$2"; fi
   into=$1
   shift
   export LC_ALL=C.UTF-8
   unzip -l "$into.zip" >"$into.list" || { echo "is a damaged zip, or one that the host cannot read: $(grep . "$into.errors" | head -n 1)" && return 1; }
   check_members zip "$into" <"$into.list" || return
+  if [ $# = 0 ]; then refuse_backslashes; else require_true_names; fi || return
   # A zip's list may understate its sizes.
   [ "$(unzip "$@" -p "$into.zip" | head -c $((most_bytes + 1)) | wc -c)" -le "$most_bytes" ] ||
     { echo "unpacks to more than the limit of 2 GiB" && return 1; }
-  unzip "$@" -o "$into.zip" -d "$into" >"$into.list" || { grep -v '^Archive: \|ing: .*  $' "$into.list" >&2; return 1; }
+  unzip "$@" -o "$into.zip" -d "$into" >"$into.list" 2>&1 && return
+  # That it takes the backslashes of Windows for slashes is a warning, and is right.
+  set -- $?
+  ! grep -av '^Archive: \|ing: .*  $\|creating: \|linking: \| -> \|^finishing \|uses\? backslashes' "$into.list" >&2 && [ "$1" = 1 ]
+}
+
+refuse_backslashes() {
+  ! grep -q '^ .*[\\]' "$into.list" ||
+    { echo "has backslashes in its names, which the unzip of BusyBox does not take for folders. Install Info-ZIP's, or give a tar" && return 1; }
+}
+
+# Info-ZIP takes some names from Windows and Java for an old character set, and drops control characters. Such a name, as it
+# lists it, is nowhere in the zip's own index.
+require_true_names() {
+  unzip -Z1 "$into.zip" >"$into.names" && tail -c 33554432 "$into.zip" >"$into.index" || return 0
+  LC_ALL=C grep -aoF -f "$into.names" "$into.index" >"$into.seen" || :
+  LC_ALL=C awk 'FILENAME == ARGV[1] { seen[$0]; next } !($0 in seen)' "$into.seen" "$into.names" | while IFS= read -r name; do
+    LC_ALL=C grep -aqF -e "$name" "$into.index" && continue
+    echo "has a name that the host's unzip would change, to $(printf %s "$name" | LC_ALL=C tr -c ' -~' '?'). Rename it in ASCII, or give a tar"
+    exit 1
+  done
 }
 
 # check_members tar|zip FOLDER

@@ -76,7 +76,7 @@ with_curl() {
     --max-filesize "$most_bytes" --connect-timeout 30 --speed-limit 1 --speed-time 60
 }
 
-with_wget() { printf '%s\n' "$1" | wget -qS -i - -O - --tries=1 --timeout=60; }
+with_wget() { printf '%s\n' "$1" | wget -qS -i - -O - --auth-no-challenge --tries=1 --timeout=60; }
 
 with_busybox() { wget -q -O - "$1"; }
 

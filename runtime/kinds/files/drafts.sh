@@ -27,12 +27,12 @@ open_for_edit() {
 
 # edit DRAFT PATH NOTES SIDE ANCHOR_PATTERN_FILE FORM TEXT_FILE DETAIL...
 # As "edited", but a line, a removal or a replacement has the file of its pattern for a detail.
-# NOTES.old and NOTES.new get the lines that were replaced, and those that replace them.
+# NOTES.old and NOTES.new get the lines that were replaced, and those that replace them. NOTES.made is for planner/made.awk.
 edit() {
   [ -f "$1" ] || return 0
   draft=$1 shown=$2 NOTES=$3 SIDE=$4 ANCHORS=$1.anchors form=$6 text=$7 detail=${8:-}
   [ -z "$SIDE" ] || find_matches "$SIDE" "$5" >"$ANCHORS"
-  if [ -n "$detail" ] && [ "$form" != block ] && [ "$form" != setting ]; then
+  if [ -n "$detail" ] && is_in "$form" "line remove replace"; then
     detail=$draft.detail
     case $form in line) find_matches replacing "$8" ;; remove) find_matches matching "$8" ;; *) substitute "$8" ;; esac >"$detail"
   fi

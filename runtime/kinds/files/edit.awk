@@ -9,10 +9,13 @@ BEGIN {
   is_ssh = SHOWN ~ /\/sshd?_config(\.d\/[^\/]*)?$/
   while ((getline text < ENVIRON["TEXT"]) > 0) wanted[++wanted_lines] = without_cr(text)
   find_blocks()
-  if (ENVIRON["SIDE"] != "") find_anchor()
+  side = ENVIRON["SIDE"]
+  if (side == "" && is_for_all_sections()) side = "before"
+  if (side != "") find_anchor()
   if (kind == "line") find_line()
   else if (kind == "block") find_block()
   else if (kind == "setting") find_setting()
+  else if (kind == "back") find_written()
   else if (wanted_lines > 1) refuse("by, in an edit of " SHOWN ", has a line break.")
   write_result()
   exit
@@ -79,37 +82,79 @@ function find_blocks(    begin) {
   if (lines == 1 && index(content, "\r")) refuse(SHOWN " has CR alone for its line ends. Save it with LF or CRLF.")
 }
 
+# In OpenSSH's files a section has no end, so what is appended would join the last one. That is meant only for an indented
+# line, or one that follows an edit which has begun a section.
+function is_for_all_sections(    i, sign, text) {
+  if (!is_ssh || (kind != "line" && kind != "block")) return 0
+  for (i = 1; i < wanted_lines && wanted[i] ~ /^[ \t]*(#|$)/; i++) continue
+  sign = ENVIRON["FILE"] ".in-section"
+  if (kind == "line" && opens_section(wanted[i])) printf "" > sign
+  return wanted[i] !~ /^[ \t]/ && !opens_section(wanted[i]) && (kind == "block" || (getline text < sign) < 0)
+}
+
+function is_anchor() {
+  if (ENVIRON["SIDE"] != "") return is_listed(ENVIRON["ANCHORS"])
+  return opens_section(content) && tolower(content) !~ /^[ \t]*(match[ \t]+all|host[ \t]+\*)[ \t]*$/
+}
+
 # Nothing goes into a block, so one that holds the anchor stands for it.
 function find_anchor() {
   for (rewind(); !free_anchor && next_line();) {
-    if (!is_listed(ENVIRON["ANCHORS"])) continue
-    if (!anchor) anchor = !block ? number : ENVIRON["SIDE"] == "before" ? block_begin[block] : block_end[block]
+    if (!is_anchor()) continue
+    if (!anchor) anchor = !block ? number : side == "before" ? block_begin[block] : block_end[block]
     if (!block) free_anchor = number
   }
 }
 
 function is_on_its_side(n, of) {
-  return !of || (ENVIRON["SIDE"] == "before" ? n < of : n > of)
+  return !of || (side == "before" ? n < of : n > of)
 }
 
 function place_anew() {
-  if (!anchor && ENVIRON["SIDE"] == "after") refuse("no line of " SHOWN " matches after, so its new " kind " has no place. Correct the pattern, or add the line that it looks for first.")
-  place = anchor ? anchor + (ENVIRON["SIDE"] == "after") : lines + 1
+  if (!anchor && side == "after") refuse("no line of " SHOWN " matches after, so its new " kind " has no place. Correct the pattern, or add the line that it looks for first.")
+  place = anchor ? anchor + (side == "after") : lines + 1
 }
 
-# The line itself counts as a match, or each run would add it again. The lines of a block are that block's alone.
-function find_line(    is_same, counts, other) {
+# The line itself counts as a match, or each run would add it again. A live line comes before a comment, and must be the only
+# one in its part of the file. The lines of a block are that block's alone.
+function find_line(    is_same, part, its_part, commented, beyond) {
   if (wanted_lines != 1) refuse("a line for " SHOWN " is empty or has a line break. Use Edit.block.")
   added[++added_lines] = wanted[1]
   for (rewind(); next_line();) {
+    if (is_ssh ? opens_section(content) : content ~ /^[ \t]*(\[.*\]|<.*>|[}].*|[^#;]*[{])[ \t]*$/) part = number
     is_same = content == wanted[1]
     if (block || !(is_same || is_listed(ENVIRON["DETAIL"]))) continue
-    counts = is_on_its_side(number, anchor) || (number == anchor && (is_same || ENVIRON["SIDE"] == "before"))
-    if (counts && !first) place = first = last = number
-    else if (!other && !is_same && content !~ /^[ \t]*[#;]/ && (counts || !is_ssh)) other = number
+    if (!is_on_its_side(number, anchor) && !(number == anchor && (is_same || ENVIRON["SIDE"] == "before"))) {
+      if (!beyond && !is_same && !is_ssh && !part && content !~ /^[ \t]*[#;]/) beyond = number
+    } else if (!is_same && content ~ /^[ \t]*[#;]/) {
+      if (!commented) commented = number
+    } else if (!first) {
+      first = number
+      its_part = part
+      former = content
+    } else if (part == its_part && !(is_same && former == content)) {
+      refuse("lines " first " and " number " of " SHOWN " both match replacing, so one would stay and might overrule the other. Narrow the pattern, or put an Edit.removeLines first.")
+    }
   }
-  if (!first) place_anew()
-  if (other) warn("line " other " of " SHOWN " matches replacing too, and stays. It may overrule line " place ".")
+  if (!first) first = commented
+  if (first) place = last = first
+  else place_anew()
+  if (beyond) warn("line " beyond " of " SHOWN " matches replacing too, on the other side, and stays.")
+}
+
+# Only a line that is still as the set wrote it goes. A header that came with it goes too, unless its section has more.
+function find_written(    header, is_alone, next_header) {
+  getline former < ENVIRON["DETAIL"]
+  for (rewind(); next_line() && !next_header;) {
+    follow_sections()
+    if (first && is_header) next_header = number
+    else if (!first && !block && content == wanted[1] && (in_section || ENVIRON["COMMENT"] == "line")) first = last = number
+    else if (is_header) is_alone = header = number
+    else if (!is_comment) is_alone = 0
+  }
+  if (first && former ~ /^=/) added[++added_lines] = substr(former, 2)
+  if (added_lines) place = first
+  if (first && former == "+" && is_alone && header == first - 1) first = header
 }
 
 function find_block(    i, begin, end, marks) {
@@ -142,52 +187,113 @@ function opens_section(text) {
 }
 
 # What is known of a section is kept apart by whether its header has the very case that was asked for.
-function find_setting(    has_header, is_set, hint, tail, spacing, first_header, elsewhere) {
+function find_setting(    has_header, set_at, set_to, hint, tail, spacing, first_header, indents_keys, has_seen_key, ours) {
   if (wanted_lines > 1 || ENVIRON["DETAIL"] ~ /^$|\n/) refuse("a setting for " SHOWN " has no key, or a line break.")
   mark = is_ssh ? "=" : trimmed(ENVIRON["COMMENT"])
   for (rewind(); next_line();) {
-    if (is_our_setting()) {
-      if (is_continued) refuse("the value at line " number " of " SHOWN " goes on in the next line. Use Edit.replace.")
-      if (block && value != trimmed(wanted[1])) refuse("a block gives " ENVIRON["DETAIL"] " another value, at line " number " of " SHOWN ".")
-      is_set[is_exact] = 1
+    is_ours = is_our_setting()
+    if (is_header) has_seen_key = ours = 0
+    else if (!is_comment) {
+      if (!has_seen_key++ && content ~ /^[ \t]/) indents_keys = 1
+      if (ours && !is_ssh && depth_of(content) >= ours && !(indents_keys && index(content, mark))) refuse_long_value(number)
+      ours = is_ours ? depth_of(content) + 1 : 0
     }
+    if (is_ours) {
+      if (is_continued) refuse_long_value(number + 1)
+      if (block && value != trimmed(wanted[1])) refuse("a block gives " ENVIRON["DETAIL"] " another value, at line " number " of " SHOWN ".")
+      if (set_at[is_exact] && value != set_to[is_exact]) {
+        refuse("lines " set_at[is_exact] " and " number " of " SHOWN " give " ENVIRON["DETAIL"] " different values, which may add up. Use Edit.line, or put an Edit.removeLines first.")
+      }
+      set_at[is_exact] = number
+      set_to[is_exact] = value
+    } else if (!is_comment && !is_header && !is_continuation) refuse_rival()
     if (is_header && !first_header) first_header = block ? block_begin[block] : number
     if (in_section) has_header[is_exact] = 1
     if (in_section && !is_continued && (block ? number == block_end[block] : !is_comment)) tail[is_exact] = number + 1
-    if (match(content, /^[ \t#;]*/) && has_key(substr(content, RLENGTH + 1))) {
-      if (!in_section) elsewhere = number
-      else if (is_comment && !block && !hint[is_exact]) hint[is_exact] = number + 1
+    if (in_section && is_comment && !block && !hint[is_exact] && match(content, /^[ \t#;]*/) && has_key(substr(content, RLENGTH + 1))) {
+      hint[is_exact] = number + 1
     }
     if (spacing == "" && mark != "" && match(content, /^[ \t]*[A-Za-z0-9_.-]+/)) {
       if (has_value(substr(content, RLENGTH + 1)) && value != "") spacing = gap
     }
   }
   is_exact = 1 in has_header || !(0 in has_header)
-  if (is_set[is_exact]) return
+  if (set_at[is_exact]) return
+  if (elsewhere && ENVIRON["SECTION"] == "" && !is_ssh && !tail[1]) refuse_other_section(elsewhere, elsewhere_section)
   if (!is_exact) warn(SHOWN " has the section " ENVIRON["SECTION"] " only in another case, which is taken for it.")
   place = hint[is_exact] ? hint[is_exact] : first_header ? tail[is_exact] : 0
   if (!place && ENVIRON["SECTION"] != "") added[++added_lines] = is_ssh ? ENVIRON["SECTION"] : "[" ENVIRON["SECTION"] "]"
   else if (!place) place = first_header
   if (!place) place = lines + 1
-  if (elsewhere && ENVIRON["SECTION"] == "" && !is_ssh) {
-    warn("line " elsewhere " of " SHOWN " has " ENVIRON["DETAIL"] " in a section. If that is the one, give section.")
-  }
   if (spacing == "" || ENVIRON["COMMENT"] != mark) spacing = ENVIRON["COMMENT"]
   added[++added_lines] = ENVIRON["DETAIL"] spacing wanted[1]
 }
 
+function depth_of(text) {
+  match(text, /^[ \t]*/)
+  return RLENGTH
+}
+
+function refuse_long_value(at) {
+  refuse("the value of " ENVIRON["DETAIL"] " in " SHOWN " goes on in the next line, number " at ". Use Edit.replace, or put an Edit.removeLines first.")
+}
+
+# A live line that is not ours, but that the file's program may take for the same key. PHP knows no sections.
+function refuse_rival(    text, key, found, rest) {
+  if (!in_section) {
+    if (!has_key(content)) return
+    if ((is_php || SHOWN ~ /\/php[^ ]*\.ini$/) && (section_name ENVIRON["SECTION"]) !~ /(PATH|HOST)=/) refuse_other_section(number, section_name)
+    elsewhere = number
+    elsewhere_section = section_name
+    return
+  }
+  text = trimmed(content)
+  key = ENVIRON["DETAIL"] ""
+  found = substr(text, 1, length(key))
+  rest = substr(text, length(key) + 1)
+  if (rest !~ /^([ \t=:]|$)/) return
+  if (found == key && !(rest ~ /^[ \t]+[^ \t=:]/ && is_of_longer_key(rest))) {
+    sub(/^[ \t]+/, "", rest)
+    refuse("line " number " of " SHOWN " has " key " with another separator. Give separator: \"" (rest ~ /^[=:]/ ? substr(rest, 1, 1) : " ") "\".")
+  }
+  # To a shell, whose files have no space after a key, another case is another name.
+  if (found != key && has_value(rest) && (rest ~ /^[ \t]/ ? plain_key(tolower(found)) == plain_key(tolower(key)) : plain_key(found) == plain_key(key))) {
+    refuse("line " number " of " SHOWN " has " found ", which its program may take for " key ". Write the key as it is there.")
+  }
+}
+
+# Whether the rest of a line belongs to a longer key, as in "log file = x".
+function is_of_longer_key(rest) {
+  return mark != "" && rest ~ /^[A-Za-z \t]+[=:]/ && index(rest, mark)
+}
+
+function plain_key(key) {
+  gsub(/-/, "_", key)
+  return key
+}
+
+function refuse_other_section(at, name) {
+  refuse("line " at " of " SHOWN " has " ENVIRON["DETAIL"] (name == "" ? " in no section. Leave section out." : " in another section. Give section: \"" name "\"."))
+}
+
+function is_our_setting() {
+  follow_sections()
+  return !is_header && in_section && !is_continuation && !is_comment && has_key(content)
+}
+
 # Must see each line in turn. In OpenSSH's files, Match and Host begin a section.
-function is_our_setting(    is_continuation, name) {
+function follow_sections() {
   is_continuation = is_continued
   is_comment = content ~ /^[ \t]*([#;]|$)/
   is_continued = !is_comment && substr(content, length(content)) == "\\"
   is_header = !is_continuation && (is_ssh ? opens_section(content) : content ~ /^[ \t]*\[.*\][ \t]*([#;].*)?$/)
-  if (!is_header) return in_section && !is_continuation && !is_comment && has_key(content)
-  name = content
-  gsub(/^[ \t]*\[|\][ \t]*([#;].*)?$/, "", name)
-  in_section = ENVIRON["SECTION"] != "" && tolower(trimmed(name)) == tolower(ENVIRON["SECTION"])
-  is_exact = trimmed(name) == ENVIRON["SECTION"] ""
-  return 0
+  if (!is_header) return
+  section_name = content
+  gsub(/^[ \t]*\[|\][ \t]*([#;].*)?$/, "", section_name)
+  section_name = trimmed(section_name)
+  if (section_name == "PHP") is_php = 1
+  in_section = ENVIRON["SECTION"] != "" && tolower(section_name) == tolower(ENVIRON["SECTION"])
+  is_exact = section_name == ENVIRON["SECTION"] ""
 }
 
 # Sets indent, gap and value. Outside sections, a file may be for a shell, to which case matters.
@@ -218,16 +324,14 @@ function trimmed(text) {
   return text ""
 }
 
-function write_result(    i, section, is_open) {
+function write_result(    i, is_open) {
   note("old", "")
   printf "%s", opening
   for (rewind(); next_line();) {
-    if (is_ssh && number < place && opens_section(content)) {
-      section = tolower(content) ~ /^[ \t]*(match[ \t]+all|host[ \t]+\*)[ \t]*$/ ? 0 : number
-    }
     if (number == place && place != first) write_added(line_end)
     if (number >= first && number <= last) {
       note("old", content "\n")
+      if (kind == "line" && content != wanted[1]) note_made("=" content, wanted[1])
       if (number == last && place == first) write_added(ending)
     } else if (keeps_line()) {
       printf "%s%s", content, ending
@@ -238,9 +342,12 @@ function write_result(    i, section, is_open) {
   if (place > lines) write_added(line_end)
   note("new", kind == "setting" ? trimmed(wanted[1]) "\n" : "")
   for (i = 1; i <= added_lines && kind != "setting"; i++) note("new", added[i] "\n")
-  # In OpenSSH's files a section has no end, so all that is appended joins the last one.
-  if (!section || kind == "setting" || wanted[1] ~ /^[ \t]/ || opens_section(wanted[1]) || ENVIRON["SIDE"] == "after") return
-  warn("an edit of " SHOWN " is inside the section that begins at line " section ", and holds only there. For all, give before, or use a drop-in file.")
+  if (added_lines && !first && (kind == "line" || kind == "setting")) note_made(added_lines > 1 ? "+" : "", added[added_lines])
+}
+
+# For planner/made.awk.
+function note_made(replaced, written) {
+  if (!made++) note("made", replaced "\n" written "\n")
 }
 
 # May change the content. For "replace", DETAIL holds each line as it is to be.
@@ -256,6 +363,7 @@ function keeps_line(    next_content) {
     next_content = next_content wanted[1]
   } else return 1
   if (block || next_content "" == content) return 1
+  if (kind == "setting") note_made("=" content, next_content)
   note_lost()
   content = next_content
   return 1

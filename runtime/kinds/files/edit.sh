@@ -7,6 +7,7 @@
 # edited FILE SHOWN_AS remove /dev/null MATCHES_FILE
 # edited FILE SHOWN_AS replace BY_FILE NEW_LINES_FILE
 # edited FILE SHOWN_AS setting VALUE_FILE KEY SEPARATOR SECTION
+# edited FILE SHOWN_AS back WRITTEN_FILE FORMER_FILE line|setting SECTION
 # Prints the file with one edit. The programs must include edit.awk. A file of matches has line numbers. $ANCHORS is one
 # too, for a line or a block that goes on the $SIDE "before" or "after".
 edited() {

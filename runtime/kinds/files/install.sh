@@ -30,12 +30,18 @@ main() {
   "set_$1"
 }
 
-# Nothing can fail it any more, so the hooks come after the commit.
 set_finish() {
-  install
-  commit
-  ledger=$manifest
-  run_hooks commands || { report_failure owes-hooks && exit 1; }
+  if is_leaving; then
+    # Nobody can correct its hooks any more, so their failure must not bring the files back.
+    install
+    commit
+    ledger=$manifest
+    run_hooks commands || { report_failure owes-hooks && exit 1; }
+  else
+    set_apply
+    commit
+    is_open=
+  fi
 }
 
 set_apply() {

@@ -169,9 +169,7 @@ keep_copy() {
   sync -f "${copy%/*}" 2>/dev/null || sync
 }
 
-link_or_copy() { ln "$1" "$2" 2>/dev/null || { cp -a "$1" "$2" && { [ -L "$1" ] || sync -- "$2" 2>/dev/null || sync; }; }; }
-
-is_absent() { [ ! -e "$1" ] && [ ! -L "$1" ]; }
+link_or_copy() { ln "$1" "$2" 2>/dev/null || { cp -a "$1" "$2" && { [ -L "$1" ] || sync -d -- "$2" 2>/dev/null || sync; }; }; }
 
 # Prints what INSTALLED would be, then two spaces and a dash.
 content_of() {
@@ -200,7 +198,7 @@ restore_folder() {
   ) || stuck=yes
 }
 
-# restore_attributes FOLDER MODE OWNER chmod|chmod_files LIST|'' ./NAME...
+# restore_attributes FOLDER MODE OWNER set_mode|chmod_files LIST|'' ./NAME...
 # With a LIST of their fingerprints, another user could write to the files meanwhile. What that user wrote must not pass
 # for the old owner's, nor run with the old owner's rights.
 restore_attributes() {
@@ -231,9 +229,9 @@ give_back_singly() {
 # The other user can write until the chown, so a special bit needs a second look.
 give_back() {
   [ $# != 0 ] || return 0
-  chown -h "$owner" "$@" || return
+  set_owner "$owner" "$@" || return
   case $old_mode in 0*) ;; *) is_as_noted "$@" || { withhold "$@"; return; } ;; esac
-  [ -z "$(find "$@" -prune ! -perm "$old_mode")" ] || "$setter" "$old_mode" "$@"
+  [ -z "$(find "$@" -prune ! -perm "$old_mode" 2>/dev/null)" ] || "$setter" "$old_mode" "$@"
 }
 
 withhold() {
@@ -266,4 +264,4 @@ unstage() { rm -rf "$@" 2>/dev/null || :; }
 remove_if_empty() { rmdir "$@" 2>/dev/null || :; }
 
 # flush_restored PATH...
-flush_restored() { sync -- "$@" 2>/dev/null || :; }
+flush_restored() { sync -d -- "$@" 2>/dev/null || :; }

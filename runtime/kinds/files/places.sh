@@ -30,7 +30,31 @@ chmod_files() {
     if [ -f "$name" ] && {
       [ "$(readlink -n /proc/self/fd/3 && echo .)" = "${PWD%/}/${name#./}." ] && chmod "$mode" /proc/self/fd/3
     } 3<"$name"; then continue; fi
+    ! is_absent "$name" || continue
     echo "error: the mode of ${PWD%/}/${name#./} cannot be set. Has it been replaced?" >&2
     return 1
+  done
+}
+
+is_absent() { [ ! -e "$1" ] && [ ! -L "$1" ]; }
+
+# A running program makes and deletes files in a tree that is getting its permissions. What has gone is passed over.
+
+# inside_unless_gone FOLDER COMMAND...
+inside_unless_gone() { is_absent "$1" || inside "$@" || is_absent "$1"; }
+
+# set_owner OWNER PATH...
+set_owner() { unless_gone 'chown -h' "$@"; }
+
+# set_mode MODE PATH...
+set_mode() { unless_gone chmod "$@"; }
+
+# shellcheck disable=SC2086 # The command has an option.
+unless_gone() {
+  local command="$1" value="$2" path='' said=''
+  shift 2
+  $command "$value" "$@" 2>/dev/null && return
+  for path do
+    said=$($command "$value" "$path" 2>&1) || is_absent "$path" || { printf '%s\n' "$said" >&2 && return 1; }
   done
 }

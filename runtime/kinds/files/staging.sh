@@ -46,6 +46,15 @@ note_contents() {
 # By way of a copy, which has the file's ACLs and other attributes.
 rewrite() { cp -a "$1" "$3" && chmod u+w "$3" && cat "$2" >"$3"; }
 
+# copy_acls STAGING_FOLDER BACKUP...
+# Makes an empty file with the ACL of each, for the new content to be written into. BusyBox knows no ACLs.
+copy_acls() {
+  folder=$1
+  shift
+  cp --attributes-only --preserve=mode "$@" "$folder" 2>/dev/null || return 0
+  [ "$uid" = 0 ] || find "$folder" -type f ! -perm -200 -exec chmod u+w {} +
+}
+
 # flush_disks PATH...
 # For many files, one flush of their file system is quicker than one of each.
 flush_disks() { sync -f -- "$@" 2>/dev/null || sync; }

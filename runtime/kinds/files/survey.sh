@@ -11,6 +11,7 @@
 unpack() {
   mkdir "$2"
   [ -f "$1" ] || return 0
+  has tar || fail "the host has no tar, in which a folder or a bundle travels. Install it in an earlier step."
   # GNU tar would otherwise convert names to the locale's character set.
   if ! LC_ALL=C tar -xzof "$1" -C "$2" 2>"$2.errors" && gzip -t <"$1" 2>/dev/null; then
     fail "cannot unpack the files. Is the disk full? $(head -n 1 "$2.errors")"
@@ -27,6 +28,12 @@ decode() {
 
 # checksum FILE...
 checksum() { sha256sum "$@" >>"${scratch:?}/sources.digests" 2>/dev/null || :; }
+
+# checksum_singly FILE...
+# For names that the sha256sum of uutils would not print as they are.
+checksum_singly() {
+  for file do digest=$(sha256sum <"$file") && printf '%s%s\n' "${digest%-}" "$file"; done >>"$scratch/sources.digests" 2>/dev/null || :
+}
 
 # checksum_large FILE...
 # openssl, which uses the processor's own SHA-256, takes a third of the time.
@@ -136,7 +143,17 @@ list() {
   echo //
 } >>"$scratch/listings"
 
-list_level() { LC_ALL=C find "$@" -mindepth 1 -maxdepth 1 -exec stat -c '%f:%a:%u:%g:%s:%h:%n//' {} + || :; }
+list_level() { describe_found "$@" -mindepth 1 -maxdepth 1 || :; }
+
+# describe_found FIND_ARGUMENT...
+# The stat of uutils alters a name that is not UTF-8, and the find of BusyBox has no -printf.
+describe_found() {
+  if find . -maxdepth 0 -printf '' 2>/dev/null; then
+    LC_ALL=C find "$@" -printf '%y:%m:%U:%G:%s:%n:%p//\n'
+  else
+    LC_ALL=C find "$@" -exec stat -c '%f:%a:%u:%g:%s:%h:%n//' {} +
+  fi
+}
 
 # look_up_user NAME
 look_up_user() { echo "$(id -u "$1" 2>/dev/null):$(id -g "$1" 2>/dev/null)" >>"$scratch/accounts"; }

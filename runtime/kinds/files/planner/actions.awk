@@ -25,16 +25,24 @@ function write_install(    c, action) {
   tidy_inbox()
 
   # Unpacked files that go before a flush of their whole disk are never written to it.
-  write("staging", "journalled folders staging copy backup_folders backup rewrite " \
+  write("staging", "journalled folders staging backup_folders backup acls copy rewrite " \
     (action_disk_count && !action_has_late ? "unpacked " : "") "flush chown chmod copy_folders copies lent prepared")
   write("swap", "remove remove_folders late_folders late_staging late_copy late_flush late_chown late_chmod " \
     "confirm move emptied file_owners file_modes folder_owners folder_modes relabel swapped")
   write("journal", "restore unstage unmake remake restore_attributes restore_removed restored")
   write("report", "report holders")
+  if (job_has("confirmed")) write_places()
   write_hooks()
   write("prune", "prune")
   write("tidy", "tidy")
   write_manifest()
+}
+
+# For engine/way-in.awk.
+function write_places(    c, file) {
+  file = ENVIRON["ANSWERS"] "/places"
+  for (c = 1; c <= change_count; c++) print "changed\t" change_path[c] "\nchanged\t" change_place[c] > file
+  close(file)
 }
 
 # What goes below a file that is becoming a folder can be staged only once the file has gone.
@@ -52,14 +60,16 @@ function write_put(c,    at, folder, late, staging, prefix, staged, source, back
   staged = here(staging, name_of(at))
   source = change_source[c]
   backup = change_verb[c] == "updated" ? back_up(c) : ""
+  if (c in change_keeps_acl) add("acls", prefix "copy_acls " here(staging, ""), "\"$work\"/" backup)
   if (c in change_is_rewrite) backup = backup " " write_rewrite(c, prefix, staged, backup)
   else if (source == "") line(late "copy", prefix "ln -s -- " word(substr(change_content[c], 6)) " " staged)
   else if (name_of(source) == name_of(at)) add(late "copy", prefix "cp -P", in_work(source), " " here(staging, ""))
   else line(late "copy", prefix "cp -P " in_work(source) " " staged)
-  # The owner comes first, because chown clears setuid.
+  # The owner comes first, because chown clears setuid. One run's files get one time, or make would rebuild some at random.
   add(late "chown", prefix "chown -h " change_owner[c], staged)
   if (change_mode[c] != "") {
     add(late "chmod", prefix "chmod " change_mode[c], staged)
+    if (change_count > 1) add(late "chown", prefix "touch -c -r " in_work(work_set_folder "/undo/journal"), staged)
     action_staged_file[++action_staged_count] = staging "/" name_of(at)
   }
   add("move", prefix "mv -f", staged, prefix == "" ? " " word(joined(folder, ".")) : " ../.")
@@ -125,17 +135,17 @@ function write_new_folder(c,    at) {
 
 # With five digits, chmod clears a folder's setgid too.
 function write_adjustment(c) {
-  if (change_owner[c] != "") change_folder("folder_owners", "chown -h " change_owner[c], change_place[c])
-  if (change_mode[c] != "") change_folder("folder_modes", "chmod 0" change_mode[c], change_place[c])
+  if (change_owner[c] != "") change_folder("folder_owners", "set_owner " change_owner[c], change_place[c])
+  if (change_mode[c] != "") change_folder("folder_modes", "set_mode 0" change_mode[c], change_place[c])
 }
 
 # In place: the file may be large, or open.
 function write_file_adjustment(c,    at, folder, setter, as_it_was) {
   at = change_place[c]
   folder = parent_of(at)
-  setter = is_guarded(folder) ? "chmod_files" : "chmod"
-  if (change_owner[c] != host_owner[at]) act("file_owners", "chown -h " change_owner[c], at)
-  if (change_mode[c] != host_mode[at] || change_mode[c] !~ /^0/) act("file_modes", setter " " change_mode[c], at)
+  setter = is_guarded(folder) ? "chmod_files" : "set_mode"
+  if (change_owner[c] != host_owner[at]) act_unless_gone("file_owners", "set_owner " change_owner[c], at)
+  if (change_mode[c] != host_mode[at] || change_mode[c] !~ /^0/) act_unless_gone("file_modes", setter " " change_mode[c], at)
   as_it_was = word(folder) " " host_mode[at] " " host_owner[at] " " setter
   if (is_lent(c)) write_loan(at, as_it_was)
   else add("restore_attributes", "restore_attributes " as_it_was " ''", word("./" name_of(at)))
@@ -143,11 +153,16 @@ function write_file_adjustment(c,    at, folder, setter, as_it_was) {
   action_is_adjusted[disk_of(folder)] = 1
 }
 
+function act_unless_gone(section, head, at,    folder) {
+  folder = parent_of(at)
+  add(section, (is_guarded(folder) ? "inside_unless_gone " word(folder) " " : "") head, here(folder, name_of(at)))
+}
+
 # Whether the change lets a user write to the file who could not before.
 function is_lent(c,    at, user, group) {
   at = change_place[c]
   user = user_in(change_owner[c])
-  group = substr(change_owner[c], index(change_owner[c], ":") + 1)
+  group = group_in(change_owner[c])
   if (user != user_in(host_owner[at]) && is_stranger(user)) return 1
   if (change_mode[c] ~ /[2367]$/ && host_mode[at] !~ /[2367]$/) return 1
   return change_mode[c] ~ /[2367].$/ && (host_mode[at] !~ /[2367].$/ || host_owner[at] !~ ":" group "$")
@@ -160,12 +175,12 @@ function write_loan(at, as_it_was,    list) {
     add("prepared", "flush", work_set_folder "/undo/" action_loan_list[as_it_was])
   }
   list = action_loan_list[as_it_was]
-  add("lent", "inside " word(parent_of(at)) " note_contents " list " " host_mode[at], word("./" name_of(at)))
+  add("lent", "inside_unless_gone " word(parent_of(at)) " note_contents " list " " host_mode[at], word("./" name_of(at)))
   add("restore_attributes", "restore_attributes " as_it_was " " list, word("./" name_of(at)))
 }
 
 function change_folder(section, command, at) {
-  if (is_guarded(parent_of(at))) line(section, "inside " word(at) " " command " .")
+  if (is_guarded(parent_of(at))) line(section, "inside_unless_gone " word(at) " " command " .")
   else add(section, command, word(at))
 }
 

@@ -95,6 +95,10 @@ function mark_as_rewrite(c) {
   change_is_rewrite[c] = 1
 }
 
+function keep_acl(c) {
+  change_keeps_acl[c] = 1
+}
+
 function touch_entry(entry) {
   change_touches[entry_path[entry]] = 1
 }
@@ -105,8 +109,8 @@ function count_unchanged() {
 
 # Only root could give a copy back to its owner.
 function check_restorable(path, at) {
-  if (uid != 0 && user_in(host_owner[at]) != uid && ("validate" in hook_digest || "health" in hook_digest)) {
-    wrong(path " is another user's, and could not be put back as it is if a check failed. Set sudo: true.")
+  if (uid != 0 && user_in(host_owner[at]) != uid && has_anything_to_fail()) {
+    wrong(path " is another user's, and could not be put back as it is if a check or a hook failed. Set sudo: true.")
   }
 }
 

@@ -14,7 +14,7 @@ function expect(path, digest, sender) {
 function write_checksums(    i, path) {
   for (i = 1; i <= checksum_count; i++) {
     path = checksum_path[i]
-    add("checksums", path in inbox_keeps ? "checksum_large" : "checksum", word(path))
+    add("checksums", path in inbox_keeps ? "checksum_large" : is_utf8(path) ? "checksum" : "checksum_singly", word(path))
   }
 }
 

@@ -68,7 +68,7 @@ function select_from_manifest(file, writer, original,
     split(lines[i], field, "\t")
     type = field[CLAIM_KIND]
     path = field[CLAIM_PATH]
-    if (path !~ /^\// || type == "hook" || type == "owe") continue
+    if (path !~ /^\// || type ~ /^(hook|owe|earlier|executable)$/) continue
     if (from == "sibling" && (type == "file" || type == "link") && is_unpacked_by(about["tag"], path)) {
       select_claim(type, path, field[CLAIM_DETAIL] "\t\t\t\tstack\t\t\t" about["name"])
     } else if ((is_leaving || (type == "gave" && writer + 0 == 0)) && take_over(field)) continue
@@ -148,7 +148,7 @@ function is_owed_for(path, owed) {
 
 function select_claim(type, path, rest) {
   if (claim_all_matter || name_of(path) in claim_is_own_name) line("claims", type "\t" path "\t" rest)
-  if (type == "gave" || type == "paid" || type == "absent" || type == "purge") return
+  if (type == "gave" || type == "made" || type == "paid" || type == "absent" || type == "purge") return
   for (path = parent_of(path); !(path in claim_is_held); path = parent_of(path)) {
     claim_is_held[path] = 1
     if (claim_all_matter || name_of(path) in claim_is_own_name) line("claims", "holds\t" path)
@@ -165,7 +165,7 @@ function probe_claims(    text, field, type) {
     else if (field[CLAIM_PATH] != "") {
       claim_text[++claim_count] = text
       if (field[CLAIM_WRITER] + 0 == 0) {
-        claim_as_spelled[type, field[CLAIM_PATH], type == "block" ? field[CLAIM_DETAIL] : ""] = 1
+        claim_as_spelled[type, field[CLAIM_PATH], type ~ /^(block|line|setting)$/ ? field[CLAIM_DETAIL] : ""] = 1
       }
       probe(type == "holds" ? field[CLAIM_PATH] : parent_of(field[CLAIM_PATH]))
     }
@@ -192,6 +192,7 @@ function place_claims(    c, field, type, at) {
 
 function believe_claim(type, at, field,    detail, node) {
   detail = field[CLAIM_DETAIL]
+  if (type == "made") return claim_made[at, detail] = field[CLAIM_ORIGIN] "\t" field[CLAIM_DIGEST]
   node = (type == "link" && detail != "" ? "link:" : "") detail
   if (type == "file" || type == "link") add_rival(at, node, field)
   else if (type ~ /^(edited|line|block|setting)$/) add_rival(at, "edited", field)

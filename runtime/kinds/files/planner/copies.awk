@@ -1,7 +1,7 @@
 # Which old files outlast the commit: those that were edited on the host, and those that were there before the set.
 #
-# Without a health check, a change is committed before its hooks run. While they are owed, "replaced" remembers what it
-# took the place of, so that a revert can put that back.
+# Releases before 0.4 committed a change before its hooks ran. While those are owed, their record "replaced" says what the
+# change took the place of, so that a revert can put that back.
 #
 # fields REPLACED_RECORD: kind path copy digest mode owner replacement
 
@@ -17,7 +17,10 @@ function plan_copies(    c, at, room) {
     } else if (at in node_old_content) {
       if (host_content[at] != "" && host_content[at] != node_old_content[at]) copy_kind[c] = "edited"
       continue
-    } else if ((at, host_content[at]) in claim_installed || (change_action[c] == "remove" && !is_first_apply())) continue
+    } else if ((at, host_content[at]) in claim_installed || (change_action[c] == "remove" && !is_first_removal(c))) continue
+    if (host_size[at] > room && change_cause[c] == "purged") {
+      return wrong("the first purge of a folder keeps copies, and " change_path[c] " is past the limit of 100 MiB for one apply. Exclude what is to stay, and remove the rest by hand.")
+    }
     if (host_size[at] > room) add_note(c, "no copy is kept, past the limit of 100 MiB for one apply")
     else {
       copy_kind[c] = "found"
@@ -27,8 +30,8 @@ function plan_copies(    c, at, room) {
 }
 
 # A manifest that only holds debts, or that came with the machine's image, does not count.
-function is_first_apply() {
-  return manifest_machine != spec_machine
+function is_first_removal(c) {
+  return manifest_machine != spec_machine || (change_cause[c] == "purged" && is_first_purge(change_place[c]))
 }
 
 function write_copy(c, backup,    folder, copy, reason) {
@@ -40,16 +43,8 @@ function write_copy(c, backup,    folder, copy, reason) {
   add("copies", "back_up " folder, backup)
   # Only the commit puts it there.
   copy = encoded(ENVIRON["WORK"]) "/" work_set_folder "/" copy_kind[c] "/" started change_place[c]
-  if (copy_kind[c] == "found") remember_replaced(c)
   reason = copy_kind[c] == "edited" ? "edited on the host" : "there before this set"
   add("tidy", "printf '%s\\n'", word("saved " change_path[c] " (it was " reason "; that version is in " copy ")"))
-}
-
-function remember_replaced(c,    at) {
-  at = change_place[c]
-  if (change_action[c] != "put" || host_kind[at] != "file" || !(at in node_wanted || at in edit_is_draft)) return
-  record("replaced\t" change_path[c] "\t" work_set_folder "/found/" started at "\t" host_content[at] "\t" host_mode[at] \
-    "\t" host_owner[at] "\t" change_content[c])
 }
 
 function is_unsettled(r) {

@@ -39,8 +39,19 @@ function make_folder(path, entry, owner,    at, parent, c) {
   parent = host_leads_to[parent_of(path)]
   c = folder_made_by[at] = change("make", path, at)
   if (user_in(owner) != uid && user_in(owner) == user_in(host_owner[parent])) set_attributes(c, "", owner)
-  else owner = uid ":" gid
+  else owner = new_owner_for(0, parent)
   foresee_owner(at, owner)
+  foresee_passing_on(at, group_passed_on_by(parent) != "", owner)
+}
+
+# The group that a folder with setgid gives to what is made in it, once the run is over. Otherwise "".
+function group_passed_on_by(at) {
+  if (at in folder_passes_on) return folder_passes_on[at]
+  return at in host_mode && host_mode[at] ~ /^[2367]/ ? group_in(host_owner[at]) : ""
+}
+
+function foresee_passing_on(at, has_setgid, owner) {
+  folder_passes_on[at] = has_setgid ? group_in(owner) : ""
 }
 
 function folder_recall(r) {
@@ -67,9 +78,11 @@ function adopted_drop(r) {
   folder_drop(r)
 }
 
-# Removes a folder that is in the way, if the set made it and is removing all that it holds.
+# Removes a folder that is in the way, if it is in a purged folder, or the set made it and is removing all that it holds.
 function remove_own_tree(path, at,    n, i) {
-  if (!(at in folder_own) || !(path in listing_of) || at in claim_on_folder) return 0
+  if (at in claim_on_folder) return 0
+  if (purge_tree(path, at)) return 1
+  if (!(at in folder_own) || !(path in listing_of)) return 0
   n = listing_of[path]
   for (i = 1; i <= listing_size[n]; i++) {
     if (!(listing_item[n, i] in change_vacates) && !(listing_item[n, i] in folder_own)) return 0

@@ -58,6 +58,7 @@ function plan_hooks(    i, id, digest, owed) {
   }
   if (has_changes() || hook_runs_any) line(may_roll_back != "" ? "debts" : "report", "answer changed")
   else if ("health" in hook_digest && is_owed("health")) line("debts", "answer recheck")
+  if (change_count && !hook_runs_any) line("debts", "answer inert")
   # The engine checks the machine's health, unless the set is being emptied.
   if (!op_count) line("debts", "answer emptied")
 }
@@ -90,6 +91,10 @@ function write_queue(script,    i, digests) {
   }
   if (script in hook_after_line) line(script, hook_after_line[script])
   write(script, script)
+}
+
+function has_anything_to_fail() {
+  return hook_count > 0
 }
 
 # What write_hooks would have run, and the check that the runner then makes.

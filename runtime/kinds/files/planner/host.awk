@@ -90,7 +90,7 @@ function read_account(type, name,    field) {
   if (field[ACCOUNT_ID] == "" && name !~ /^[0-9]+$/) {
     if (looking != "preview") {
       wrong("the host has no " type " \"" name "\". Create it first" \
-        (is_in_sequence() ? ": write the member that makes it earlier in the sequence." : "."))
+        (job_has("in-sequence") ? ": write the member that makes it earlier in the sequence." : "."))
     }
     await_account(type, name)
     field[ACCOUNT_PRIMARY_GROUP] = name
@@ -104,6 +104,10 @@ function read_account(type, name,    field) {
 
 function user_in(owner) {
   return substr(owner, 1, index(owner, ":") - 1) + 0
+}
+
+function group_in(owner) {
+  return substr(owner, index(owner, ":") + 1)
 }
 
 function shown_owner(owner,    id) {

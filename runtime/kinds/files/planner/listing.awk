@@ -33,7 +33,7 @@ function descend(    root, rules, text, more, relative, words, count) {
   read_mounts()
   while ((getline text) > 0) {
     while (text !~ /\/\/$/ && (getline more) > 0) text = text "\n" more
-    if (text !~ /^4...:/) continue
+    if (text !~ /^(d|4...):/) continue
     relative = encoded(substr(text, index(text, ":./") + 3))
     relative = substr(relative, 1, length(relative) - 2)
     if (is_off_limits(joined(root, relative), relative, "folder", rules)) continue
@@ -57,8 +57,9 @@ function read_listing(n,    text, field, at) {
   }
 }
 
+# find gives a letter, and stat the mode in hexadecimal.
 function kind_of_listed(raw_mode) {
-  return raw_mode ~ /^4...$/ ? "folder" : raw_mode ~ /^a...$/ ? "link" : raw_mode ~ /^8...$/ ? "file" : "special"
+  return raw_mode ~ /^(d|4...)$/ ? "folder" : raw_mode ~ /^(l|a...)$/ ? "link" : raw_mode ~ /^(f|8...)$/ ? "file" : "special"
 }
 
 function read_rules(text, rules,    count, i) {

@@ -1,6 +1,6 @@
 # A set's manifest says what it has done on the host. It is a stored format, which docs/architecture.md defines.
 #
-# "machine", "changed", "state", "plan", "tag", "name" and "done" have one value.
+# "format", "machine", "changed", "state", "plan", "tag", "name" and "done" have one value.
 # "owe" is a "hook" without a status.
 # fields FACT: kind value
 # fields HOOK: kind id digest status
@@ -36,12 +36,13 @@ function read_manifest(    lines, count, i, field, type, id) {
     split(lines[i], field, "\t")
     type = field[FACT_KIND]
     if (type == "machine") manifest_machine = field[FACT_VALUE] ""
+    else if (type == "format") manifest_format = field[FACT_VALUE]
     else if (type == "changed") manifest_last_change = field[FACT_VALUE] ""
     else if (type == "state") {
       if (field[FACT_VALUE] in manifest_has_state) manifest_is_revisited = 0
       add_state(field[FACT_VALUE])
-    } else if (type != "hook") add_record(lines[i])
-    else manifest_hook[manifest_hook_id[++manifest_hook_count] = field[HOOK_ID]] = field[HOOK_DIGEST] ""
+    } else if (type == "hook") manifest_hook[manifest_hook_id[++manifest_hook_count] = field[HOOK_ID]] = field[HOOK_DIGEST] ""
+    else if (!spec_drops_only_edits || type ~ /^(block|made|line|setting|earlier)$/) add_record(lines[i])
   }
 }
 
@@ -70,6 +71,7 @@ function record(text) {
 
 function write_manifest() {
   record("machine\t" spec_machine)
+  record("format\t4")
   record("plan\t" spec_plan)
   record("tag\t" spec_tag)
   record("name\t" spec_name)

@@ -12,6 +12,8 @@
 #
 # "partial", in a preview, says that entries are left out whose paths are not known.
 #
+# "only-edits" says that the set has left the code, and that its files are to stay.
+#
 # "validate", "after", "health", or "onchange" for the entry above: commands, as shell words.
 # fields COMMANDS: kind digest base64
 
@@ -23,6 +25,7 @@ function read_spec(    text, field, type) {
     else if (is_operation(type)) read_operation(field, text)
     else if (is_source(type)) read_source(type, text)
     else if (type == "member") add_operation(substr(text, 8))
+    else if (type == "only-edits") spec_drops_only_edits = 1
     else if (type == "partial") spec_is_partial = 1
     else if (type == "machine") {
       spec_machine = field[MACHINE_DIGEST] ""

@@ -32,8 +32,8 @@ function write_survey(    i) {
   line("checksums", "} & checksumming=$!")
   line("survey", "wait $checksumming")
   flush_inbox()
-  if (archive_count) write("survey", "inbox decode edit trials beside checksums survey")
-  else write("survey", "fetch inbox decode edit trials beside unpack checksums survey")
+  if (archive_count) write("survey", "inbox decode open take_back edit trials beside checksums survey")
+  else write("survey", "fetch inbox decode open take_back edit trials beside unpack checksums survey")
 }
 
 function answer(file,    text) {

@@ -19,6 +19,11 @@ function encoded(text,    result) {
   return result text
 }
 
+function is_utf8(text) {
+  if (index(text, "%")) gsub(/(%[CD].|%E.%[89AB].|%F[0-4]%[89AB].%[89AB].)%[89AB]./, "", text)
+  return text !~ /%[89A-F]/
+}
+
 function word(text) {
   if (!index(text, "%") && !index(text, "'")) return "'" text "'"
   gsub(/%27|'/, "%27%5C%27%27", text)

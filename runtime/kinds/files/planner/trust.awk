@@ -15,7 +15,7 @@ function is_writable_by_others(mode, group) {
 
 # For a folder's attributes, both as they are and as they will be.
 function note_access(at, mode, owner) {
-  if (is_stranger(user_in(owner)) || is_writable_by_others(mode, substr(owner, index(owner, ":") + 1))) {
+  if (is_stranger(user_in(owner)) || is_writable_by_others(mode, group_in(owner))) {
     trust_is_open[at] = 1
   }
 }

@@ -14,8 +14,8 @@ function in_work(path) {
   return "\"$work\"/" word(path)
 }
 
-function is_in_sequence(    file, text, status) {
-  file = ENVIRON["JOB"] "/in-sequence"
+function job_has(input,    file, text, status) {
+  file = ENVIRON["JOB"] "/" input
   status = (getline text < file)
   close(file)
   return status >= 0

@@ -29,6 +29,7 @@ function edit_probe(o,    path, form, side, anchor, words) {
   }
   edit_words[o] = word(side) " " (side == "" ? "''" : decoded_file("anchor-" o, anchor)) " " form " " \
     decoded_file("edit-" o, op_field[EDIT_TEXT]) " " words
+  if (form == "line" || form == "setting") edit_is_spelled[path, spelling_of(form)] = 1
   line("edit", edit_call(path, op_entry[o], o) " " edit_words[o])
   take_checksum(notes_of(o) ".old")
   take_checksum(notes_of(o) ".new")
@@ -93,7 +94,7 @@ function edit_call(path, entry, o,    draft) {
     edit_draft_entry[path] = entry
     probe(path)
     probe_route(path)
-    line("edit", "open_for_edit " word(path) " " word(draft) (path in create_is_asked ? " create" : ""))
+    line("open", "open_for_edit " word(path) " " word(draft) (path in create_is_asked ? " create" : ""))
     take_checksum(draft)
   }
   return "edit " word(edit_draft_of[path]) " " word(path) " " word(notes_of(o))
@@ -117,11 +118,13 @@ function edit_want(o,    path, old, new, part, subject, n) {
     if (new != "") check_agreement(host_place[path] part, subject, new, old, edit_had[path part])
   } else if (op_field[EDIT_FORM] == "setting") {
     record("setting\t" path "\t" op_field[SETTING_NAME] "\t\t" new)
+    record_made(o, "setting " op_field[SETTING_NAME], op_field[SETTING_SECTION])
     part = " setting " op_field[SETTING_NAME]
     subject = op_field[SETTING_KEY] " in " path " another value"
     if (new != "") check_agreement(host_place[path] part, subject, new, old, edit_had[path part])
   } else if (op_field[EDIT_FORM] == "line") {
     record("line\t" path "\t" new)
+    record_made(o, "line " new, "")
     if (old != new) check_line_is_free(path, old)
   }
   for (n = 1; (notes_of(o) ".lost-" n) in checksum_of; n++) check_line_is_free(path, checksum_of[notes_of(o) ".lost-" n])
@@ -170,13 +173,14 @@ function instead_of_editing() {
   return "No set can edit what a set installs or unpacks. Give the whole file in files, and leave it out of any archive with exclude."
 }
 
-function plan_new_file(path, at,    draft) {
+function plan_new_file(path, at,    draft, c) {
   if (at in node_wanted || at in edit_is_draft || at in folder_is_needed) return wrong("destination " path " is given twice.")
   edit_is_draft[at] = 1
   check_not_wanted_by_sibling(path, at, "edit", 1)
   record("edited\t" at)
   draft = edit_draft_of[path]
-  put(path, at, edit_draft_entry[path], checksum_of[draft], draft, "0644", uid ":" gid)
+  c = put(path, at, edit_draft_entry[path], checksum_of[draft], draft, create_is_asked[path], new_owner_for(0, parent_of(at)))
+  if (c && is_closed(change_mode[c])) add_note(c, "an edit is private or sensitive, so it has mode 0600. If another user must read it, give permissions")
 }
 
 # An earlier step of the same apply may provide it.

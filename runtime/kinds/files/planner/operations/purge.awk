@@ -15,6 +15,44 @@ function rules_of(o, first,    count, i, rules) {
 
 function purge_want(o) {
   check_reach("purge", op_path[o], host_leads_to[op_path[o]])
+  purge_of[host_leads_to[op_path[o]]] = o
+}
+
+# The purge that reaches a place, if any.
+function purge_above(at) {
+  while (at != "/") if ((at = parent_of(at)) in purge_of) return purge_of[at]
+  return 0
+}
+
+# Whether the set has not yet purged the folder above this place, going by its last spec.
+function is_first_purge(at,    file, text, field, entry) {
+  file = work_set_folder "/wanted"
+  while (!purge_has_read && (getline text < file) > 0) {
+    split(text, field, "\t")
+    if (field[SPEC_KIND] == "entry") entry = field[ENTRY_PATH]
+    else if (field[SPEC_KIND] == "purge") purge_was_asked[entry] = 1
+  }
+  if (!purge_has_read++) close(file)
+  return !(op_path[purge_above(at)] in purge_was_asked)
+}
+
+# Purges a folder that is in the way of a file or a link, unless anything in it is to be spared.
+function purge_tree(path, at,    o, n, i, item, rules, doomed, count) {
+  o = purge_above(at)
+  if (!o || claim_unreadable != "") return 0
+  read_mounts()
+  read_rules(rules_of(o, PURGE_RULES), rules)
+  n = listing_of[op_path[o]]
+  for (i = 1; i <= listing_size[n]; i++) {
+    item = listing_item[n, i]
+    if (index(item "/", at "/") != 1 || item in change_vacates) continue
+    if (is_off_limits(item, substr(item, length(host_leads_to[op_path[o]]) + 2), host_kind[item], rules)) return 0
+    if (item != at && sort_to_spare(item, 0) != "") return 0
+    if (item != at) doomed[++count] = item
+  }
+  for (i = count; i >= 1; i--) remove(path substr(doomed[i], length(at) + 1), doomed[i], doomed[i] in folder_own ? "replaced" : "purged")
+  remove(path, at, "replaced")
+  return 1
 }
 
 # For all that acts on a whole tree.
