@@ -15,7 +15,7 @@ import { call, element, filledOrFailing } from "../terraform/functions";
 
 /** Whose facts are fetched, and when. */
 export interface RemoteFactsProps extends Pick<RunOptions, "onlyOn" | "dependsOn" | "movedFrom"> {
-  /** The machine to ask. Its client must be `SshClient.OPENSSH`. On a fleet, every machine has facts of its own. */
+  /** The machine to ask. Its client must not be `SshClient.BUILT_IN`. On a fleet, every machine has facts of its own. */
   readonly host: Host;
 
   /**

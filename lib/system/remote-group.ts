@@ -57,6 +57,7 @@ export class RemoteGroup extends RemoteStep {
         needs: ["useradd and groupadd"],
         sort: "user.sh",
         lock: "packages",
+        touches: ["group", name],
         settings: { name, gid, system: Boolean(system) },
         claims: [["has-group", known(name), "yes"], ...ofId],
         disputes: { gid: "the id of the group" },

@@ -32,7 +32,15 @@ export interface RemoteMountProps extends StepOptions {
   readonly format?: boolean;
 
   /**
-   * Options of the mount, such as `noatime`. `nofail` is always added.
+   * The serial of a disk that you know to be new, such as the id of an EBS volume. `format` then takes that disk for blank,
+   * once, though it does not read as zeros, as an encrypted one may not. One with a file system is still left alone.
+   *
+   * @default - only a device of zeros is blank
+   */
+  readonly blankSerial?: string;
+
+  /**
+   * Options of the mount, such as `noatime`. `nofail` is always added, and the bare mount point is made immutable.
    *
    * @default - none
    */
@@ -72,6 +80,7 @@ export class RemoteMount extends RemoteStep {
       }
       if (type != null) checkName("type", type, /^[a-z0-9]+$/, '"ext4"');
       if (format && type == null) refuse('format needs a type, such as "ext4".');
+      if (props.blankSerial != null && !format) refuse("blankSerial is for format. Give that too.");
       checkNames("options", options, /^[^\s,\\]+$/, '"noatime", one to an element');
       checkDuration("deviceTimeout", deviceTimeout);
       const unfit = knownOf(options).find((option) => UNFIT.test(option ?? ""));
@@ -82,7 +91,9 @@ export class RemoteMount extends RemoteStep {
         needs: ["a boot that mounts fstab"],
         // A set may be editing /etc/fstab.
         lock: "files",
+        touches: ["mount", path],
         settings: { device, path, type, format: Boolean(format), options, device_timeout: deviceTimeout ?? "1m" },
+        optionalSettings: { blank_serial: props.blankSerial },
         claims: [
           ["mount", known(path)?.replaceAll(" ", "\\040"), wanted.includes(undefined) ? undefined : wanted.join(",")],
         ],

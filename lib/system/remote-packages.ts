@@ -113,6 +113,7 @@ export class RemotePackages extends RemoteStep {
         script: "packages.sh",
         needs: ["apt or dnf"],
         lock: "packages",
+        touches: ["packages", install, remove],
         settings: { install, remove },
         optionalSettings: {
           ...{ recommends, hold, start_services: startServices, purge_config: purgeConfig },

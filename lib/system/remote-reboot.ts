@@ -14,7 +14,7 @@ import type { StepOptions } from "../steps/step-options";
 import { text } from "../terraform/text";
 import { checkNeeds } from "./needs";
 
-/** When a host reboots. Its client must be `SshClient.OPENSSH`. */
+/** When a host reboots. Its client must not be `SshClient.BUILT_IN`. */
 export interface RemoteRebootProps extends Omit<StepOptions, "detectDrift" | "removalPolicy"> {
   /**
    * Values that make the machine reboot again when they change. Only their digest is stored.

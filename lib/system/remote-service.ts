@@ -5,7 +5,7 @@ import { refuse, show, warn, within } from "../errors";
 import type { StepOptions } from "../steps/step-options";
 import { Member } from "../steps/member";
 import { membersOf, RemoteStep } from "../steps/remote-step";
-import { literal } from "../terraform/text";
+import { literal, text } from "../terraform/text";
 import { checkName } from "./names";
 import type { Need } from "./needs";
 import { programFiles, type ServiceProgram } from "./service-program";
@@ -50,7 +50,7 @@ export interface RemoteServiceProps extends StepOptions {
   readonly state?: ServiceState;
 
   /**
-   * Whether it starts at boot.
+   * Whether it starts at boot. With `true`, the step fails if it cannot.
    *
    * @default - only a running one does
    */
@@ -109,6 +109,7 @@ function workOf(scope: Construct, props: RemoteServiceProps): SystemWork {
   return {
     script: "service.sh",
     needs: needsOf(props, fullName),
+    touches: ["service", name],
     settings: { name },
     optionalSettings: {
       state: state === ServiceState.RUNNING ? undefined : state,
@@ -117,6 +118,7 @@ function workOf(scope: Construct, props: RemoteServiceProps): SystemWork {
       restarts: reloads.length ? `${restarts.length}` : undefined,
     },
     files: { unit: unit && base64Of(unit), program: program?.program.base64 },
+    checks: { "must-boot": props.enabled ? text`` : undefined },
     secretFiles: { variables: program?.variables?.base64 },
     claims: [
       ...(unit || program ? [["unit", fullName, digest] as const] : []),

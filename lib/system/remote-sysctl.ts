@@ -65,6 +65,7 @@ export class RemoteSysctl extends RemoteStep {
         script: "sysctl.sh",
         needs: ["a boot that applies sysctl.d"],
         lock: "kernel",
+        touches: ["settings", token ? call("join", " ", call("keys", token)).toString() : entries.map(([key]) => key)],
         settings: { modules },
         files: { values: lines.base64 },
         claims: [

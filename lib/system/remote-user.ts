@@ -113,7 +113,7 @@ const DISPUTES = {
 };
 
 /**
- * A user, made or updated. It is deleted by `absent`, or by `RemovalPolicy.DESTROY` if this step made it.
+ * A user, made or updated. When it leaves the code, its keys and groups go. It is deleted by `absent`, or by `RemovalPolicy.DESTROY` if this step made it.
  *
  * @example
  * ```ts
@@ -152,6 +152,7 @@ export class RemoteUser extends RemoteStep {
         helpers: ["kinds/files/edit.awk", "kinds/system/keys.awk"],
         // Packages make users too, and useradd does not wait long for its lock.
         lock: "packages",
+        touches: ["user", name],
         settings: { name, groups, system: Boolean(system), home, shell },
         optionalSettings: {
           uid,
@@ -163,6 +164,10 @@ export class RemoteUser extends RemoteStep {
         },
         files: { keys: keysOf(authorizedKeys ?? []).base64 },
         secretFiles: { password: hash?.base64 },
+        checks: {
+          "group-names": knownOf(groups).includes(undefined) ? text`${call("join", "\n", groups)}` : undefined,
+        },
+        givesAccess: [groups, authorizedKeys].some((list) => list?.length) || hash !== undefined,
         claims: claimsOf(props, hash),
         disputes: DISPUTES,
       });
@@ -216,6 +221,10 @@ function keysOf(keys: readonly string[]): Text {
     // Reading a file of keys gives them with their line ends, and maybe a BOM.
     const given = literal(key)?.trim();
     if (given === undefined) return text`${call("trimspace", key)}`;
+    if (given.includes("\0")) refuse(`authorizedKeys[${i}] was read from a file in UTF-16. Save that as UTF-8.`);
+    if (/(ssh|ecdsa|sk)-\S+[^\S \t\r\n]/.test(given)) {
+      refuse(`authorizedKeys[${i}] has a no-break space, as from a web page or a chat. Type a plain one.`);
+    }
     if (given.includes("PRIVATE KEY") || !/(^|\s)(ssh-|ecdsa-|sk-)\S+ +\S/.test(given)) {
       refuse(`authorizedKeys[${i}] is not a public key. Give its text, like "ssh-ed25519 AAAA...".`);
     }

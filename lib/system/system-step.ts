@@ -28,6 +28,9 @@ export interface SystemWork {
   readonly files?: Readonly<Record<string, Piece | undefined>>;
   /** More of those, which a preview is not sent. */
   readonly secretFiles?: Readonly<Record<string, Piece | undefined>>;
+  /** Text for its job folder that only decides whether it is refused, and so is no trigger. */
+  readonly checks?: Readonly<Record<string, Text | undefined>>;
+  readonly givesAccess?: boolean;
   /** The script whose steps share its claims, if that is another. */
   readonly sort?: string;
   /** What it wants, as far as synth knows. Its script records the same on the host. */
@@ -36,6 +39,8 @@ export interface SystemWork {
   readonly disputes?: Disputes;
   /** What the machine must have. Synth says so if it knows that the machine does not. */
   readonly needs?: readonly Need[];
+  /** A line of `runtime/engine/way-in.awk`, if it can change the way in. */
+  readonly touches?: readonly [kind: string, ...names: (string | readonly string[] | undefined)[]];
   readonly lock?: string;
   readonly triggers?: Body;
   readonly follows?: readonly Member[];
@@ -54,6 +59,7 @@ export function systemMember(scope: Construct, props: StepOptions, work: SystemW
     records: "steps by path",
     asRoot: Boolean(props.sudo),
     lock: work.lock,
+    knowsWayIn: Boolean(work.touches),
     removalPolicy: RemovalPolicy.RETAIN,
   };
   const inputsOf = (chosen: JobFile[]): Input[] => [
@@ -66,13 +72,27 @@ export function systemMember(scope: Construct, props: StepOptions, work: SystemW
       settings: Text.join(files.map(({ name, base64 }) => text`${name} ${base64}\n`)).digest,
       ...work.triggers,
     }),
-    inputs: () => inputsOf(files),
+    inputs: () => [
+      ...inputsOf(files),
+      ...touchesOf(work),
+      ...Object.entries(work.checks ?? {}).flatMap(([name, each]) => (each ? input(name, "base64", each.base64) : [])),
+    ],
+    givesAccess: work.givesAccess,
     preview: (isLeftOut) => unlessLeftOut(isLeftOut, inputsOf(filesOf({ ...work, secretFiles: {} }, withoutWaiting))),
     follows: work.follows,
     reloadsOn: work.reloadsOn,
   }));
   checkNeeds(scope, member, work.needs ?? []);
   return member;
+}
+
+function touchesOf({ touches }: SystemWork): Input[] {
+  if (!touches) return [];
+  const [kind, ...given] = touches;
+  const names = given.flatMap((each) =>
+    each == null ? [] : typeof each === "string" ? Text.of(each, kind) : call("join", " ", each),
+  );
+  return [input("touches", "base64", text`${kind}\t${Text.join(names, " ")}\n`.base64)];
 }
 
 interface JobFile {

@@ -67,11 +67,23 @@ apt_around() {
   lift_holds
   give_answers
   "$1"
+  require_readable_sources
   purge
   reconfigure $to_reconfigure
   set_holds
   restore_policy
   each_answer note_answer >"$UNDO/answered"
+}
+
+# A package may add a source for a url that has one, with another key. apt then does nothing more, not even an undo.
+require_readable_sources() {
+  ! said=$(apt-get indextargets --no-release-info 2>&1 >/dev/null) || return 0
+  added=$(find /etc/apt/sources.list.d -type f \( -name '*.list' -o -name '*.sources' \) -cnewer "$UNDO/before")
+  for source in $added; do
+    mv "$source" "$source.disabled"
+    not_undone "$source.disabled, which apt does not read"
+  done
+  fail "a package has added $(echo $added), beside which apt could not read its sources. That is now disabled. Give your RemoteRepository that file's name, or have the package add none. apt said: $(echo "$said" | head -n 1)"
 }
 
 apt_commit() { [ ! -s "$UNDO/answered" ] || write_whole "$MEMORY/answers" <"$UNDO/answered"; }
@@ -135,7 +147,17 @@ apt_outdated() { plan_upgrade --allow-change-held-packages && awk '$1 == "Inst" 
 
 apt_upgrade() { finish_dpkg && plan_upgrade && run_request; }
 
-apt_refresh() { patiently apt-get -q update && ! has_said '^W: Failed to fetch'; }
+apt_refresh() {
+  patiently apt-get -q update && ! has_said '^W: Failed to fetch' && return
+  renamed=$(sed -n "s/^E: \(Repository .* changed its .*\)/\1/p" "$scratch/output" | head -n 1)
+  [ -z "$renamed" ] || [ -z "$upgrade" ] || fail_if_renamed
+  return 1
+}
+
+# apt keeps the old index of such a repository until someone agrees.
+fail_if_renamed() {
+  [ -z "${renamed:-}" ] || fail "$renamed, so apt has not read it. If that is to be expected, run on the host: sudo apt-get update --allow-releaseinfo-change"
+}
 
 plan_around_others() {
   simulate || return
@@ -183,8 +205,8 @@ apt_change() {
     has_said 'Failed to fetch|Unable to fetch' || return
   fi
   refresh_index || warn "apt could not read every source, and chooses among the versions that it knows."
-  plan_request || { tee "$scratch/output" <"$scratch/simulation" && return 1; }
-  run_request
+  plan_request || { tee "$scratch/output" <"$scratch/simulation" && fail_if_renamed && return 1; }
+  run_request || { fail_if_renamed && return 1; }
 }
 
 # Waits for any other run, and configures what one has left. A package that fails in that may be the one that is to go.

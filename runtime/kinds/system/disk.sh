@@ -6,6 +6,7 @@
 . ./duration.sh
 
 node=
+is_formatted=
 
 # uuid_of NODE
 # The devices themselves are read, since what udev and blkid have noted may be old.
@@ -72,11 +73,22 @@ is_blank() {
   } 2>/dev/null | tr -d '\0' | head -c 1 | wc -c)" -eq 0 ]
 }
 
+serial() { lsblk -dnro SERIAL "$node" 2>/dev/null || :; }
+
+# AWS writes a volume's id without its dash. The word counts for one format.
+is_said_to_be_blank() {
+  [ -n "${blank_serial:-}" ] && [ "$(echo "$blank_serial" | tr -d -)" = "$(serial | tr -d -)" ] &&
+    ! grep -qsxF -e "$blank_serial" "$MEMORY/formatted"
+}
+
 format_disk() {
   has "mkfs.$type" || fail "the host has no mkfs.$type. Install the package that has it, such as e2fsprogs or xfsprogs."
-  is_blank || fail "$device has data on it, though no file system, and so is never formatted. If it is of no use, run mkfs.$type on it yourself."
+  is_said_to_be_blank || is_blank ||
+    fail "$device has no file system, but is not all zeros, and so is not formatted. A new encrypted volume reads so too. If you know it to be new, give its serial as blankSerial: \"$(serial)\"."
+  is_formatted=yes
   not_undone "the format of $device"
   "mkfs.$type" "$node" >"$scratch/mkfs" 2>&1 || fail "mkfs.$type failed on $device: $(cat "$scratch/mkfs")"
+  [ -z "${blank_serial:-}" ] || { echo "$blank_serial" >>"$MEMORY/formatted" && flush "$MEMORY/formatted"; }
   # systemd unmounts a device that udev has not yet announced.
   ! has udevadm || udevadm settle || :
   read_disk

@@ -6,6 +6,8 @@
 
 rpm_name() { case $1 in *=*) echo "${1%%=*}-${1#*=}" ;; *) echo "$1" ;; esac }
 
+rpm_names() { for spec do rpm_name "$spec"; done; }
+
 # rpm's status is the same for a package that is absent and for a database that it cannot open.
 dnf_survey() {
   ! LC_ALL=C rpm -q rpm 2>&1 | grep '^error:' || fail "rpm cannot read its database."
@@ -33,25 +35,32 @@ dnf_around_removal() { "$1"; }
 
 dnf_commit() { :; }
 
-dnf_refresh() { patiently dnf -y --setopt=exit_on_lock=1 --refresh makecache; }
+# Amazon Linux 2023 sees only the packages of the release that it was installed from, unless it is told otherwise.
+newest_release() {
+  [ -z "$upgrade" ] || [ -e /etc/dnf/vars/releasever ] || ! grep -qs '^PLATFORM_ID="platform:al20' /etc/os-release || echo --releasever=latest
+}
+
+# shellcheck disable=SC2046 # It is an option, or none.
+dnf_refresh() { patiently dnf -y --setopt=exit_on_lock=1 $(newest_release) --refresh makecache; }
 
 pinned_excluded() { for package in $needed; do case $package in *=*) echo "--exclude=${package%%=*}" ;; esac done; }
 
 # shellcheck disable=SC2046 # The lists are to be split.
 dnf_outdated() {
-  patiently dnf --assumeno --setopt=exit_on_lock=1 $(pinned_excluded) $(for package in $banned; do echo "--exclude=$package"; done) \
+  patiently dnf --assumeno --setopt=exit_on_lock=1 $(newest_release) $(pinned_excluded) $(for package in $banned; do echo "--exclude=$package"; done) \
     upgrade $scope >/dev/null || has_said '^Operation aborted' || { cat "$scratch/output" >&2 && return 1; }
   dnf_named_installed
 }
 
 # shellcheck disable=SC2046 # The list is to be split.
-dnf_upgrade() { run_dnf $(pinned_excluded) upgrade $scope; }
+dnf_upgrade() { run_dnf $(newest_release) $(pinned_excluded) upgrade $scope; }
 
-# Prints the first words in the table of a transaction, among which are its packages.
-dnf_named() { awk '/^ [^ ]/ { print $1 } $1 == "replacing" { sub(/\.[^.]*$/, "", $2); print $2 }' "$scratch/output"; }
+# Prints the first words in the table of a transaction, among which are its packages. Only dnf 4 adds the architecture.
+dnf_named() { awk '/^ [^ ]/ { print $1 } $1 == "replacing" { print $2; sub(/\.[^.]*$/, "", $2); print $2 }' "$scratch/output"; }
 
+# shellcheck disable=SC2046 # The list is to be split.
 dnf_taken_along() {
-  patiently dnf --assumeno --setopt=exit_on_lock=1 --setopt=clean_requirements_on_remove=0 remove "$@" >/dev/null || :
+  patiently dnf --assumeno --setopt=exit_on_lock=1 --setopt=clean_requirements_on_remove=0 remove $(rpm_names "$@") >/dev/null || :
   dnf_named_installed
 }
 
@@ -69,7 +78,7 @@ protected_packages() {
 
 # As with apt, a removal takes along only what cannot stay.
 run_dnf() {
-  for package in $banned; do set -- "--exclude=$package" "$@"; done
+  for package in $banned; do set -- "--exclude=$(rpm_name "$package")" "$@"; done
   dnf_status=0
   patiently dnf -y --setopt=exit_on_lock=1 --setopt=clean_requirements_on_remove=0 \
     ${recommends:+--setopt=install_weak_deps=$recommends} "--setopt=protected_packages=$(protected_packages)" "$@" || dnf_status=$?
@@ -89,7 +98,8 @@ run_dnf() {
 dnf_change() {
   [ -z "$missing" ] || dnf_install || return
   find_differences
-  [ -z "$unwanted" ] || run_dnf remove $unwanted
+  # shellcheck disable=SC2046 # The list is to be split.
+  [ -z "$unwanted" ] || run_dnf remove $(rpm_names $unwanted)
 }
 
 dnf_install() {
@@ -97,14 +107,15 @@ dnf_install() {
   for package in $missing; do set -- "$@" "$(file_or "$package" "$(rpm_name "$package")")"; done
   for package in $needed; do case $package in *=*) set -- "$@" "$(rpm_name "$package")" ;; esac done
   if [ $# = 1 ] && [ "$(echo "$unwanted" | wc -w)" = 1 ]; then
-    set -- swap --allowerasing $unwanted "$1"
+    set -- swap --allowerasing "$(rpm_names $unwanted)" "$1"
   else
     set -- install ${unwanted:+--allowerasing} "$@"
   fi
   run_dnf "$@" && return
   if [ -n "$unwanted" ] && has_said 'conflicts with file from package'; then
     # Nothing tells dnf that these exclude each other.
-    run_dnf remove $unwanted && run_dnf "$@"
+    # shellcheck disable=SC2046 # The list is to be split.
+    run_dnf remove $(rpm_names $unwanted) && run_dnf "$@"
   else
     refresh_index || :
     run_dnf "$@"

@@ -8,6 +8,7 @@
 claims_sort=user
 
 . ./kinds/system/made.sh
+. ./kinds/system/left-homes.sh
 
 prepare() {
   take_machine packages
@@ -38,7 +39,8 @@ apply() {
   if [ -z "$old_gid" ]; then
     note_made "has-group $name"
     [ "$system" != true ] || set -- -r
-    groupadd "$@" ${gid:+-g "$gid"} "$name"
+    # shellcheck disable=SC2046 # These are options.
+    groupadd "$@" $(options_for_ids GID) ${gid:+-g "$gid"} "$name"
     say "created the group $name"
   else
     echo "$old_gid" | save_once old-gid

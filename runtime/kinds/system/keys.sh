@@ -12,6 +12,8 @@
 . ./kinds/files/edit.sh
 
 read_wanted_keys() {
+  ! LC_ALL=C grep -qE "(ssh|ecdsa|sk)-[!-~]*$(printf '\302\240')" "$job/keys" ||
+    fail "a key in the authorizedKeys of $name has a no-break space, as from a web page or a chat. Type a plain one."
   LC_ALL=C awk -f "$programs/keys.awk" <"$job/keys" >"$scratch/wanted-keys" ||
     fail "line $(cat "$scratch/wanted-keys") of the authorizedKeys of $name is not a whole public key. Is it cut short, or wrapped?"
 }
@@ -34,7 +36,9 @@ check_keys() {
 }
 
 check_exclusion() {
-  [ ! -s "${key_file}2" ] || warn "sshd may also read ${key_file}2, which exclusiveKeys leaves alone."
+  [ ! -s "${key_file}2" ] || case $(sshd_setting authorizedkeysfile) in '' | *authorized_keys2*)
+    fail "sshd also reads ${key_file}2, whose keys would outlast exclusiveKeys. Remove that file first." ;;
+  esac
   ! is_login_user || require_login_key "$scratch/old" "$scratch/new"
 }
 
@@ -59,7 +63,7 @@ set_keys() {
 save_keys() {
   echo "$key_file" | save_once key-file
   [ -e "$key_file" ] || true >"$UNDO/no-key-file"
-  [ -z "$exclusive_keys" ] || save_once former-keys <"$scratch/old"
+  [ -z "$exclusive_keys${going:-}" ] || save_once former-keys <"$scratch/old"
   block_of "$scratch/old" | save_once keys
   grep . "$scratch/wanted-keys" | while IFS= read -r key; do grep -qxF -e "$key" "$UNDO/keys" || note_made "key $name $key"; done
 }
@@ -80,7 +84,9 @@ set_block() {
 
 # sshd_setting NAME
 # Prints nothing where sshd cannot say.
-sshd_setting() { sshd -T -C "user=$name,host=localhost,addr=127.0.0.1" 2>/dev/null | sed -n "s/^$1 //p"; }
+sshd_setting() {
+  sshd -T -C "user=$name,host=localhost,addr=127.0.0.1" 2>/dev/null | awk -v name="$1" 'tolower($1) == name { print substr($0, length(name) + 2) }'
+}
 
 # Finds what would make sshd turn the user away. An account that someone has shut stays shut.
 check_account() {
@@ -97,7 +103,7 @@ check_account() {
   warn_of_shell "${shell:-$(field 7)}"
   case $(sshd_setting authorizedkeysfile) in
   '' | *.ssh/authorized_keys | *".ssh/authorized_keys "*) ;;
-  *) warn "sshd does not read $key_file. See AuthorizedKeysFile in its configuration." ;;
+  *) [ "$verb" = check ] || fail "sshd does not read $key_file, so the keys would not work. See AuthorizedKeysFile in its configuration." ;;
   esac
 }
 
@@ -171,6 +177,8 @@ draft_keys() {
     }' "$scratch/wanted-keys" "$scratch/claimed-keys" "$scratch/old" >"$scratch/block" 2>"$scratch/notes"
   while IFS= read -r note; do say_once "$note"; done <"$scratch/notes"
   if [ -s "$scratch/block" ]; then block=$scratch/block; else block=/dev/null; fi
+  # What an earlier release has left is no drift.
+  [ $# != 0 ] || is_in "$verb" "check revert" || { draft_surroundings "$scratch/old" "$scratch/block" && set -- "$scratch/surroundings"; }
   edited "${1:-$scratch/old}" "$key_file" block "$block" keys '#' >"$scratch/new"
 }
 
@@ -181,9 +189,8 @@ write_keys() {
     real=$(readlink -f "$1" && echo .)
     real=${real%??}
     draft=$(mktemp "$real.XXXXXX")
-    cat >"$draft" && sync "$draft" && mv -f "$draft" "$real" || { rm -f "$draft"; exit 1; }
+    cat >"$draft" && sync -d "$draft" && mv -f "$draft" "$real" || { rm -f "$draft"; exit 1; }
     ! command -v restorecon >/dev/null || restorecon -R "${1%/*}" || :' sh "$key_file" <"$scratch/new" ||
     fail "$name cannot write $key_file. If the user may not write there, run on the host: sudo install -d -m 700 -o $name $(quote "${key_file%/*}")"
   say "updated the keys of $name"
-  [ "$verb" = revert ] || warn_of_keys_outside "$scratch/old" "$scratch/new"
 }

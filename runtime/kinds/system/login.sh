@@ -38,6 +38,18 @@ login_fingerprints() {
   done
 }
 
+# is_needed_by_login key LINE
+# is_needed_by_login group NAME
+# Where sshd has not told which key this login uses, it may be any.
+is_needed_by_login() {
+  if [ "$1" = group ]; then
+    grep -rhsv '^[[:space:]]*#' /etc/sudoers /etc/sudoers.d /etc/ssh/sshd_config /etc/ssh/sshd_config.d |
+      grep -iE '%|AllowGroups|Match.*Group' | grep -qwF -e "$2"
+  else
+    ! login_fingerprints >"$scratch/login-keys" || echo "$2" | key_texts | fingerprints | grep -qxF -f "$scratch/login-keys"
+  fi
+}
+
 # require_login_key OLD_KEY_FILE NEW_KEY_FILE
 require_login_key() {
   { echo none && key_texts <"$2"; } >"$scratch/staying-keys"

@@ -2,7 +2,8 @@
 # shellcheck disable=SC2154 # The settings assign them.
 # Usage: sh mount.sh JOB_FOLDER VERB
 #
-# A mount: see kinds/contract.sh. The settings give $device, $path, $type, $format, $options and $device_timeout.
+# A mount: see kinds/contract.sh. The settings give $device, $path, $type, $format, $options and $device_timeout, and perhaps
+# $blank_serial.
 # A point is a path as fstab writes it. A step may have made "mount POINT line", "... mounted" and "... folder".
 # $UNDO has the "points" that the change touches, their old "lines" and "mounts", and the "uuid" of the disk.
 
@@ -107,17 +108,42 @@ apply() {
   release_dropped
   has_dropped=yes
   [ "${now:-$uuid}" = "$uuid" ] || unmount "$path"
+  old_options=$(lines_of /etc/fstab 2 "$scratch/point" | awk '{ gsub(/,/, " ", $4); print $4 }')
   wanted_line >"$scratch/line"
   set_fstab "$scratch/point" "$scratch/line"
   if [ -n "$(mounted "$path" SOURCE)" ]; then
     remount "$path" "$boot_options"
+    name_lasting_options
   else
     require_empty
     mkdir -p "$path"
     # From the new line, which proves that a boot can do the same.
     mount --target "$path" || fail "$device could not be mounted at $path. Check its options."
   fi
+  seal "$path"
+  # A new file system has no label, and SELinux would keep confined services out of it.
+  [ -z "$is_formatted" ] || ! has restorecon || restorecon -R "$path"
   say "$device is mounted at $path"
+}
+
+# A remount changes only what it is given.
+name_lasting_options() {
+  flags=$(mounted "$path" OPTIONS | tr , ' ')
+  for option in $old_options; do
+    is_in "$option" "$options rw relatime" || ! is_in "$option" "$flags" ||
+      say "$option is gone from /etc/fstab, but holds for $path until that is next mounted"
+  done
+}
+
+# A disk that is missing at boot is passed over. Nothing, not even root, may then write to the folder in its place.
+seal() { set_seal + "$1" || warn "the folder under $1 cannot be made immutable. If the disk is missing at boot, programs can write there."; }
+
+unseal() { set_seal - "$1" || :; }
+
+# In a mount namespace of its own, which can look under the mount.
+set_seal() {
+  # shellcheck disable=SC2016 # It is for another shell.
+  unshare -m sh -c 'while umount -l "$2"; do :; done; chattr "$1i" "$2"' sh "$1" "$2" 2>/dev/null
 }
 
 # set_fstab POINTS_FILE LINES_FILE
@@ -142,6 +168,7 @@ release_dropped() {
     folder=$(path_of "$old")
     if has_made "mount $old mounted" && is_remembered "$(mounted_disk "$folder")"; then
       unmount "$folder"
+      unseal "$folder"
       say "unmounted $folder; the disk keeps its files"
     fi
     printf '%s\n' "$old" >"$scratch/old-point"
@@ -151,6 +178,7 @@ release_dropped() {
 }
 
 leave_as_is() {
+  seal "$path"
   remember_disk "$uuid"
   answer recheck
 }
@@ -173,10 +201,12 @@ undo() {
     now=$(mounted_disk "$folder")
     if [ "$now" = "$uuid" ] && [ "$old_disk" != "$uuid" ]; then unmount "$folder" && now=; fi
     if [ -z "$old_disk" ]; then
+      unseal "$folder"
       ! has_just_made "mount $each folder" || rmdir "$folder" 2>/dev/null || :
     elif [ -z "$now" ]; then
       mkdir -p "$folder"
       mount -o "$old_options" "UUID=$old_disk" "$folder"
+      seal "$folder"
     elif [ "$(mounted "$folder" OPTIONS)" != "$old_options" ]; then
       remount "$folder" "$old_options"
     fi

@@ -23,15 +23,20 @@ add_to() {
 }
 
 # changes new|old
-# Prints the touched packages that have come, or as NAME=VERSION those that are no longer as they were.
+# Prints the touched packages that have come, or as NAME=VERSION those that are no longer as they were. A version that has
+# come beside another, as a kernel does, is new as NAME=VERSION.
 changes() {
   "${manager}_list" | awk -v which="$1" '
     FILENAME == ARGV[1] { is_touched[$1]; next }
     !($1 in is_touched) { next }
-    FILENAME == ARGV[2] { was_there[$1]; if ($2 != "-") old[$1 "=" $2]; next }
+    FILENAME == ARGV[2] { was_there[$1]; had[$1 "=" $2]; if ($2 != "-") old[$1 "=" $2]; next }
     { delete old[$1 "=" $2] }
+    !seen[$1 "=" $2]++ { versions[$1]++; if ($1 in was_there && !(($1 "=" $2) in had)) name_of[$1 "=" $2] = $1 }
     which == "new" && !($1 in was_there) { printf " %s", $1 }
-    END { if (which == "old") for (spec in old) printf " %s", spec }' "$UNDO/touched" "$UNDO/before" -
+    END {
+      if (which == "old") for (spec in old) printf " %s", spec
+      else for (spec in name_of) if (versions[name_of[spec]] > 1) printf " %s", spec
+    }' "$UNDO/touched" "$UNDO/before" -
 }
 
 note_arrivals() {

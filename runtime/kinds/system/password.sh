@@ -20,8 +20,14 @@ password_differs() {
   [ -n "$password_digest" ] && [ "$(shadow_field 2 | tr -d '!\n' | sha256sum)" != "$password_digest  -" ]
 }
 
-# Takes the hash from standard input.
-write_password() { { printf %s: "$name" && tr -d '\n' && echo; } | chpasswd -e; }
+# Takes the hash from standard input. From shadow 4.20 on, chpasswd takes only a hash, with at most one "!".
+write_password() {
+  secret=$(sed 's/^!!*\([^!]\)/!\1/')
+  case $secret in
+  '' | '!'* | '*'* | x) [ "${#secret}" -gt 4 ] || { usermod -p "$secret" "$name"; return; } ;;
+  esac
+  printf '%s\n' "$name:$secret" | chpasswd -e
+}
 
 set_password() {
   agree password "$password_digest" "change the password of $name"

@@ -110,10 +110,25 @@ apply() {
   flush "$UNDO"
   mkdir -p "$keys" "$sources"
   write_whole "$key_file" <"$scratch/keyring"
+  [ "$manager" != apt ] || pass_key_to_twins
   write_whole "$file" <"$scratch/source"
   for each in $earlier; do rm -f "$sources/$each.$suffix"; done
   say "reading the index of $name"
   "${manager}_refresh" || fail_quoting "$manager could not use the repository $name" "Check $([ "$manager" = dnf ] || echo "suite, components, ")url and key."
+}
+
+# apt refuses two sources with one url and suite and different keys. So another step's source that has had this one's key, and
+# that is about to change too, gets the new key now.
+pass_key_to_twins() {
+  [ -e "$file" ] || return 0
+  grep -E '^(URIs|Suites|Signed-By):' "$file" >"$scratch/shared" || :
+  claims repository | while read -r claimant twin wanted; do
+    [ "${claimant%%/*}" = "$this_stack" ] && [ -f "$sources/$twin.sources" ] || continue
+    ! has_recorded "$claimant" "repository $twin $wanted" || grep -qx "$claimant [a-z]* partial" "$steps" || continue
+    [ "$(grep -cxF -f "$scratch/shared" "$sources/$twin.sources")" = 3 ] || continue
+    [ -e "$UNDO/$twin.twin" ] || copy_whole "$sources/$twin.sources" "$UNDO/$twin.twin"
+    sed "s|^Signed-By: .*|Signed-By: $key_file|" "$UNDO/$twin.twin" | write_whole "$sources/$twin.sources"
+  done
 }
 
 # Only this source is fetched, so another that is down does no harm. But apt must be able to read them all together.
@@ -123,7 +138,10 @@ apt_refresh() {
     fail "apt cannot read its sources together with $file.${rivals:+ These name the same url, so change or remove them: $rivals}"
   fi
   patiently apt-get -q update -o "Dir::Etc::SourceList=$file" -o Dir::Etc::SourceParts=- -o APT::Get::List-Cleanup=0 &&
-    ! has_said '^W: (Failed to fetch|GPG error|Skipping acquire)'
+    ! has_said '^W: (Failed to fetch|GPG error|OpenPGP signature|Skipping acquire)' && return
+  ! has_said '^E: Repository .* changed its' ||
+    fail_quoting "apt has not read the repository $name" "If that is to be expected, run on the host: sudo apt-get update --allow-releaseinfo-change"
+  return 1
 }
 
 dnf_refresh() {
@@ -143,6 +161,7 @@ undo() {
     fi
     case $saved in *.was) copy_whole "$UNDO/$saved" "$each" ;; *) rm -f "$each" "$each.cdktf-provision" ;; esac
   done
+  for saved in $(find "$UNDO" -name '*.twin' | sed 's|.*/||'); do copy_whole "$UNDO/$saved" "$sources/${saved%.*}.sources"; done
   echo "$key_file" | drop_keys
 }
 

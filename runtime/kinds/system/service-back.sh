@@ -42,6 +42,7 @@ undo() {
     owe_heal
   fi
   [ -z "$links_go" ] || "${manager}_restore_links"
+  [ -z "$files_go" ] || restore_former_links
   [ -z "$files_go" ] || { restore_file .env; restore_file ''; }
   [ -z "$links_go$files_go" ] || "${manager}_reread"
 }

@@ -40,6 +40,8 @@ check() {
   elif is_masked_by_step && [ "$state" != masked ]; then
     differs "$name is masked" "unmask $name"
   elif ! needs_a_unit; then
+    [ "$state:$load_state" != stopped:not-found ] || ! is_applying || is_leaving ||
+      fail "the host has no service $name, so nothing was stopped. Check the name. For a service that a host may lack, give onlyIf."
     check_mask
   elif [ "$load_state:$verb" = not-found:preview ]; then
     case $state:$enabled in running:true) actions="enable and start" ;; running:*) actions=start ;; *) actions=enable ;; esac
@@ -57,7 +59,6 @@ check() {
   ! has_differences || [ "$verb" = check ] || check_agreement
 }
 
-# What the host lacks is as good as stopped.
 needs_a_unit() { [ "$state" = running ] || [ "$enabled" = true ]; }
 
 check_running() {
@@ -85,6 +86,7 @@ apply() {
   # What a later change starts or enables again was not made by the step.
   if [ ! -e "$work/$memory" ] || [ "$(cat "$scratch/known")" = owed ] || [ "$load_state" = not-found ]; then note_first_state; fi
   [ "$state" = running ] || is_down || take_down
+  [ "$manager" != systemd ] || ! is_file_different || drop_former_links
   if is_unit_different; then install_unit; elif [ "$state" = masked ]; then mask_unit; else unmask_unit; fi
   if [ -n "$is_new" ] || is_stale; then
     is_new=yes
@@ -108,6 +110,12 @@ apply() {
   fi
 }
 
+# wont_start_at_boot REASON
+wont_start_at_boot() {
+  [ ! -e "$job/must-boot" ] || fail "$name is to be enabled, but will not start at boot: $1"
+  warn "$name will not start at boot: $1"
+}
+
 note_first_state() {
   is_up || note_made "started $claimed_name"
   case $enablement in '' | not-found | disabled | enabled-runtime) note_made "enabled $claimed_name" ;; esac
@@ -127,7 +135,7 @@ leave_as_is() {
   name=$unit_id
   ! needs_enabling || "${manager}_enable"
   "${manager}_warn"
-  if [ "$load_state" = not-found ]; then warn "the host has no service $name."; else say "$name is $state"; fi
+  say "$name is $state"
   remember_inputs
   answer recheck
 }

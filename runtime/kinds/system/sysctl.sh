@@ -187,12 +187,31 @@ remove() {
   end_removal
 }
 
+# add_implied_modules VERB
+# A boot sets a key only if its module is loaded by then. What an earlier release has left is no drift.
+add_implied_modules() {
+  while read -r key _; do
+    case $key in
+    net.netfilter.nf_conntrack* | net.nf_conntrack_max) module=nf_conntrack ;;
+    net.bridge.*) module=br_netfilter ;;
+    net.ipv4.vs.*) module=ip_vs ;;
+    net.sctp.*) module=sctp ;;
+    net.mpls.*) module=mpls_router ;;
+    sunrpc.*) module=sunrpc ;;
+    *) continue ;;
+    esac
+    [ -e "/sys/module/$module/initstate" ] || ! is_loaded "$module" || continue
+    is_in "$module" "$modules" || { [ "$1" = check ] && ! has_made "module $module"; } || modules="$modules $module"
+  done <"$scratch/wanted"
+}
+
 require_root "change the kernel's settings"
 for module in $modules; do case $module in -* | *[!A-Za-z0-9_-]*) fail "\"$module\" is not the name of a module." ;; esac done
 modules=$(echo "$modules" | tr - _)
 LC_ALL=C awk '{ gsub(/\r/, " "); $1 = $1; print }' "$job/values" >"$scratch/wanted"
 ! bad=$(LC_ALL=C grep -vE '^[A-Za-z0-9_]+(\.[A-Za-z0-9_@:+-][A-Za-z0-9_@:+/-]*)+ =( |$)' "$scratch/wanted") ||
   fail "\"${bad%% =*}\" is not the key of a setting. Write it like \"net.ipv4.ip_forward\"."
+add_implied_modules "$1"
 wanted_names=$modules
 while read -r key _; do wanted_names="$wanted_names $key"; done <"$scratch/wanted"
 follow_contract "$1"

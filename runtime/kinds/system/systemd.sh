@@ -14,13 +14,16 @@ systemd_begin() {
 
 systemd_survey() {
   properties=$(systemctl show "$name" --property \
-    Id,LoadState,FragmentPath,NeedDaemonReload,ActiveState,Type,Result,InvocationID,CanReload,Triggers,WantedBy,RequiredBy,UpheldBy,BoundBy,TriggeredBy)
+    Id,LoadState,FragmentPath,SourcePath,SubState,NeedDaemonReload,ActiveState,Type,Result,InvocationID,CanReload,Triggers,WantedBy,RequiredBy,UpheldBy,BoundBy,TriggeredBy)
   unit_id=$name fragment='' unit_type='' unit_result='' invocation='' can_reload='' triggered='' pullers='' triggers=''
+  source_path='' sub_state=''
   while IFS='=' read -r key value; do
     case $key in
     Id) unit_id=$value ;;
     LoadState) load_state=$value ;;
     FragmentPath) fragment=$value ;;
+    SourcePath) source_path=$value ;;
+    SubState) sub_state=$value ;;
     NeedDaemonReload) needs_reload=$value ;;
     ActiveState) active_state=$value ;;
     Type) unit_type=$value ;;
@@ -38,8 +41,18 @@ END
   if [ "$load_state" != loaded ] && [ "$load_state" != masked ] && [ -L "$fragment" ] && [ "$(readlink "$fragment")" = /dev/null ]; then
     [ "$name" = "${fragment##*/}" ] || { name=${fragment##*/}; systemd_survey; }
   fi
+  ! has_lost_its_daemon || active_state=failed
   # To mask an alias would leave the unit free to start.
   [ -n "$digest" ] || file=/etc/systemd/system/$unit_id
+}
+
+is_init_script() { [ "${source_path#/etc/*init.d/}" != "$source_path" ]; }
+
+# systemd does not watch what an init script starts, so the script is asked. Some have no "status".
+has_lost_its_daemon() {
+  [ "$active_state:$sub_state" = active:exited ] && is_init_script || return 1
+  said=$(SYSTEMCTL_SKIP_REDIRECT=true _SYSTEMCTL_SKIP_REDIRECT=true "$source_path" status 2>&1) && return 1
+  [ $? -le 3 ] && ! echo "$said" | grep -qi usage
 }
 
 # Its status is 0 for many states in which nothing starts the unit.
@@ -108,6 +121,32 @@ systemd_enable() {
   survey_enablement
 }
 
+# install_links UNIT_FILE
+# Prints where its [Install] has it linked.
+install_links() {
+  NAME=$name awk -F = '{ gsub(/[ \t\r]/, "", $1); count = split($2, units, /[ \t\r]+/) }
+    $1 ~ /^(WantedBy|RequiredBy|UpheldBy|Alias)$/ {
+      folder = $1 == "WantedBy" ? ".wants/" : $1 == "RequiredBy" ? ".requires/" : ".upholds/"
+      for (i = 1; i <= count; i++) if (units[i] != "") print "/etc/systemd/system/" units[i] ($1 == "Alias" ? "" : folder ENVIRON["NAME"])
+    }' "$1"
+}
+
+# "enable" only adds links, and "reenable" would also take those that someone has added by hand.
+drop_former_links() {
+  [ -f "$file" ] || return 0
+  install_links "$unit_text" >"$scratch/links"
+  for link in $(install_links "$file"); do
+    { [ -L "$link" ] && ! grep -qxF -e "$link" "$scratch/links"; } || continue
+    echo "$link $(readlink "$link")" >>"$UNDO/former-links"
+    flush "$UNDO/former-links"
+    rm "$link"
+  done
+}
+
+restore_former_links() {
+  [ ! -e "$UNDO/former-links" ] || while read -r link target; do mkdir -p "${link%/*}" && ln -sfn "$target" "$link"; done <"$UNDO/former-links"
+}
+
 # It also removes the link by which systemd finds a unit that is kept elsewhere.
 systemd_disable() {
   ! is_applying || find /etc/systemd/system -type l -printf '%p %l\n' | save_once targets
@@ -120,12 +159,14 @@ systemd_disable() {
 
 systemd_warn() {
   if [ "$state" = stopped ] && [ -n "$triggers" ]; then warn "$triggers can start $name again. Stop that too, or use ServiceState.MASKED."; fi
+  # An init script's unit is made anew at each boot, from the links that update-rc.d has set.
+  [ "$enabled:$enablement" != true:enabled ] || ! is_init_script || return 0
   case $enabled:$enablement:$fragment in
   false:masked* | false:*:) ;;
   false:*) [ "$pullers" = "$triggers" ] || warn "$name may still start at boot, since another unit wants it. ServiceState.MASKED prevents that." ;;
-  *:generated:*) is_pulled_in || warn "$name will not start at boot: it is generated, and nothing wants it." ;;
-  *:/run/* | *-runtime:*) warn "$name will not start at boot: it is set up in /run, which a reboot empties." ;;
-  *) is_pulled_in || warn "$name will not start at boot: nothing wants it. Give it [Install] with WantedBy=multi-user.target." ;;
+  *:generated:*) is_pulled_in || wont_start_at_boot "it is generated, and nothing wants it." ;;
+  *:/run/* | *-runtime:*) wont_start_at_boot "it is set up in /run, which a reboot empties." ;;
+  *) is_pulled_in || wont_start_at_boot "nothing wants it. Give it [Install] with WantedBy=multi-user.target." ;;
   esac
 }
 

@@ -49,7 +49,9 @@ bring_back() {
   while IFS=: read -r _ first count; do usermod -w "$first-$((first + count - 1))" "$name"; done <"$UNDO/subgid"
   if IFS=: read -r _ _ day least most warning inactive expiry _ <"$UNDO/shadow"; then
     cut -d : -f 2 "$UNDO/shadow" | write_password
-    chage -d "${day:--1}" -m "${least:--1}" -M "${most:--1}" -W "${warning:--1}" -I "${inactive:--1}" -E "${expiry:--1}" "$name"
+    chage -d "${day:--1}" -M "${most:--1}" -W "${warning:--1}" -I "${inactive:--1}" -E "${expiry:--1}" "$name"
+    # shadow 4.20 no longer has it.
+    chage -m "${least:--1}" "$name" >/dev/null 2>&1 || [ "${least:-0}" = 0 ] || not_undone "the least age of the password of $name"
   fi
   has_made "user $name" || true >"$work/found-user-$name"
   say "brought the user $name back"

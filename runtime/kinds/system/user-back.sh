@@ -1,7 +1,7 @@
 # shellcheck shell=dash
 # shellcheck disable=SC2154 # The settings assign them.
 # The undo and the removal of user.sh. $UNDO has the user's old line of "passwd", the old record of added "groups", the
-# old block of "keys", all "former-keys" under exclusiveKeys, the old "password", and the path of a "new-home".
+# old block of "keys", all "former-keys" if some outside it went, the old "password", and the path of a "new-home".
 
 . ./kinds/system/made.sh
 . ./kinds/system/keys.sh
@@ -88,6 +88,7 @@ remove_unused_home() {
 # userdel takes the group of the same name along, whoever made it.
 delete_user() {
   own_gid=$(group_field "$name" 3)
+  note_left_home "$([ "$(stat -c %u "$(field 6)" 2>/dev/null)" != "$(field 3)" ] || field 6)"
   userdel "$name" || return
   if [ -n "$own_gid" ] && { find_heir has-group "$name" || ! "$1" "own-group $name"; }; then
     getent group "$name" >/dev/null || groupadd -g "$own_gid" "$name"
@@ -110,7 +111,11 @@ former_users() { made user | tr ' ' '\n' | grep -vxF -e "$name" || :; }
 remove_named() {
   if ! user_exists; then
     rm -f "$work/user-$name"
-  elif has_made "user $name" && ! find_heir user "$name" exists; then
+  elif [ -n "$only_access" ]; then
+    say "the account $name stays"
+    revoke_password
+    revoke_access
+  elif has_made "user $name" && ! find_heir user "$name" exists && ! is_login_user; then
     remove_user
   else
     remove_from_user
@@ -131,18 +136,37 @@ remove_user() {
 }
 
 remove_from_user() {
-  if has_made "user $name"; then
+  if has_made "user $name" && ! find_heir user "$name" exists; then
+    say "the user $name stays, since Terraform logs in as that"
+  elif has_made "user $name"; then
     say "the user $name stays, since $heir wants it"
     all_made | grep -xF -e "user $name" -e "own-group $name" | hand_over
   else
     say_it_stays "the user $name"
   fi
+  revoke_access
+}
+
+# The password of an account that the step has made goes too. It is kept until the removal is there to stay.
+revoke_password() {
+  has_made "user $name" && ! is_login_user && ! find_heir user "$name" exists || return 0
+  case $(shadow_field 2) in \$*) ;; *) return 0 ;; esac
+  [ ! -d "$record/undo" ] || (umask 077 && shadow_field 2 | write_whole "$record/undo/password-of-$name")
+  usermod -p '*' "$name"
+  say "$name no longer has a password"
+}
+
+give_password_back() { [ ! -e "$record/undo/password-of-$name" ] || write_password <"$record/undo/password-of-$name"; }
+
+revoke_access() {
   true >"$scratch/going"
   all_made >"$scratch/made"
   while read -r kind whose value; do
     [ "$whose" = "$name" ] && [ -n "$value" ] || continue
     if find_heir "$kind" "$name" "$value"; then
       printf '%s\n' "$kind $name $value" | hand_over
+    elif is_login_user && is_needed_by_login "$kind" "$value"; then
+      say "$([ "$kind" = key ] && echo "a key" || echo "the group $value") of $name stays, since Terraform may need it to log in"
     elif [ "$kind" = key ]; then
       printf '%s\n' "$value" >>"$scratch/going"
     elif is_listed_in "$value"; then

@@ -4,22 +4,25 @@
 #
 # A user: see kinds/contract.sh. The settings give $name, $system, $home, $shell and $groups; the file "keys" may be empty.
 # They may give $uid, $primary_group, $comment, $password_digest with the file "password", $exclusive_keys and $absent.
+# With $only_access, a removal leaves the account: see revoke.sh.
 # In the work folder, user-NAME has the groups that any step has added, and found-user-NAME says that none made the user.
 
 claims_sort=user
 
 . ./kinds/system/user-back.sh
 . ./kinds/system/home.sh
+. ./kinds/system/left-homes.sh
 . ./kinds/system/keys.sh
 . ./kinds/system/password.sh
 . ./kinds/system/user-absent.sh
 
 run_as=$name
-: "${uid:=}" "${primary_group:=}" "${password_digest:=}" "${exclusive_keys:=}" "${absent:=}"
+: "${uid:=}" "${primary_group:=}" "${password_digest:=}" "${exclusive_keys:=}" "${absent:=}" "${only_access:=}"
 
 prepare() {
   take_machine packages
   read_claims
+  [ -z "$only_access" ] || ! is_applying || give_password_back
   ! is_applying || ! user_exists || [ -e "$work/user-$name" ] || true >"$work/found-user-$name"
 }
 
@@ -64,8 +67,9 @@ check_existing() {
 agree() { [ "$verb" = check ] || require_agreement "$1" "$name" "$2" "this would $3"; }
 
 require_free_uid() {
-  [ -n "$uid" ] && holder=$(getent passwd "$uid") || return 0
-  ! is_applying || fail "$name cannot have the id $uid, which is that of ${holder%%:*}. Give another."
+  [ -n "$uid" ] && is_applying || return 0
+  require_id_without_home
+  ! holder=$(getent passwd "$uid") || fail "$name cannot have the id $uid, which is that of ${holder%%:*}. Give another."
 }
 
 # find_group GROUP|""
@@ -96,10 +100,19 @@ apply() {
   set_keys
 }
 
+# A step that names another user now has left the old one.
+revoke_former_users() (
+  for name in $(all_made | awk 'NF > 2 && !seen[$2]++ { print $2 }' | grep -vxF -e "$name"); do
+    run_as=$name verb=remove
+    ! user_exists || revoke_access
+  done
+)
+
 when_committed() {
+  [ ! -d "$UNDO" ] || revoke_former_users
   commit_made still_wanted
   for former in $(former_users); do
-    ! getent passwd "$former" >/dev/null || say "warning: this step made the user $former, who stays, and keeps any keys." >&2
+    ! getent passwd "$former" >/dev/null || say "the account $former, which this step made, stays without its keys and groups"
   done
 }
 
@@ -125,6 +138,8 @@ check_settings() {
   case $name in *[!0-9]*) ;; *) is_in "$(field 1)" " $name" || fail "$name is the id of $(field 1). Give a name." ;; esac
   # Alpine's getent would take "--" for a name.
   for group in $groups $primary_group; do case $group in -*) fail "the host has no group \"$group\". Create it first." ;; esac done
+  [ ! -e "$job/group-names" ] || ! spaced=$(grep -m 1 '[[:space:]]' "$job/group-names") ||
+    fail "the group \"$spaced\" has a space in its name. Give each group as an element of its own."
   check_id "$uid"
   [ "$(printf %s "${comment:-}" | tr -d ':\000-\037')" = "${comment:-}" ] || fail "the comment of $name must be one line, with no colon."
   [ ! -e "$job/password" ] || check_hash
@@ -154,6 +169,8 @@ create() {
   # Without PAM, sshd turns away an account whose password is locked with "!". No password matches "*" either.
   set -- -p '*' ${home:+-d "$home"} ${shell:+-s "$shell"} ${uid:+-u "$uid"} ${comment:+-c "$comment"}
   [ "$system" != true ] || set -- "$@" -r
+  # shellcheck disable=SC2046 # These are options.
+  set -- "$@" $(options_for_new_user)
   if getent group "${primary_group:-$name}" >/dev/null; then
     set -- "$@" -g "${primary_group:-$name}"
   else
@@ -170,7 +187,7 @@ create() {
 
 # useradd follows any link, so it makes the home only where no other user can put one.
 add_with_home() {
-  new_home=${home:-$(useradd -D | sed -n 's/^HOME=//p')/$name}
+  new_home=$(own_home)
   if [ -d "$new_home" ]; then
     useradd "$@" -M "$name"
     return

@@ -53,7 +53,7 @@ END
 
 zinit_reread() { :; }
 
-zinit_warn() { [ ! -L "$file" ] || [ "$enabled" = false ] || warn "$name will not start at boot: zinit passes over the link $file."; }
+zinit_warn() { [ ! -L "$file" ] || [ "$enabled" = false ] || wont_start_at_boot "zinit passes over the link $file."; }
 
 # zinit has no user, and its versions split "exec" differently. So a shell sets the program up, from one variable, and only
 # after root's rights are gone: the user's LD_LIBRARY_PATH must not reach a program of root's. It sleeps first,
