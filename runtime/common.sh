@@ -26,8 +26,8 @@ has() { command -v "$1" >/dev/null; }
 is_in() { case " $2 " in *" $1 "*) return 0 ;; *) return 1 ;; esac }
 
 # flush PATH...
-# Returns when these files and folders are on the disk.
-flush() { sync -- "$@" 2>/dev/null || sync; }
+# Returns when these files and folders are on the disk. Without -d, the sync of uutils would flush the whole machine.
+flush() { sync -d -- "$@" 2>/dev/null || sync; }
 
 # on_exit FUNCTION
 # Calls the function once, undisturbed, when the shell exits or is signalled. It may read and set $status.

@@ -4,13 +4,14 @@
 . ./lock.sh
 . ./sudo.sh
 
-# note_if_new LINK_FOLDER IDENTITY NAME...
-# A machine without a work folder, or with that of its image, is new to each step that takes turns: see turn.sh.
+# note_if_new LINK_FOLDER IDENTITY new|made NAME...
+# A machine without a work folder, or with that of its image, is new to each step that takes turns: see engine/turns.sh.
 note_if_new() (
   umask 077
   folder=.cdktf-provision/$1
   record=$folder/identity-$2
-  shift 2
+  sort=$3
+  shift 3
   is_new=
   [ -d .cdktf-provision ] || is_new=yes
   for other in "$folder"/identity-*; do
@@ -19,7 +20,7 @@ note_if_new() (
   [ -n "$is_new" ] || set --
   for name do
     mkdir -p ".cdktf-provision/turns/$name"
-    true >".cdktf-provision/turns/$name/new"
+    echo "$sort" >".cdktf-provision/turns/$name/new"
   done
   mkdir -p "$folder"
   true >"$record"
@@ -66,7 +67,7 @@ wait_for_cloud_init() {
 }
 
 check_tools() {
-  for tool in awk base64 find gzip sha256sum stat tar; do
+  for tool in awk base64 find gzip sha256sum stat; do
     has "$tool" || fail "the host has no $tool. Install it in the image or with cloud-init."
   done
 }

@@ -1,9 +1,10 @@
 # shellcheck shell=dash
-# Usage: sh run.sh JOB_FOLDER NAME [quietly]
+# Usage: sh run.sh JOB_FOLDER NAME [quietly [steadily]]
 #
 # Runs the user's commands. NAME is one of the job's inputs, or a path. That file sets some of the variables below and
 # defines "start", which sets the environment and the folder and then runs its arguments followed by the user's. It goes
 # on to call "inline" or "script". Users' hosts store such files. The cause of a failure is left as an answer.
+# A health check that is run steadily must keep passing.
 
 . ./program.sh
 . ./supervise.sh
@@ -12,6 +13,7 @@
 case $1 in */*) commands=$1 ;; *) commands=$job/$1 ;; esac
 [ "${commands#/}" != "$commands" ] || commands=$PWD/$commands
 is_quiet=${2:-}
+is_steady=${3:-}
 job_name="the command"
 job_user=
 # A duration for each attempt.
@@ -19,6 +21,7 @@ job_timeout=
 job_retries=0
 # A duration for which to keep trying, in place of those two.
 job_patience=
+job_stable_for=3s
 # The answer that takes standard output.
 job_output=
 job_is_local=
@@ -27,6 +30,10 @@ their_commands=$commands
 run_as=
 time_limit=
 expired=$answers/expired
+# In dash, a look-up that finds nothing gives 127, which is otherwise the status of a mistake.
+# shellcheck disable=SC2016 # It is for another shell.
+LOOK_UPS='_look_up() { "$@" && return; set -- "$?" "$@"; case "$1 $2 ${3-}" in "127 type "* | "127 command -"*[vV]) return 1 ;; esac; return "$1"; }
+alias command="_look_up command" type="_look_up type"'
 
 main() {
   on_exit clean_up
@@ -41,8 +48,35 @@ main() {
   attempts=1
   until attempt; do
     status=$?
+    [ -z "$job_patience" ] || prefer_own_failure
     may_try_again || report_failure
     attempts=$((attempts + 1))
+  done
+  [ -z "$is_steady" ] || keep_passing
+}
+
+# The last attempt is often cut short by the end of the time, which says nothing of what is wrong.
+prefer_own_failure() {
+  if [ ! -e "$expired" ]; then
+    own_failure=$(answer_text cause)
+  elif [ -n "${own_failure:-}" ]; then
+    answer cause "$own_failure"
+  fi
+}
+
+# After a reload, the old processes answer for a moment. After a restart, the new ones may crash.
+keep_passing() {
+  seconds_left=$(seconds_in "$job_stable_for")
+  steady_at=$(($(date +%s) + seconds_left))
+  patience=$(seconds_in "$job_patience")
+  while [ "$seconds_left" -gt 0 ] && [ "$(date +%s)" -le "$steady_at" ]; do
+    sleep 1
+    seconds_left=$((seconds_left - 1))
+    give_up_at=$(($(date +%s) + patience))
+    attempt && continue
+    status=$?
+    answer cause "$(answer_text cause "$job_name failed"), within $job_stable_for of its first pass"
+    report_failure
   done
 }
 
@@ -113,6 +147,8 @@ script() {
   if [ "$1" = "the script" ] && [ "$job_name" != "the command" ]; then execute "$job_name"; else execute "$1"; fi
 }
 
+is_question() { is_in "$job_name" "unless onlyIf check"; }
+
 # script_of SHELL COMMAND...
 # Prints a script that stops at the first command that fails. "set -e" alone would pass over "cd /missing && make".
 # Commands that are incomplete alone, like the lines of an "if" or a here-document, are checked together.
@@ -125,6 +161,7 @@ script_of() {
   position=0
   pending=
   echo 'set -e'
+  ! is_question || echo "$LOOK_UPS"
   for command do
     position=$((position + 1))
     [ -n "$pending" ] || [ $# = 1 ] || printf "{ echo %s >|%s; } 2>/dev/null || :\n" "$position" "$note"
@@ -159,7 +196,9 @@ execute() {
   umask 022
   if [ -e "$expired" ]; then cause="was stopped after $time_limit s"; else cause="failed with exit status $status"; fi
   position=$(head -c 9 "$handover/position" | LC_ALL=C tr -cd 0-9)
-  answer cause "$1 $cause${position:+ at element $position of $elements}"
+  cause="$1 $cause${position:+ at element $position of $elements}"
+  [ "$status" != 127 ] || ! is_question || cause="$cause, which is for a program that is missing, and is no answer. To ask for one, write: command -v NAME"
+  answer cause "$cause"
   exit "$status"
 }
 

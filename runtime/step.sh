@@ -32,7 +32,26 @@ begin() {
 # Runs a program on the job in hand, as the login. Neither launcher makes a subshell, which a hangup would end while the
 # program still ran.
 launch() {
-  if [ -z "$rescued_login" ]; then launch_through command "$@" 8>&- 9<&-; else launch_through as_rescued_login "$@"; fi
+  if [ -n "$rescued_login" ]; then
+    launch_through as_rescued_login "$@"
+  elif has_new_groups; then
+    launch_as_root as-login.sh "$(id -un)" "$@"
+  else
+    launch_through command "$@" 8>&- 9<&-
+  fi
+}
+
+has_new_groups() {
+  local group='' own=''
+  [ -n "$may_have_new_groups" ] && [ -e "$programs/as-login.sh" ] && [ "$(id -u)" != 0 ] || return 1
+  own=$(id -G)
+  for group in $(id -G "$(id -un)"); do
+    is_in "$group" "$own" && continue
+    { echo "umask $(umask)" && export -p; } >"$programs/session"
+    return
+  done
+  may_have_new_groups=
+  return 1
 }
 
 as_rescued_login() { PATH=$PATH:/usr/sbin:/sbin runuser -u "$rescued_login" -- "$@"; }

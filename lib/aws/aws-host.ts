@@ -66,7 +66,7 @@ export interface AwsHostOptions {
   readonly removeOrphans?: boolean;
 
   /**
-   * Whether a plan logs in, and says what the apply will do on each machine. It needs `SshClient.OPENSSH`, and the provider
+   * Whether a plan logs in, and says what the apply will do on each machine. It needs the provider
    * `hashicorp/external`.
    *
    * @default false
@@ -106,6 +106,8 @@ export class AwsHost extends BaseHost implements ITerraformDependable {
   public readonly waitForCloudInit: boolean;
   /** Why the address might be empty. */
   public readonly emptyAddressHint: string;
+  /** The machines that an apply makes take their first turn together. */
+  public readonly makesMachines = true;
 
   public constructor(scope: Construct, id: string, props: AwsHostProps) {
     super(scope, id, props.instance ?? props);

@@ -12,6 +12,8 @@ export interface Route {
   /** The same, as an error where it is empty. For provisioners, which are evaluated only when they run. */
   readonly addressToDial: string;
   readonly identity: Text;
+  /** Whether this apply makes the machine, so that what is known of its address is about another. */
+  readonly isJustMade: Expression;
   readonly ssh: SshOptions;
   readonly inboxLink: () => InboxLink;
   /** Has Terraform compute a value once for each machine, however many steps use it. */

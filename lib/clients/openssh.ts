@@ -4,7 +4,7 @@ import { script as runtime } from "../shell/scripts";
 import type { Expression } from "../terraform/expression";
 import { after, call, computedOnlyIf, conditional, element, mapFrom, operator, self } from "../terraform/functions";
 import type { Repetition } from "../terraform/repetition";
-import type { Body } from "../terraform/resource";
+import { type Body, precondition } from "../terraform/resource";
 import { type Piece, Text, text } from "../terraform/text";
 import type { Cargo, Client, Route, DestroyOptions, Script, Upload } from "./client";
 import { assignmentsOf, machineOf, mapOf, openSettings, secretSettings } from "./openssh-settings";
@@ -13,9 +13,10 @@ import { carryingLimit, carryingVariables, compressedVariables, printingCommands
 /** A fleet's machines, to be given their turns by `runtime/client/turns.sh`. */
 export interface Turns {
   readonly machines: Repetition;
-  readonly batchSize: Text;
-  /** Whether the new machines are one batch. */
-  readonly startTogether: boolean;
+  /** Without it, one machine goes first, and then a quarter of the fleet at a time. */
+  readonly batchSize?: Text;
+  /** Whether the new machines are one batch. Without it, those that the stack has just made are. */
+  readonly startTogether?: boolean;
   /** Steps that name the same fleet do not take turns at the same time. */
   readonly fleet: string;
   /** How many machines may be passed over. */
@@ -39,7 +40,9 @@ export class OpenSshClient implements Client {
 
   public constructor(private readonly to: Route) {
     this.settings = openSettings(to.address, to.identity, to.ssh);
-    this.shared = to.share(machineOf(mapOf(this.settings)));
+    this.shared = to.share(
+      text`${machineOf(mapOf(this.settings))} ssh_is_just_made=${call("tostring", to.isJustMade)}`.expression,
+    );
     const secrets = secretSettings(to.ssh);
     this.secrets = Object.keys(secrets).length ? assignmentsOf(mapOf(secrets)) : undefined;
   }
@@ -116,8 +119,8 @@ export class OpenSshClient implements Client {
     const open = variables(text`ssh_prelude=${call("nonsensitive", word(prelude).expression)} ${about}`);
     const most = mostSilent ? { CDKTF_SSH_MAY_PASS_OVER: mostSilent.expression } : {};
     const fixed = {
-      CDKTF_SSH_BATCH_SIZE: batchSize.expression,
-      CDKTF_SSH_START_TOGETHER: String(startTogether),
+      CDKTF_SSH_BATCH_SIZE: batchSize?.expression ?? "-",
+      CDKTF_SSH_START_TOGETHER: String(startTogether ?? "-"),
       CDKTF_SSH_FLEET: fleet,
       CDKTF_SSH_READY: this.to.inboxLink().repairAddress,
       ...most,
@@ -170,8 +173,17 @@ export class OpenSshClient implements Client {
 /** A destroy-time provisioner that fails if `proof` does, or the login is refused. On Windows, or without `ssh`, it does nothing. */
 export function witness(proof: Script, resource: Text): Body {
   const step = onDestroy("witness", proof, { CDKTF_SSH_RESOURCE: word(resource).expression }, "1s");
-  const isWindows = call("can", call("regex", "^([A-Za-z]:|//)", call("abspath", ".")));
-  return provisioner({ ...step, interpreter: conditional(isWindows, ["cmd", "/C", "rem"], step.interpreter) });
+  return provisioner({ ...step, interpreter: conditional(isWindows(), ["cmd", "/C", "rem"], step.interpreter) });
+}
+
+/** `local-exec` would say only that it finds no `sh`. */
+export function notOnWindows(subject: string): Body {
+  const message = text`${subject}: Terraform runs on Windows, where OpenSSH cannot share a connection. Run it in WSL, or give ssh.client: SshClient.BUILT_IN. That client verifies no host without hostKey, forwards your agent, gives a fleet no turns, and confirms no login.`;
+  return precondition(operator(isWindows(), "==", false), message);
+}
+
+function isWindows(): Expression {
+  return call("can", call("regex", "^([A-Za-z]:|//)", call("abspath", ".")));
 }
 
 /** What `send_work` in `runtime/client/turns.sh` runs for each machine that is not fresh. */

@@ -51,7 +51,7 @@ export function addOnDestroy(scope: Construct, member: Member, plan: CommandPlan
   const script = { uses: ["on-destroy.sh"], commands, isPublic: !(asRoot && isPasswordLiteral) } as const;
   const { stored, provisioners } = target.client.onDestroy(
     { ...script, onFailure: onDestroyFailure },
-    { turns: turnsOnDestroy(target, scope, member.batchSize) },
+    { turns: turnsOnDestroy(target, scope, member.terms.leavingAtOnce) },
   );
   const resource = new Resource(scope, "on_destroy", {
     type: "terraform_data",

@@ -25,7 +25,7 @@ export interface RemoteCommandOptions extends CommandOptions, ActionOptions {
    * Commands that take it back, if it or its health check fails or it is interrupted. They run in `sh`, with the user,
    * environment and folder of the run that they undo.
    *
-   * @default - what it has done stays
+   * @default - what it has done stays, and it runs again if a member that its `runOn` names is undone
    */
   readonly undo?: readonly string[];
 
@@ -86,7 +86,7 @@ export class RemoteCommand extends RemoteStep {
 }
 
 function workOf(
-  { target, onlyIf }: Member,
+  { target, onlyIf, sequence }: Member,
   props: RemoteCommandProps,
   { job, unless, triggers }: CommandPlan,
 ): Work<Member> {
@@ -96,13 +96,14 @@ function workOf(
   }
   const follows = membersOf(props.runOn, "runOn", props.host);
   const jobs = Object.entries({ job, unless, undo: companionCommands(props.undo, props, { name: "undo" }) });
+  const repeats = sequence && !props.undo?.length && follows.some((other) => other.sequence === sequence);
   return {
     triggers: () => ({
       ...triggers,
       machine: target.identity,
       run_on: props.runOn ? Member.runsOf(follows) : undefined,
     }),
-    inputs: () => jobs.flatMap(([name, each]) => each?.input(name) ?? []),
+    inputs: () => [...jobs.flatMap(([name, each]) => each?.input(name) ?? []), ...flag("repeats", repeats)],
     preview: () => flag("unless", unless),
     follows,
     onFailure: props.onFailure,

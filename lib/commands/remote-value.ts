@@ -11,22 +11,24 @@ import type { Commands } from "../provisioners/commands";
 import { word } from "../shell/quote";
 import { writeScripts } from "../shell/scripts";
 import { moveFrom } from "../steps/moves";
+import type { Member } from "../steps/member";
+import { everyMember } from "../runs/departures";
 import { writeInputs } from "../runs/job-folder";
 import { Removal } from "../runs/removal";
 import { Sequence, withSequenceDefaults } from "../runs/sequence";
-import { checkDependencies } from "../terraform/dependencies";
+import { checkDependencies, type Dependency } from "../terraform/dependencies";
 import type { Expression } from "../terraform/expression";
 import { call, operator, self } from "../terraform/functions";
 import { ofMachine } from "../terraform/items";
 import type { Repetition } from "../terraform/repetition";
-import { nonEmpty, precondition, Resource } from "../terraform/resource";
-import { type Piece, type Text, text } from "../terraform/text";
+import { type Body, nonEmpty, precondition, Resource } from "../terraform/resource";
+import { type Piece, Text, text } from "../terraform/text";
 import type { RunOptions } from "./command-options";
 import { needsRoot, planCommand } from "./command-plan";
 
 /** Where and how a value is fetched. */
 export interface RemoteValueOptions extends RunOptions {
-  /** Where to fetch it. Its client must be `SshClient.OPENSSH`. On a fleet, every machine has a value of its own. */
+  /** Where to fetch it. Its client must not be `SshClient.BUILT_IN`. On a fleet, every machine has a value of its own. */
   readonly host: Host;
 
   /**
@@ -51,7 +53,7 @@ export type RemoteValueProps = RemoteValueOptions & (ValueFile | (Commands & { r
 
 /**
  * The text of a file on a host, or what a command prints less its last newline, as a token. It is kept in the state, and
- * fetched again when a command would run again. It must be UTF-8, of at most 1 MiB.
+ * fetched again when a command would run again, or drift is repaired in a step that it waits for. It must be UTF-8, of at most 1 MiB.
  *
  * @example
  * ```ts
@@ -122,17 +124,33 @@ export class RemoteValue extends Construct implements ITerraformDependable {
       files: [writeScripts("run.sh"), ...writeInputs([plan.job.input("job")])],
       commands: text`true >"$answers/value"\n${launcher(needsRoot(props))} run.sh job\nreply_with_value ${isFile ? "whole" : "line"}\n`,
     };
+    const repairs = this.addRepairs(target, machines, dependsOn);
     const fetch = new Resource(this, "fetch", {
       type: "terraform_data",
       repetition: machines,
       dependsOn: () => [target.ready.done, ...dependsOn],
       body: () => ({
         triggers_replace: { ...plan.triggers, machine: target.identity, form: isFile ? "file" : "output" },
-        lifecycle: { precondition: nonEmpty(client.limits(this.node.path, () => task.files)) },
+        lifecycle: {
+          precondition: nonEmpty(client.limits(this.node.path, () => task.files)),
+          replace_triggered_by: repairs && [repairs.triggerAddress],
+        },
         provisioner: client.run(taskScript(target, this, self("id"), undefined, task), localFile(self("id"))),
       }),
     });
     return { fetch, machines };
+  }
+
+  /** A resource that is replaced when drift is repaired in a step that the value waits for. Nothing, if none looks for drift. */
+  private addRepairs(target: Target, machines: Repetition, dependsOn: readonly Dependency[]): Resource | undefined {
+    const isAwaited = ({ scope, sequence }: Member): boolean =>
+      [...scope.node.scopes, sequence?.scope].some((each) => dependsOn.includes(each as Dependency));
+    const watched = (): Member[] =>
+      everyMember.of(this).filter((member) => member.drift && member.target === target && isAwaited(member));
+    const mayWatch = watched().length || dependsOn.some((each) => Sequence.of(each as Host)?.props.detectDrift);
+    if (!mayWatch) return undefined;
+    const body = (): Body => ({ triggers_replace: Text.join(watched().map(({ drift }) => drift!)) });
+    return new Resource(this, "repairs", { type: "terraform_data", repetition: machines, body });
   }
 
   /** The resource that takes the file into the state, and removes it. */

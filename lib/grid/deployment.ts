@@ -227,6 +227,8 @@ export abstract class GridHost extends BaseHost {
   public readonly waitForCloudInit: boolean;
   /** The files that a micro VM gets anew at each boot. */
   public readonly rewrittenAtBoot: readonly string[];
+  /** The machines that an apply makes take their first turn together. */
+  public readonly makesMachines = true;
   private readonly output?: keyof GridVmOutputs;
 
   protected constructor(

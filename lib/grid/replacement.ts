@@ -3,7 +3,7 @@ import { type Expression, valueOf } from "../terraform/expression";
 import { call, operator, self } from "../terraform/functions";
 import { idFor, nameAt } from "../terraform/ids";
 import { snakeCase } from "../terraform/meta-arguments";
-import { planName } from "../terraform/plan-name";
+import { planName } from "../terraform/plan-time";
 import { type Body, Block, precondition, Resource } from "../terraform/resource";
 import { literal, text } from "../terraform/text";
 import { type GridResource, RENAMES } from "./resource";

@@ -165,7 +165,7 @@ export interface GridMachineOptions {
   readonly removeOrphans?: boolean;
 
   /**
-   * Whether a plan logs in, and says what the apply will do on each machine. It needs `SshClient.OPENSSH`, and the provider
+   * Whether a plan logs in, and says what the apply will do on each machine. It needs the provider
    * `hashicorp/external`.
    *
    * @default false

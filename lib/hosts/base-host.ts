@@ -4,7 +4,7 @@ import { refuse, show, within } from "../errors";
 import type { SshOptions } from "../provisioners/ssh-options";
 import { markAsOurs } from "../terraform/dependencies";
 import { wholeToken } from "../terraform/expression";
-import { call, element } from "../terraform/functions";
+import { call, element, lazily } from "../terraform/functions";
 import { ofMachine } from "../terraform/items";
 import { type Repeatable, Repetition } from "../terraform/repetition";
 import { joinStack } from "../terraform/stack";
@@ -42,7 +42,13 @@ export abstract class BaseHost extends Construct implements Host {
 
   /** This machine's position, from 0. Under `forEach`, keys count in sorted order. For arithmetic, use CDKTF's `Op`. */
   public get index(): number {
-    return Token.asNumber(this.repetition.index);
+    // A number token is a huge float, which would swallow whatever is added to it.
+    const index = lazily(() => this.repetition.index);
+    const advice =
+      "index is a token, so TypeScript cannot compute with it. Write Op.add(host.index, 1), or `${host.index}`.";
+    const toPrimitive = (hint: string): string =>
+      hint === "string" ? index.toString() : within(this, () => refuse(advice));
+    return Object.assign(index, { [Symbol.toPrimitive]: toPrimitive }) as unknown as number;
   }
 
   /** This machine's key under `forEach`; otherwise its index. */

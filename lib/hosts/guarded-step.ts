@@ -4,7 +4,7 @@ import type { Dependency } from "../terraform/dependencies";
 import type { Expression } from "../terraform/expression";
 import { StackFact } from "../terraform/facts";
 import { call, conditional, operator, self } from "../terraform/functions";
-import { planName } from "../terraform/plan-name";
+import { planName } from "../terraform/plan-time";
 import type { Repetition } from "../terraform/repetition";
 import { type Body, nonEmpty, Resource, type ResourceType } from "../terraform/resource";
 import type { Text } from "../terraform/text";

@@ -44,12 +44,20 @@ export interface Host extends IConstruct, Repeatable {
   readonly removeOrphans?: boolean;
 
   /**
-   * Whether a plan logs in, and says what the apply will do on each machine. It needs `SshClient.OPENSSH`, and the provider
+   * Whether a plan logs in, and says what the apply will do on each machine. It needs the provider
    * `hashicorp/external`.
    *
    * @default false
    */
   readonly preview?: boolean;
+
+  /**
+   * Whether the construct makes the machines, so that one whose identity the plan does not know serves nobody yet. Such
+   * machines take their first turn together.
+   *
+   * @default false
+   */
+  readonly makesMachines?: boolean;
 
   /**
    * Why the address might be empty, and what to do. Shown if it is.

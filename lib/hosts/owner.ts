@@ -1,7 +1,7 @@
 import type { Construct } from "constructs";
 import type { Expression } from "../terraform/expression";
 import { call, conditional, operator } from "../terraform/functions";
-import { planName } from "../terraform/plan-name";
+import { planName } from "../terraform/plan-time";
 import type { Repetition } from "../terraform/repetition";
 import { Resource } from "../terraform/resource";
 import type { Text } from "../terraform/text";

@@ -2,16 +2,17 @@ import { TerraformStack } from "cdktf";
 import type { Construct } from "constructs";
 import type { Client } from "../clients/client";
 import { InboxLink } from "../clients/inbox-link";
-import { OpenSshClient } from "../clients/openssh";
+import { notOnWindows, OpenSshClient } from "../clients/openssh";
 import type { SshOptions } from "../provisioners/ssh-options";
 import { words } from "../shell/quote";
 import type { Dependency } from "../terraform/dependencies";
 import type { Expression } from "../terraform/expression";
-import { call, self } from "../terraform/functions";
+import { call, conditional, self } from "../terraform/functions";
 import { idFor } from "../terraform/ids";
 import { Repetition } from "../terraform/repetition";
 import { type Body, Resource } from "../terraform/resource";
 import { Text, text } from "../terraform/text";
+import { refuseNewAddress } from "./address-guard";
 import { GuardedStep } from "./guarded-step";
 import type { Host } from "./host";
 
@@ -21,6 +22,7 @@ export interface Login {
   readonly host: Host;
   readonly repetition: Repetition;
   readonly identity: Text;
+  readonly isJustMade: Expression;
   readonly ssh: SshOptions;
   readonly client: Client;
 }
@@ -42,6 +44,7 @@ export class Ready {
     // One member's address would need quotes, which the name of the inbox's link cannot have.
     const all =
       repetition.key && new Resource(scope, `${name}_all`, { type: "terraform_data", repetition: Repetition.ONCE });
+    const sameAddress = refuseNewAddress(scope, `${name}_address`, login);
     const guarded = new GuardedStep(scope, name, {
       type: "terraform_data",
       repetition,
@@ -51,7 +54,8 @@ export class Ready {
         door: this.inboxLink.folder,
         all: all?.get("id"),
       }),
-      dependsOn: () => host.dependsOn ?? [],
+      dependsOn: () => [...(host.dependsOn ?? []), ...(sameAddress ? [sameAddress] : [])],
+      preconditions: () => (login.client instanceof OpenSshClient ? [notOnWindows(host.node.path)] : []),
       run: () => [...this.recognize(), ...this.prepare()],
       repair: () => this.prepare(),
       check: () => this.prepare(),
@@ -77,7 +81,9 @@ export class Ready {
   }
 
   private noteIfNew(turns: string[]): Text {
-    return text`note_if_new ${this.inboxLink.folder} ${this.login.identity.base64.digest} ${words(turns, "turns")}\n`;
+    const { host, identity, isJustMade } = this.login;
+    const sort = host.makesMachines ? conditional(isJustMade, "made", "new") : "new";
+    return text`note_if_new ${this.inboxLink.folder} ${identity.base64.digest} ${sort} ${words(turns, "turns")}\n`;
   }
 
   private prepare(): Body[] {

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { Lazy, TerraformStack } from "cdktf";
 import type { IConstruct } from "constructs";
 import { within } from "../errors";
-import { SshClient, type SshOptions } from "../provisioners/ssh-options";
+import { isBuiltIn, type SshOptions } from "../provisioners/ssh-options";
 import { replaced, wordIfNeeded } from "../shell/quote";
 import { call } from "../terraform/functions";
 import { Repetition } from "../terraform/repetition";
@@ -51,8 +51,8 @@ function optionLines({ options }: SshOptions, separator: string): Text[] {
 }
 
 /** With OpenSSH, a user that is not given may come from the configuration. */
-function userOf({ user, client }: SshOptions): string | undefined {
-  return user ?? (client === SshClient.OPENSSH ? undefined : "root");
+function userOf(ssh: SshOptions): string | undefined {
+  return ssh.user ?? (isBuiltIn(ssh) ? "root" : undefined);
 }
 
 function commandLine(address: string, login: SshOptions, options: Piece[]): Text {
@@ -86,7 +86,7 @@ function sectionsOf(host: Host): Text {
   const name = repetition.key ? text`${path}-${call("replace", repetition.key, "/[^\\w.-]+/", "-")}` : path;
   const proxy = proxyCommand(ssh);
   const [address, user] = [Text.of(host.address, "address"), userOf(ssh)];
-  const port = ssh.port ?? (ssh.client === SshClient.OPENSSH ? undefined : 22);
+  const port = ssh.port ?? (isBuiltIn(ssh) ? 22 : undefined);
   const lines = [
     text`Host ${name}`,
     text`  HostName ${address}`,

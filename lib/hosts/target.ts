@@ -6,11 +6,13 @@ import { OpenSshClient } from "../clients/openssh";
 import { refuse } from "../errors";
 import { checkProps } from "../props/check";
 import { checkAddress, checkSshOf } from "../provisioners/ssh-checks";
-import { SshClient, type SshOptions } from "../provisioners/ssh-options";
+import { isBuiltIn, type SshOptions } from "../provisioners/ssh-options";
 import { shellText, word } from "../shell/quote";
+import type { Expression } from "../terraform/expression";
 import { StackFact } from "../terraform/facts";
 import { call, filledOrFailing, workspace } from "../terraform/functions";
 import { idFor, sha256 } from "../terraform/ids";
+import { isUnknownAtPlan } from "../terraform/plan-time";
 import type { Repetition } from "../terraform/repetition";
 import { Local } from "../terraform/resource";
 import { literal, type Piece, Text, text } from "../terraform/text";
@@ -33,6 +35,8 @@ export class Target {
 
   public readonly repetition: Repetition;
   public readonly identity: Text;
+  /** Whether this apply makes this machine, going by its identity. */
+  public readonly isJustMade: Expression;
   public readonly ssh: SshOptions;
   public readonly client: Client;
   public readonly ready: Ready;
@@ -50,16 +54,17 @@ export class Target {
     this.ssh = loginOf(host);
     checkSshOf(host, this.ssh);
     this.identity = Text.of(identity, "identity");
+    this.isJustMade = isUnknownAtPlan(stack, idFor("made", host.node.path), this.repetition, this.identity);
     const destination: Route = {
       address,
       addressToDial: addressToDial(host),
       identity: this.identity,
+      isJustMade: this.isJustMade,
       ssh: this.ssh,
       inboxLink: () => this.ready.inboxLink,
       share: (value) => new Local(stack, idFor("ssh", host.node.path), this.repetition, () => value).here,
     };
-    this.client =
-      this.ssh.client === SshClient.OPENSSH ? new OpenSshClient(destination) : new BuiltInClient(destination);
+    this.client = isBuiltIn(this.ssh) ? new BuiltInClient(destination) : new OpenSshClient(destination);
     this.ready = new Ready(this);
     if (removeOrphans) this.keeper = new Owner(stack, `${idFor("orphans", host.node.path)}_keeper`, this.repetition);
   }
@@ -82,7 +87,7 @@ export class Target {
   /** The client, for a feature that needs something handed back. */
   public openSshFor(feature: string): OpenSshClient {
     if (this.client instanceof OpenSshClient) return this.client;
-    return refuse(`${feature} needs your own ssh. On ${this.host.node.path}, set ssh.client: SshClient.OPENSSH.`);
+    return refuse(`${feature} needs your own ssh. On ${this.host.node.path}, remove client: SshClient.BUILT_IN.`);
   }
 
   /** Shell that lets `as_root` answer sudo. */

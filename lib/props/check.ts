@@ -1,8 +1,8 @@
 import type { IConstruct } from "constructs";
 import { distance } from "fastest-levenshtein";
-import { refuse, show, warn, within } from "../errors";
+import { refuse, show, within } from "../errors";
 import { isPlainObject, wholeToken } from "../terraform/expression";
-import { COMMON_NAMES } from "./common-names";
+import { COMMON_NAMES, OTHER_WAYS } from "./common-names";
 import shapes from "./shapes.json";
 
 // Programs are often run without a type check. `npm run api` writes shapes.json from the types of the props.
@@ -22,11 +22,13 @@ type Form =
 
 export type ShapeName = keyof typeof shapes;
 
-const SHAPES = shapes as Record<string, Record<string, Form[]>>;
+type Shape = Record<string, Form[]>;
 
-/** Refuses a value of the wrong type and a misspelt key, at any depth, and warns of any other unknown key. */
+const SHAPES = shapes as Record<string, Shape>;
+
+/** Refuses a value of the wrong type and an unknown key, at any depth. */
 export function checkProps(place: IConstruct | string, shape: ShapeName, props: unknown, name = ""): void {
-  within(place, () => check(place, [{ props: shape }], props, name));
+  within(place, () => check([{ props: shape }], props, name, {}));
 }
 
 export function hasProp(shape: ShapeName, key: string): boolean {
@@ -38,7 +40,8 @@ export function propsOf<Props extends object>(shape: ShapeName, props: Props): P
   return Object.fromEntries(Object.keys(SHAPES[shape]).map((key) => [key, props[key as keyof Props]])) as Props;
 }
 
-function check(place: IConstruct | string, forms: Form[], value: unknown, name: string): void {
+/** @param outer - The shape that holds the value. */
+function check(forms: Form[], value: unknown, name: string, outer: Shape): void {
   if (typeof (value as Partial<Promise<unknown>> | undefined)?.then === "function") {
     refuse(`${name || "props"} is a Promise. Add await.`);
   }
@@ -49,11 +52,11 @@ function check(place: IConstruct | string, forms: Form[], value: unknown, name: 
     refuse(`${name || "props"} is ${shown}. ${advice(forms)}`);
   }
   if (typeof form === "string" || "oneOf" in form || wholeToken(value)) return;
-  if ("props" in form) return checkKeys(place, SHAPES[form.props], value as Record<string, unknown>, name);
+  if ("props" in form) return checkKeys(SHAPES[form.props], value as Record<string, unknown>, name, outer);
   for (const [key, item] of Object.entries(value as object)) {
     const at = "list" in form ? `${name}[${key}]` : /^\w+$/.test(key) ? `${name}.${key}` : `${name}[${show(key)}]`;
     // What is missing gets its message from the code that needs it.
-    if (item !== undefined) check(place, "list" in form ? form.list : form.map, item, at);
+    if (item !== undefined) check("list" in form ? form.list : form.map, item, at, outer);
   }
 }
 
@@ -89,21 +92,25 @@ function advice(forms: Form[]): string {
   return `${words[0].startsWith("one of") ? "Use" : "Give"} ${words.join(", or ")}.`;
 }
 
-function checkKeys(
-  place: IConstruct | string,
-  shape: Record<string, Form[]>,
-  props: Record<string, unknown>,
-  name: string,
-): void {
+function checkKeys(shape: Shape, props: Record<string, unknown>, name: string, outer: Shape): void {
   const prefix = name && `${name}.`;
   for (const [key, forms] of Object.entries(shape)) {
-    if (props[key] != null) check(place, forms, props[key], prefix + key);
+    if (props[key] != null) check(forms, props[key], prefix + key, shape);
   }
-  for (const key of Object.keys(props).filter((each) => !Object.hasOwn(shape, each) && props[each] !== undefined)) {
-    const meant = Object.keys(shape).find((known) => props[known] === undefined && resembles(key, known));
-    if (meant) refuse(`${prefix}${key} is not a prop. Write ${meant}.`);
-    warn(place, `${prefix}${key} is not a prop, and is ignored.`);
-  }
+  const unknown = Object.keys(props).find((each) => !Object.hasOwn(shape, each) && props[each] !== undefined);
+  if (unknown) refuse(`${prefix}${unknown} is not a prop. ${adviceOnKey(unknown, shape, props, outer)}`);
+}
+
+function adviceOnKey(key: string, shape: Shape, props: Record<string, unknown>, outer: Shape): string {
+  const otherWay = OTHER_WAYS.find(({ given, beside }) => given === key && Object.hasOwn(shape, beside));
+  if (otherWay) return otherWay.advice;
+  const meant = Object.keys(shape).find((known) => props[known] === undefined && resembles(key, known));
+  if (meant) return `Write ${meant}.`;
+  const holds = (form: Form): boolean =>
+    typeof form === "object" && "props" in form && Object.hasOwn(SHAPES[form.props], key);
+  const inner = Object.keys(shape).find((known) => shape[known].some(holds));
+  if (inner) return `Write ${inner}.${key}.`;
+  return Object.hasOwn(outer, key) ? `Give ${key} one level further out.` : "Remove it.";
 }
 
 function resembles(given: string, known: string): boolean {

@@ -34,3 +34,11 @@ export const COMMON_NAMES: Partial<Record<string, readonly string[]>> = {
   validate: ["validation", "check", "verify"],
   workingDirectory: ["cwd", "chdir", "workdir", "workingdir"],
 };
+
+/** What other tools have as a prop, and this one does in another way. `beside` is a prop of the shapes that it is for. */
+export const OTHER_WAYS: readonly { given: string; beside: string; advice: string }[] = [
+  { given: "creates", beside: "unless", advice: 'Write unless: ["test -e PATH"].' },
+  { given: "removes", beside: "unless", advice: 'Write unless: ["test ! -e PATH"].' },
+  { given: "when", beside: "onlyIf", advice: "Write onlyIf, with commands." },
+  { given: "validate", beside: "onChange", advice: "Give validate to the set, beside files." },
+];

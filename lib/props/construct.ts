@@ -12,7 +12,7 @@ export function beginConstruct(construct: IConstruct, shape: ShapeName, props: u
   checkProps(construct, shape, props);
 }
 
-/** What most steps take. To ignore one, as any other unknown key is, would break its promise. */
+/** What most steps take, so that one of these is no slip of the pen. */
 const STEP_PROPS = [
   "healthCheck",
   "batchSize",

@@ -6,7 +6,7 @@ import type { Body } from "../terraform/resource";
 import { literal, Text } from "../terraform/text";
 import { blockOf, sshBlock } from "./ssh-block";
 import { checkAddress, checkDuration, checkPort, checkSsh } from "./ssh-checks";
-import type { SshOptions } from "./ssh-options";
+import { SshClient, type SshOptions } from "./ssh-options";
 
 /** An SSH `connection` block. */
 export interface SshConnectionOptions extends Omit<SshOptions, "client" | "configFile" | "options" | "sudoPassword"> {
@@ -121,7 +121,7 @@ export class Connection {
       checkOneOf("targetPlatform", targetPlatform ?? undefined, ["unix", "windows"]);
       const isWindows = targetPlatform === "windows";
       if (!isWindows) checkScriptPath(literal(scriptPath));
-      const warnings = checkSsh(options);
+      const warnings = checkSsh({ ...options, client: SshClient.BUILT_IN });
       const block = {
         ...asArguments(sshBlock(host, options)),
         ...asArguments(

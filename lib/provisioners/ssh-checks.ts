@@ -3,7 +3,7 @@ import { Token } from "cdktf";
 import type { IConstruct } from "constructs";
 import { refuse, show, warn } from "../errors";
 import { literal, Text } from "../terraform/text";
-import { SshClient, type SshCredentials, type SshOptions } from "./ssh-options";
+import { isBuiltIn, type SshCredentials, type SshOptions } from "./ssh-options";
 
 const KEY_TYPE = /^(ssh-|ecdsa-|sk-)\S+ +\S/;
 
@@ -40,8 +40,7 @@ export function checkSsh(ssh: SshOptions): string[] {
     checkAddress("ssh.bastion.address", bastion.address);
     checkCredentials("ssh.bastion", bastion);
   }
-  const isBuiltIn = ssh.client !== SshClient.OPENSSH;
-  if (isBuiltIn) checkForBuiltIn(ssh);
+  if (isBuiltIn(ssh)) checkForBuiltIn(ssh);
   else checkOptions(ssh);
   const hostKey = checkHostKey("ssh.hostKey", ssh.hostKey);
   checkHostKey("ssh.bastion.hostKey", bastion?.hostKey);
@@ -51,12 +50,12 @@ export function checkSsh(ssh: SshOptions): string[] {
   if (literal(ssh.sudoPassword)) {
     warnings.push("A literal sudoPassword is written beside cdk.tf.json. Use a sensitive variable.");
   }
-  if (isBuiltIn && bastion?.hostKey != null) {
+  if (isBuiltIn(ssh) && bastion?.hostKey != null) {
     warnings.push(
       "Before 1.16, Terraform checks both hops against ssh.hostKey and ignores the bastion's own. On an earlier release, or on OpenTofu, use client: SshClient.OPENSSH.",
     );
   }
-  if (isBuiltIn && hostKey?.trim().startsWith("ssh-")) {
+  if (isBuiltIn(ssh) && hostKey?.trim().startsWith("ssh-")) {
     warnings.push(
       'ssh.hostKey is not an ECDSA key. Terraform asks for ECDSA first, then RSA, and fails with "key mismatch" if the host ' +
         "has a type that comes before this one. Pin the key that ssh-keyscan -t ecdsa prints, if there is one.",
@@ -76,7 +75,7 @@ function checkHostKey(name: string, key: string | undefined): string | undefined
 function checkForBuiltIn({ configFile, options, hostKey, bastion }: SshOptions): void {
   if (configFile != null || options != null) {
     refuse(
-      `ssh.${configFile == null ? "options" : "configFile"} is for your own ssh. Set ssh.client: SshClient.OPENSSH.`,
+      `ssh.${configFile == null ? "options" : "configFile"} is for your own ssh. Remove client: SshClient.BUILT_IN.`,
     );
   }
   // With both pinned, an engine that confuses the two fails, and does not pass a hop unchecked.

@@ -1,6 +1,6 @@
 /** The program that connects to a host. Switching between the two runs nothing again. */
 export enum SshClient {
-  /** Terraform's own. It needs nothing on the machine that runs Terraform, and logs in once for each step. */
+  /** Terraform's own, for where there is no `ssh`. It verifies no host without `hostKey`, gives no turns and confirms no login. */
   BUILT_IN = "built-in",
 
   /** Your own `ssh`, 8.4 or later. It reads your configuration, verifies hosts, and logs in once for each apply. */
@@ -101,19 +101,19 @@ export interface SshOptions extends SshCredentials {
   /**
    * The program that connects.
    *
-   * @default SshClient.BUILT_IN
+   * @default SshClient.OPENSSH
    */
   readonly client?: SshClient;
 
   /**
-   * An `ssh_config` file, for `SshClient.OPENSSH`. A relative path starts at the folder where synth runs.
+   * An `ssh_config` file. A relative path starts at the folder where synth runs.
    *
    * @default - your own, and the system's
    */
   readonly configFile?: string;
 
   /**
-   * Keywords of `ssh_config` with their values, for `SshClient.OPENSSH`, such as `{ ProxyJump: "gate" }`.
+   * Keywords of `ssh_config` with their values, such as `{ ProxyJump: "gate" }`.
    *
    * @default - none
    */
@@ -144,7 +144,7 @@ export interface SshOptions extends SshCredentials {
    * The host's public key, or its CA's, such as `ecdsa-sha2-nistp256 AAAA...`. For the built-in client, pin the ECDSA key
    * if the host has one, because Terraform asks for that type first.
    *
-   * @default - OpenSSH remembers the first key of each `identity`; the built-in client verifies nothing
+   * @default - OpenSSH goes by your known hosts, and remembers the key of each `identity`; the built-in client verifies nothing
    */
   readonly hostKey?: string;
 
@@ -168,4 +168,8 @@ export interface SshOptions extends SshCredentials {
    * @default - none
    */
   readonly proxy?: ProxyOptions;
+}
+
+export function isBuiltIn({ client }: SshOptions): boolean {
+  return client === SshClient.BUILT_IN;
 }

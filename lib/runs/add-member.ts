@@ -2,7 +2,8 @@ import type { Construct } from "constructs";
 import { Target } from "../hosts/target";
 import type { Kind, Work } from "../steps/kind";
 import { Member } from "../steps/member";
-import type { ConfirmOptions, StepOptions } from "../steps/step-options";
+import type { StepOptions } from "../steps/step-options";
+import { everyMember } from "./departures";
 import { Drift } from "./drift";
 import { addLoneRun } from "./lone-run";
 import { Preview } from "./preview";
@@ -16,7 +17,7 @@ import { Sequence } from "./sequence";
  */
 export function addMember(
   scope: Construct,
-  props: StepOptions & ConfirmOptions,
+  props: StepOptions,
   kind: Kind,
   define: (member: Member) => Work<Member>,
 ): Member {
@@ -28,6 +29,7 @@ export function addMember(
     watch: (it) => Drift.on(target).watch(it),
     run: (it) => sequence?.add(it) ?? addLoneRun(it),
   });
+  everyMember.of(scope).push(member);
   if (member.isRemovable) removal!.add(member);
   Preview.on(target)?.addMember(member, sequence && ((isLeftOut) => sequence.joinInPreview(member, isLeftOut)));
   return member;

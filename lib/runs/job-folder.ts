@@ -68,7 +68,7 @@ export function ownInputs(job: Job, moment: Moment, places = placesOf(job.record
     input("member", "expanded", text`${memberLine(job, moment === "plan" ? places : places.slice(0, 1))}\n`),
     ...(lines.length ? [input("follows", "expanded", Text.join(lines))] : []),
     ...(keep === "nothing" ? [] : [input("kept", "lines", `${keep}\n`)]),
-    ...(leaving ? [input("terms", "lines", text`${leaving.terms}\n`)] : []),
+    ...(leaving ? [input("terms", "lines", leaving.terms)] : []),
     ...(leaving?.spec ? [input("enrolment", "lines", text`${`${kind.asRoot}`}\n${leaving.spec}`)] : []),
   ];
 }

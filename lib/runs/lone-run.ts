@@ -2,12 +2,14 @@ import type { GuardedStep } from "../hosts/guarded-step";
 import { whereAndWhen } from "../steps/circumstances";
 import type { Member } from "../steps/member";
 import { text } from "../terraform/text";
-import { addRun, loginTimeoutOf, type Run } from "./run";
+import { isGiver } from "./departures";
+import { addRun, type Run } from "./run";
 
 /** Adds the step of a member that is in no sequence: a run of one, which is due whenever Terraform runs it. */
 export function addLoneRun(member: Member): GuardedStep {
-  const { scope, kind, target, record, machines, work } = member;
-  const confirm = loginTimeoutOf(target, member.props.confirmLogin);
+  const { scope, kind, target, record, machines, work, terms, props } = member;
+  // Only a set or a system step can say that it changes the way in.
+  const confirm = terms.confirmation?.isOnlyForWayIn && !kind.knowsWayIn ? undefined : terms.confirmation;
   const run = (): Run => ({
     name: scope.node.path,
     // The step is only on its own machines.
@@ -16,10 +18,9 @@ export function addLoneRun(member: Member): GuardedStep {
     opening: work.lateInputs && whereAndWhen(target, machines),
     policy: {
       keeper: member.isRemovable ? target.keeper!.name : undefined,
-      // Only a journal can undo it apart from any session.
-      ...(confirm && { confirm, record: text`steps/run-${record.name}` }),
+      givers: isGiver(member) ? record.tag : undefined,
+      ...(confirm && { confirm, confirm_record: text`steps/run-${record.nameInScript}` }),
     },
-    own: confirm && { asRoot: kind.asRoot, commands: {} },
   });
   return addRun(target, scope, kind.resource?.id ?? "run", {
     type: kind.resource?.type ?? "terraform_data",
@@ -27,7 +28,9 @@ export function addLoneRun(member: Member): GuardedStep {
     // A retry has another id, and must wait for the run that was interrupted.
     lock: `step-${record.tag}`,
     onFailure: work.onFailure,
-    batchSize: member.batchSize,
+    takesTurns: terms.takesTurns,
+    batchSize: props.batchSize,
+    startTogether: props.startTogether,
     triggers: () => member.triggers,
     dependsOn: () => member.dependencies,
     run,

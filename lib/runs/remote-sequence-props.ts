@@ -31,19 +31,11 @@ export interface RemoteSequenceProps extends RollingOptions, ConfirmOptions, Mov
 
   /**
    * How many machines of a fleet may be passed over because they do not answer. The apply still fails, and the next one
-   * catches them up. It needs `SshClient.OPENSSH`.
+   * catches them up.
    *
    * @default - every machine must answer
    */
   readonly maxUnreachable?: number;
-
-  /**
-   * Whether the machines that the library reaches for the first time change all at once, whatever `batchSize` is. A new
-   * quorum needs that. Give `false` for machines that are in service already.
-   *
-   * @default - true, unless the sequence has `beforeChange`
-   */
-  readonly startTogether?: boolean;
 
   /**
    * The default of those members that can detect drift.

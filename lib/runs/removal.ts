@@ -8,6 +8,7 @@ import { call, self } from "../terraform/functions";
 import { idFor } from "../terraform/ids";
 import { Resource } from "../terraform/resource";
 import { type Piece, Text, text } from "../terraform/text";
+import { Departures, isGiver, REVOKERS } from "./departures";
 import { HostFact } from "./host-fact";
 import { descriptionOf, ownInputs, writeInputs, writeName } from "./job-folder";
 import { Preview } from "./preview";
@@ -29,10 +30,12 @@ export class Removal {
 
   private readonly members: Member[] = [];
   private readonly sequences: SharedRun[] = [];
+  private readonly departures: Departures;
 
   private constructor(private readonly target: Target) {
     // Not below the host: what depends on the host would then wait for every step.
     const name = idFor("orphans", target.host.node.path);
+    this.departures = new Departures(target, target.tag, this.members, isGiver);
     this.addSweep(name);
     const onDestroy = this.addOnDestroy(`${name}_on_destroy`);
     if (target.repetition.key) refuseRenumbering(target, `${name}_seat`, onDestroy);
@@ -40,7 +43,7 @@ export class Removal {
 
   /** The code no longer says of which kinds the steps were that have left it. */
   public get programs(): ScriptName[] {
-    return kindPrograms();
+    return [...new Set([...kindPrograms(), ...REVOKERS])];
   }
 
   public add(member: Member): void {
@@ -76,7 +79,7 @@ export class Removal {
           leaving?.spec ? text`${record.id} ${`${kind.asRoot}`} ${leaving.spec.digest}`.expression : [],
         );
         const sets = call("sha256", call("join", " ", call("sort", each)));
-        return { machine: target.ready.id, keeper: keeper.name, sets };
+        return { machine: target.ready.id, keeper: keeper.name, sets: text`${sets}${this.departures.suffix()}` };
       },
       dependsOn: () => [...new Set([...members, ...sequences].map(({ step }) => step.last))],
       task: () => this.sweep(),
@@ -92,7 +95,7 @@ export class Removal {
     return {
       uses,
       files: [
-        writePolicy(this.policy),
+        writePolicy({ ...this.policy, ...this.departures.policy }),
         text`begin_listing "$job" all\n`,
         writeScripts(...this.programs, ...(canConfirm ? DETACHED : [])),
         inAssets(Text.join(this.members.map(listStaying))),

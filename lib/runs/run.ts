@@ -1,17 +1,14 @@
 import type { Construct } from "constructs";
 import { computedLength } from "../clients/carried-text";
-import { refuse, show } from "../errors";
 import type { GuardedStep } from "../hosts/guarded-step";
 import type { Target } from "../hosts/target";
 import { addTask, launcher, type Task, type TaskProps } from "../hosts/task";
-import { checkDuration } from "../provisioners/ssh-checks";
-import { shellText, word, writeDecoded, writeExpanded } from "../shell/quote";
+import { word, writeDecoded, writeExpanded } from "../shell/quote";
 import { type ScriptName, writeScripts } from "../shell/scripts";
 import type { CommandList } from "../steps/command-list";
 import { type Input, input } from "../steps/input";
 import type { Job } from "../steps/job";
-import type { ConfirmLoginOptions } from "../steps/step-options";
-import { DEFAULT_LOGIN_TIMEOUT } from "../steps/terms";
+import type { Confirmation } from "../steps/terms";
 import { assetOf, AssetText, onlyIf } from "../terraform/assets";
 import { call, greatestKey } from "../terraform/functions";
 import { type Piece, Text, text } from "../terraform/text";
@@ -19,7 +16,7 @@ import { descriptionOf, modeOf, placesOf, writeInputs, writeJob, writeName } fro
 import { type TurnOptions, Turns } from "./turns";
 
 /** What drives a run apart from any session. */
-export const DETACHED = ["engine/detached.sh", "engine/agent.sh"] as const;
+export const DETACHED = ["engine/detached.sh", "engine/agent.sh", "engine/sshd.sh", "engine/way-in.awk"] as const;
 
 /** Jobs in order, and a policy: see `runtime/engine/listing.sh`. */
 export interface Run {
@@ -41,12 +38,16 @@ export interface Run {
 /** Each is a `policy_` variable on the host. All but `confirm` are plain words, and may have variables. */
 export interface Policy {
   readonly record?: Piece;
-  readonly confirm?: Text;
+  readonly confirm?: Confirmation;
+  readonly confirm_record?: Piece;
   readonly keeper?: Piece;
   readonly is_whole?: "yes";
   readonly mends?: "yes";
   readonly outside?: Piece;
   readonly sequences?: Piece;
+  readonly givers?: Piece;
+  readonly first_givers?: Piece;
+  readonly elsewhere?: Piece;
 }
 
 export interface OwnJob {
@@ -57,13 +58,14 @@ export interface OwnJob {
 
 export interface RunStepProps extends TurnOptions, Omit<TaskProps, "task" | "mayTakeTurns" | "finisher"> {
   readonly lock: Piece;
+  readonly takesTurns: boolean;
   /** Called at synth. */
   readonly run: () => Run;
 }
 
 /** Adds the step that sends a run to each machine. It is performed there at once, or in the machine's turn. */
 export function addRun(target: Target, scope: Construct, name: string, props: RunStepProps): GuardedStep {
-  const takesTurns = props.batchSize != null || props.maxUnreachable != null;
+  const { takesTurns } = props;
   const task = (): Task => {
     const listing = listingOf(props.run(), takesTurns);
     if (!turns) return { ...listing, uses: ["engine/run.sh"], commands: text`perform_run "$run"\n` };
@@ -75,26 +77,18 @@ export function addRun(target: Target, scope: Construct, name: string, props: Ru
   return step;
 }
 
-/** The timeout of a `confirmLogin`, or nothing if it is off. */
-export function loginTimeoutOf(target: Target, given: boolean | ConfirmLoginOptions | undefined): Text | undefined {
-  if (!given) return undefined;
-  target.openSshFor("confirmLogin");
-  const timeout = (given === true ? undefined : given.timeout) ?? DEFAULT_LOGIN_TIMEOUT;
-  checkDuration("confirmLogin.timeout", timeout);
-  if (!/[1-9]/.test(Text.of(timeout, "confirmLogin.timeout").sketch("1"))) {
-    refuse(`confirmLogin.timeout is ${show(timeout)}, in which no login can succeed. Give a duration like "1m".`);
-  }
-  return shellText(timeout, "confirmLogin.timeout");
-}
-
 /** Commands that write the policy of the run in the step's folder. */
-export function writePolicy({ confirm, ...words }: Policy): Text {
+export function writePolicy({ confirm, ...rest }: Policy): Text {
+  const plainTimeout = confirm?.timeout.known;
+  const words = { ...rest, confirm: plainTimeout, way_in_only: confirm?.isOnlyForWayIn ? "yes" : undefined };
   const lines = Object.entries<Piece | undefined>(words).map(([key, value]) =>
     value === undefined ? "" : text`policy_${key}='${value}'\n`,
   );
   return Text.join([
-    writeExpanded('"$job/policy"', Text.join(["state_prefix=$state_prefix\n", ...lines])),
-    confirm ? writeDecoded('>"$job/policy"', text`policy_confirm=${word(confirm)}\n`.base64) : "",
+    inAssets(writeExpanded('"$job/policy"', Text.join(["state_prefix=$state_prefix\n", ...lines]))),
+    confirm && !plainTimeout
+      ? writeDecoded('>"$job/policy"', text`policy_confirm=${word(confirm.timeout)}\n`.base64)
+      : "",
   ]);
 }
 
@@ -107,7 +101,7 @@ function listingOf(run: Run, waits: boolean): Pick<Task, "files" | "uploads" | "
   const { jobs, policy } = run;
   const programs = [...jobs.flatMap(({ kind }) => kind.scripts), ...(policy.confirm ? DETACHED : [])];
   // A removal may concern any job that stays.
-  const needsAllJobs = waits || policy.confirm || policy.keeper;
+  const needsAllJobs = waits || policy.keeper;
   return {
     files: [
       run.opening ?? text``,

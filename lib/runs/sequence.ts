@@ -11,7 +11,7 @@ import { input, type LeftOut } from "../steps/input";
 import type { Member, SharedRun } from "../steps/member";
 import { moveFrom } from "../steps/moves";
 import { tagOf } from "../steps/record";
-import { termsOf } from "../steps/terms";
+import { Terms } from "../steps/terms";
 import { checkDependencies, type Dependency, partsOf } from "../terraform/dependencies";
 import { Enclosure } from "../terraform/enclosure";
 import type { Expression } from "../terraform/expression";
@@ -19,12 +19,13 @@ import { call, conditional } from "../terraform/functions";
 import { dependenciesIn } from "../terraform/references";
 import { type Body, Local } from "../terraform/resource";
 import { type Piece, type Text, text } from "../terraform/text";
+import { Departures, isRetained, REVOKERS } from "./departures";
 import { descriptionOf, modeOf, writeName } from "./job-folder";
 import { modeOfJoinedCommand } from "./joined-command";
 import { Preview } from "./preview";
 import type { RemoteSequenceProps } from "./remote-sequence-props";
 import { Removal } from "./removal";
-import { addRun, loginTimeoutOf, type OwnJob, type Run } from "./run";
+import { addRun, type OwnJob, type Run } from "./run";
 
 const sequences = new WeakMap<IConstruct, Sequence>();
 
@@ -38,12 +39,13 @@ export class Sequence implements SharedRun {
   public readonly target: Target;
   public readonly owner: MachineOwner;
   public readonly step: GuardedStep;
+  public readonly terms: Terms;
   public readonly enclosure = new Enclosure();
   private readonly commands: OwnJob["commands"];
   private readonly members: Member[] = [];
   private readonly modes = new Map<Member, Piece | undefined>();
+  private readonly departures: Departures;
   private readonly digests: Local;
-  private readonly loginTimeout?: Text;
 
   public constructor(
     public readonly scope: Construct,
@@ -57,7 +59,7 @@ export class Sequence implements SharedRun {
     this.enclosure.add(scope);
     checkDependencies(props.dependsOn);
     moveFrom(scope, props.movedFrom);
-    this.loginTimeout = loginTimeoutOf(target, props.confirmLogin);
+    this.terms = new Terms(target, props, true);
     if (props.detectDrift) target.openSshFor("detectDrift");
     this.commands = {
       before: companionCommands(props.beforeChange, {}, { name: "beforeChange" }),
@@ -65,6 +67,7 @@ export class Sequence implements SharedRun {
       after: companionCommands(props.afterChange, {}, { name: "afterChange" }),
     };
     this.owner = new MachineOwner(scope, target);
+    this.departures = new Departures(target, tagOf(scope.node.path), this.members, isRetained);
     this.digests = new Local(scope, "digests", target.repetition, () =>
       this.members.map((member) => text`${member.ifHere(member.digest.expression, "-")}`.expression),
     );
@@ -73,8 +76,8 @@ export class Sequence implements SharedRun {
       lock: this.owner.name,
       batchSize: props.batchSize,
       maxUnreachable: props.maxUnreachable,
-      // What has to be drained may be in service.
-      startTogether: props.startTogether ?? !this.commands.before,
+      startTogether: props.startTogether,
+      takesTurns: this.terms.takesTurns,
       triggers: () => this.triggers(),
       dependsOn: () => this.dependencies(),
       run: () => this.run(),
@@ -142,7 +145,7 @@ export class Sequence implements SharedRun {
     };
     return {
       machine: this.target.ready.id,
-      owner: this.owner.name,
+      owner: text`${this.owner.name}${this.departures.suffix()}`,
       members: call("zipmap", names, this.digests.here),
       drift: byName(({ drift }) => drift),
       uploads: byName(uploadsOf),
@@ -151,22 +154,28 @@ export class Sequence implements SharedRun {
   }
 
   private run(): Run {
-    const { owner, props, scope, target, members } = this;
+    const { owner, props, scope, target, members, terms } = this;
     const { folder, repairAddress } = target.ready.inboxLink;
     const records = [tagOf(scope.node.path), owner.isReturning, folder, repairAddress, owner.instanceAddress.base64];
     const words = records.map((each) => text`${each}`.expression);
     const removal = Removal.on(target);
     // A removal outside this run still needs its commands.
-    const kept = [input("kept", "lines", "all\n"), input("terms", "lines", text`${termsOf(props, owner)}\n`)];
+    const kept = [input("kept", "lines", "all\n"), input("terms", "lines", terms.line(owner))];
     return {
       name: scope.node.path,
       jobs: members.map(({ job }) => job),
       digests: call("join", " ", this.digests.here),
       modes: members.map((member) => this.modes.get(member)),
       opening: text`owner=${owner.name}\n${whereAndWhen(target, target.repetition)}require_records ${call("join", " ", words)} "$owner"\n`,
-      policy: { record: "steps/$owner", confirm: this.loginTimeout, is_whole: "yes", ...removal?.policyOf(this) },
+      policy: {
+        record: "steps/$owner",
+        confirm: terms.confirmation,
+        is_whole: "yes",
+        ...this.departures.policy,
+        ...removal?.policyOf(this),
+      },
       own: { asRoot: Boolean(props.sudo), commands: this.commands, inputs: removal && kept },
-      programs: removal?.programs,
+      programs: [...REVOKERS, "engine/as-login.sh", ...(removal?.programs ?? [])],
     };
   }
 

@@ -5,7 +5,7 @@ import { refuse, show } from "../errors";
 import { GuardedStep } from "../hosts/guarded-step";
 import type { Target } from "../hosts/target";
 import { type Finisher, type TaskProps, taskScript } from "../hosts/task";
-import { knownBatchSize } from "../steps/terms";
+import { optionForTurns } from "../steps/terms";
 import { call } from "../terraform/functions";
 import { sha256 } from "../terraform/ids";
 import { Repetition } from "../terraform/repetition";
@@ -13,16 +13,13 @@ import type { Body, Resource } from "../terraform/resource";
 import { Text, text } from "../terraform/text";
 
 export interface TurnOptions {
-  /** Makes the machines take turns, this many at a time. */
+  /** How many machines take their turn at a time. */
   readonly batchSize?: number;
   /** How many machines may be passed over, until a later apply. */
   readonly maxUnreachable?: number;
-  /** Whether the new machines are one batch, as they are by default. */
+  /** Whether the new machines are one batch. */
   readonly startTogether?: boolean;
 }
-
-/** Without `batchSize`, all the machines are one batch. */
-const ALL = 1_000_000;
 
 /**
  * Terraform cannot order the instances of a resource. So each instance of a step only leaves its run on its machine,
@@ -42,10 +39,10 @@ export class Turns implements Finisher {
     { step, isFresh }: GuardedStep,
     props: TurnOptions & Pick<TaskProps, "repetition" | "lock" | "task">,
   ) {
-    const { batchSize, maxUnreachable, startTogether = true, repetition: machines = target.repetition } = props;
+    const { batchSize, maxUnreachable, startTogether, repetition: machines = target.repetition } = props;
     this.sender = step;
     this.mayPassOver = maxUnreachable != null;
-    const feature = batchSize == null ? "maxUnreachable" : "batchSize";
+    const feature = optionForTurns(props) ?? "a turn";
     const client = target.openSshFor(feature);
     if (!machines.key) refuse(`${feature} is given, but the host is not a fleet. Remove it.`);
     checkWholeNumber("batchSize", batchSize, 1);
@@ -55,7 +52,7 @@ export class Turns implements Finisher {
     const run = (carriesWork: boolean): Body[] =>
       client.takeTurns({
         ...{ machines, startTogether, isFresh, fleet: target.fleet, address: step.instanceAddress },
-        batchSize: Text.of(batchSize ?? ALL, "batchSize"),
+        batchSize: batchSize == null ? undefined : Text.of(batchSize, "batchSize"),
         mostSilent: maxUnreachable == null ? undefined : Text.of(maxUnreachable, "maxUnreachable"),
         prelude: text`${target.sudoPassword}${target.whereabouts(scope)}set -- ${id} "$(echo ${step.instanceAddress.base64} | base64 -d)"\n`,
         script: {
@@ -87,7 +84,5 @@ function checkWholeNumber(name: string, value: number | undefined, least: number
 }
 
 export function turnsOnDestroy(target: Target, scope: Construct, batchSize?: number): DestroyOptions["turns"] {
-  if (batchSize == null) return undefined;
-  const step = sha256(scope.node.path).slice(0, 12);
-  return { fleet: target.fleet, step, batchSize: knownBatchSize(batchSize) };
+  return batchSize ? { fleet: target.fleet, step: sha256(scope.node.path).slice(0, 12), batchSize } : undefined;
 }

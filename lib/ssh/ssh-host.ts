@@ -5,6 +5,7 @@ import { checkAddress, checkSshOf } from "../provisioners/ssh-checks";
 import type { SshOptions } from "../provisioners/ssh-options";
 import { checkDependencies, type Dependency } from "../terraform/dependencies";
 import type { Repeatable } from "../terraform/repetition";
+import { knowByAddress } from "../hosts/address-guard";
 import { BaseHost, machineValue } from "../hosts/base-host";
 import { finishHost } from "../runs/finish-host";
 
@@ -16,7 +17,7 @@ export interface SshHostProps extends Repeatable {
   /**
    * Changes when the machine is a new one, such as its instance id. Every step runs again when it does.
    *
-   * @default - the address
+   * @default - the address. A plan that changes it stops, and asks whether the machine is another
    */
   readonly identity?: string;
 
@@ -49,7 +50,7 @@ export interface SshHostProps extends Repeatable {
   readonly removeOrphans?: boolean;
 
   /**
-   * Whether a plan logs in, and says what the apply will do on each machine. It needs `SshClient.OPENSSH`, and the provider
+   * Whether a plan logs in, and says what the apply will do on each machine. It needs the provider
    * `hashicorp/external`.
    *
    * @default false
@@ -65,7 +66,7 @@ export interface SshHostProps extends Repeatable {
  * new SshHost(stack, "box", {
  *   address: server.ipv4Address,
  *   identity: server.id,
- *   ssh: { client: SshClient.OPENSSH, user: "deploy" },
+ *   ssh: { user: "deploy" },
  * });
  * ```
  */
@@ -89,6 +90,7 @@ export class SshHost extends BaseHost {
     });
     this.address = machineValue(props.address);
     this.identity = machineValue(props.identity ?? props.address);
+    if (props.identity == null) knowByAddress(this);
     this.dependsOn = props.dependsOn ?? [];
     this.waitForCloudInit = props.waitForCloudInit ?? true;
     finishHost(this, props);

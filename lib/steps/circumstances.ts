@@ -1,7 +1,7 @@
 import type { Target } from "../hosts/target";
 import { encoded } from "../shell/quote";
 import { call } from "../terraform/functions";
-import { planName } from "../terraform/plan-name";
+import { planName } from "../terraform/plan-time";
 import type { Repetition } from "../terraform/repetition";
 import { type Piece, Text, text } from "../terraform/text";
 

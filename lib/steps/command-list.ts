@@ -29,6 +29,7 @@ export interface CommandRole {
   /** What messages call it. */
   readonly name?: string;
   readonly patience?: string;
+  readonly stable_for?: string;
   readonly output?: string;
   readonly is_local?: string;
 }
@@ -49,6 +50,7 @@ export class CommandList {
     const { inline, workingDirectory, user, timeout, retries } = options;
     checkDuration("timeout", timeout);
     checkDuration(`${role.name}.timeout`, role.patience);
+    checkDuration(`${role.name}.stableFor`, role.stable_for);
     if (retries != null && !Token.isUnresolved(retries) && !(Number.isInteger(retries) && retries >= 0)) {
       refuse(`retries is ${show(retries)}. Give a whole number from 0.`);
     }
@@ -144,10 +146,10 @@ export function companionCommands(
 
 export function healthCommands(check: HealthCheck | undefined, of: CommandSettings = {}): CommandList | undefined {
   if (check == null) return undefined;
-  const { timeout, ...commands } = check;
+  const { timeout, stableFor, ...commands } = check;
   const { environment, workingDirectory, user } = of;
   return new CommandList(
     { ...commands, environment, workingDirectory, user },
-    { name: "healthCheck", patience: timeout ?? "1m" },
+    { name: "healthCheck", patience: timeout ?? "1m", stable_for: stableFor },
   );
 }

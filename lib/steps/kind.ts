@@ -20,6 +20,8 @@ export interface Kind {
   readonly removalPolicy?: RemovalPolicy;
   /** Whether to run it again would do harm, as with a command. A sequence then records each success at once. */
   readonly runsOnce?: boolean;
+  /** Whether its inputs say what it touches, so that a change to the way in is noticed. */
+  readonly knowsWayIn?: boolean;
   /** How `onlyIf` and the health check run. */
   readonly commandSettings?: CommandSettings;
   /** @default - a `terraform_data` named "run" */
@@ -46,6 +48,8 @@ export interface Work<Followed> {
   readonly keeps?: "nothing";
   /** For such a kind, what its removal reads. */
   readonly removalSpec?: Text;
+  /** Whether it gives what is to leave the code with it, even if it is not removed: keys, groups or edits. */
+  readonly givesAccess?: boolean;
   /** Whether another's removal may take away what it wants. */
   readonly mayBeUndoneByRemovals?: boolean;
 }

@@ -15,16 +15,17 @@ import { type CommandList, companionCommands, healthCommands } from "./command-l
 import { flag, type Input, input, type LeftOut, unlessLeftOut } from "./input";
 import type { Followed, Job } from "./job";
 import type { Kind, Work } from "./kind";
-import { digestOfInputs, refuseOnMember } from "./membership";
+import { digestOfInputs, joinTerms } from "./membership";
 import { moveFrom } from "./moves";
 import { StepRecord } from "./record";
-import { type ConfirmOptions, RemovalPolicy, type RollingOptions, type StepOptions } from "./step-options";
-import { termsOf } from "./terms";
+import { type ConfirmOptions, RemovalPolicy, type StepOptions } from "./step-options";
+import { Terms } from "./terms";
 
 /** A sequence, as its members see it. */
 export interface SharedRun {
   readonly scope: Construct;
-  readonly props: RollingOptions & ConfirmOptions & { detectDrift?: boolean; maxUnreachable?: number };
+  readonly props: ConfirmOptions & { detectDrift?: boolean; maxUnreachable?: number };
+  readonly terms: Terms;
   readonly owner: MachineOwner;
   readonly step: GuardedStep;
   readonly enclosure: Enclosure;
@@ -47,6 +48,8 @@ export interface Setting {
 export class Member {
   public readonly target: Target;
   public readonly sequence?: SharedRun;
+  /** Its sequence's, or its own. */
+  public readonly terms: Terms;
   public readonly machines: Repetition;
   public readonly record: StepRecord;
   public readonly health?: CommandList;
@@ -59,7 +62,7 @@ export class Member {
 
   public constructor(
     public readonly scope: Construct,
-    public readonly props: StepOptions & ConfirmOptions,
+    public readonly props: StepOptions,
     public readonly kind: Kind,
     { target, sequence, define, watch, run }: Setting,
   ) {
@@ -68,7 +71,9 @@ export class Member {
     this.dependsOn = checkDependencies(props.dependsOn);
     this.health = healthCommands(props.healthCheck, kind.commandSettings);
     this.onlyIf = companionCommands(props.onlyIf, kind.commandSettings ?? {}, { name: "onlyIf" });
-    if (sequence) refuseOnMember(props, sequence.scope);
+    this.terms = sequence
+      ? joinTerms(props, sequence)
+      : new Terms(target, props, !!this.health && props.onlyOn == null);
     const machines = (this.machines = machinesFor(props, target.repetition));
     const formerName = props.movedFrom == null ? undefined : moveFrom(scope, props.movedFrom);
     const sharedOwner = sequence?.owner;
@@ -103,10 +108,6 @@ export class Member {
   public get dependencies(): Dependency[] {
     const followed = (this.work.follows ?? []).filter((other) => !this.sharesSequence(other));
     return [...this.dependsOn, ...followed.map(({ step }) => step.last)];
-  }
-
-  public get batchSize(): number | undefined {
-    return (this.sequence ?? this).props.batchSize;
   }
 
   /** Whether the host can remove it, whatever its policy is. */
@@ -168,7 +169,7 @@ export class Member {
 
   public get leaving(): Job["leaving"] {
     if (!this.isRemovable) return undefined;
-    const terms = termsOf((this.sequence ?? this).props, this.sequence?.owner, this.record);
+    const terms = this.terms.line(this.sequence?.owner, this.record);
     return { terms, spec: this.isDestroyed ? (this.work.removalSpec ?? text``) : undefined };
   }
 

@@ -4,14 +4,24 @@ import { call } from "../terraform/functions";
 import type { Body } from "../terraform/resource";
 import { Text, text } from "../terraform/text";
 import type { ConfirmOptions, RollingOptions } from "./step-options";
+import type { Terms } from "./terms";
 
 /** These triggers say where a step runs. */
 const OF_THE_PLACE = ["machine", "owner", "set", "uploads"];
 const DIGEST_LENGTH = 16;
 
-export function refuseOnMember(props: RollingOptions & ConfirmOptions, sequence: IConstruct): void {
-  const key = (["batchSize", "confirmLogin"] as const).find((each) => (props[each] ?? false) !== false);
-  if (key) refuse(`${key} covers a whole sequence, and not one member. Move it to ${sequence.node.path}.`);
+/** The terms of a member's sequence, which are its own. A member can ask for a new login, so that a role can. */
+export function joinTerms(
+  props: RollingOptions & ConfirmOptions,
+  { scope, terms, props: { confirmLogin } }: { scope: IConstruct; terms: Terms; props: ConfirmOptions },
+): Terms {
+  const key = (["batchSize", "startTogether"] as const).find((each) => props[each] != null);
+  if (key) refuse(`${key} covers a whole sequence, and not one member. Move it to ${scope.node.path}.`);
+  if (props.confirmLogin && confirmLogin === false) {
+    refuse(`confirmLogin is on here, and off in its sequence ${scope.node.path}. Remove one of the two.`);
+  }
+  if (props.confirmLogin) terms.alwaysConfirm(props.confirmLogin);
+  return terms;
 }
 
 /** A member's triggers as one word, which is in users' state and on their hosts. */

@@ -41,6 +41,8 @@ export class StepRecord {
   public readonly formerTag: string;
   /** The folder's name, on a machine where the step is. */
   public readonly name: string | Expression;
+  /** The same in the step's own script, with the host's number for the state. */
+  public readonly nameInScript: Text;
   /** The same for any machine of the host: "" where the step is not. */
   public readonly id: Piece;
   /** It is also "" in the plan that makes its owner. */
@@ -75,6 +77,7 @@ export class StepRecord {
     ];
     const pathOf = (id: Piece): Text => text`${folder}${id}`;
     this.name = name.now;
+    this.nameInScript = text`${isByPath ? "${state_prefix}" : ""}${name.now}`;
     this.id = orNothing(name.now);
     this.idAtPlan = orNothing(name.atPlan);
     this.path = pathOf(this.id);

@@ -22,10 +22,10 @@ export interface MoveOptions {
 }
 
 /** What every step that changes a host takes. */
-export interface ActionOptions extends RollingOptions, MoveOptions {
+export interface ActionOptions extends RollingOptions, ConfirmOptions, MoveOptions {
   /**
    * Commands that only read, asked when the step runs. Where they fail, the step does nothing on that machine. A status of
-   * 126 or more is an error.
+   * 126 or more is an error, so ask for a program with `command -v`.
    *
    * @default - it runs everywhere
    */
@@ -59,8 +59,7 @@ export interface StepOptions extends ActionOptions {
   readonly dependsOn?: readonly Dependency[];
 
   /**
-   * Whether a plan looks at the host, and names what was changed there. The apply then repairs it. It needs
-   * `SshClient.OPENSSH`, and the provider `hashicorp/external`.
+   * Whether a plan looks at the host, and names what was changed there. The apply then repairs it. It needs the provider `hashicorp/external`.
    *
    * @default false
    */
@@ -69,7 +68,7 @@ export interface StepOptions extends ActionOptions {
   /**
    * What becomes of its work when it leaves the code, or is destroyed. `DESTROY` needs `removeOrphans` on the host.
    *
-   * @default - `DESTROY` for a set on such a host, and `RETAIN` for all else
+   * @default - `DESTROY` for a set on such a host. All else stays, but keys, groups and edits go when it leaves a sequence or such a host
    */
   readonly removalPolicy?: RemovalPolicy;
 }
@@ -77,11 +76,18 @@ export interface StepOptions extends ActionOptions {
 /** How long a health check may take. */
 export interface HealthCheckOptions {
   /**
-   * How long to keep trying, such as `30s` or `2m`. It is tried once a second.
+   * How long to keep trying, such as `30s` or `2m`. It is tried once a second, until it first passes.
    *
    * @default "1m"
    */
   readonly timeout?: string;
+
+  /**
+   * How long it must then keep passing, after a restart, a reload, a hook or a command. `"0s"` takes the first pass.
+   *
+   * @default "3s"
+   */
+  readonly stableFor?: string;
 }
 
 /** Commands that succeed when the machine is well: exactly one of `inline`, `script` and `scripts`. */
@@ -101,9 +107,9 @@ export interface ConfirmLoginOptions {
 export interface ConfirmOptions {
   /**
    * Keeps the change only if a new SSH login succeeds afterwards, with `sudo` if that is used. Otherwise the machine undoes
-   * it by itself, even if it has lost every connection. It needs `SshClient.OPENSSH`.
+   * it by itself, even if it has lost every connection. On a member, it turns that on for the whole sequence.
    *
-   * @default false
+   * @default - for a change to sshd, sudo, PAM, a firewall, the network, or the login's own account, keys and home
    */
   readonly confirmLogin?: boolean | ConfirmLoginOptions;
 }
@@ -118,10 +124,16 @@ export interface RollingOptions {
   readonly healthCheck?: HealthCheck;
 
   /**
-   * Makes the machines of a fleet take turns, this many at a time. The first failure stops the rest. It needs
-   * `SshClient.OPENSSH`.
+   * How many machines of a fleet change at a time. The first failure stops the rest.
    *
-   * @default - all at once
+   * @default - in a sequence or with a `healthCheck`, one and then a quarter of the fleet; otherwise all
    */
   readonly batchSize?: number;
+
+  /**
+   * Whether the machines that the library reaches for the first time take their first turn all at once. A new quorum needs that.
+   *
+   * @default - only those that an `AwsHost` or a `GridVm` has just made
+   */
+  readonly startTogether?: boolean;
 }

@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
 import { App, type IResolveContext, TerraformStack } from "cdktf";
 import { concatenate, Expression, quoted, raw } from "./expression";
@@ -10,6 +10,13 @@ type Writer = (path: string) => void;
 
 const FOLDER = "assets/cdktf-provision";
 
+let isOutputPrivate = false;
+
+/** To be called when a private file has been read. Its text can end up in any asset, or in the JSON, of any stack. */
+export function keepOutputPrivate(): void {
+  isOutputPrivate = true;
+}
+
 /** Makes the stack write the assets that its expressions use. Must be asked for before the stack is synthesized. */
 export const assetWriters = new StackFact((stack) => {
   const writers = new Map<string, Writer>();
@@ -17,11 +24,19 @@ export const assetWriters = new StackFact((stack) => {
   stack.synthesizer = {
     synthesize(session): void {
       writers.clear();
+      const { workingDirectory, synthesizedStackPath } = session.manifest.forStack(stack);
+      const folder = join(session.outdir, workingDirectory, FOLDER);
+      const close = (path: string, mode: number): void => (isOutputPrivate ? chmodSync(path, mode) : undefined);
+      mkdirSync(folder, { recursive: true });
+      close(join(session.outdir, workingDirectory), 0o700);
       inner.synthesize(session);
-      const folder = join(session.outdir, session.manifest.forStack(stack).workingDirectory, FOLDER);
+      close(join(session.outdir, synthesizedStackPath), 0o600);
       rmSync(folder, { recursive: true, force: true });
       mkdirSync(folder, { recursive: true });
-      writers.forEach((write, name) => write(join(folder, name)));
+      for (const [name, write] of writers) {
+        write(join(folder, name));
+        close(join(folder, name), 0o600);
+      }
     },
   };
   return writers;

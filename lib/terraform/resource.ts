@@ -100,9 +100,13 @@ export class Local extends TerraformElement {
     validlyNamed(this);
   }
 
+  public get all(): Expression {
+    return raw(`local.${this.friendlyUniqueId}`);
+  }
+
   /** This machine's value. */
   public get here(): Expression {
-    return this.repetition.here(raw(`local.${this.friendlyUniqueId}`));
+    return this.repetition.here(this.all);
   }
 
   public override toTerraform(): unknown {

@@ -8,6 +8,7 @@
 . ./client/secrets.sh
 
 MOST_IDLE_MASTERS=128
+OR_BUILT_IN="or give ssh.client: SshClient.BUILT_IN. That client verifies no host without hostKey, forwards your agent, gives a fleet no turns, and confirms no login."
 give_up_at=
 
 # act_as_helper ARGUMENT...
@@ -67,7 +68,7 @@ try_lock() {
 }
 
 start_master() {
-  has ssh || fail "ssh is not installed on the machine that runs Terraform. Install OpenSSH, or use SshClient.BUILT_IN."
+  has ssh || fail "ssh is not installed on the machine that runs Terraform. Install OpenSSH, $OR_BUILT_IN"
   is_served=
   [ ! -e "$machine/secret" ] || is_served=yes
   [ -d "${known_hosts%/*}" ] || (umask 077 && mkdir -p "${known_hosts%/*}") ||
@@ -83,17 +84,28 @@ start_master() {
   if mkdir "$private/$CDKTF_SSH_TERRAFORM-watched" 2>/dev/null; then sh "$0" watch </dev/null >/dev/null 2>&1 4>&- 7>&- & fi
   if [ -z "$is_served" ] && has_secrets; then sh "$0" serve </dev/null >/dev/null 2>&1 4>&- 7>&- & fi
   wait "$first_try" || keep_trying
+  [ ! -e "$machine/refusal" ] || rm -f "$machine/refusal"
+  remember_their_key
 }
 
 keep_trying() {
-  stop_if_hopeless
+  local pause=1
+  note_failure
   say "waiting for $ssh_host: $(last_words)"
   while has_time && kill -0 "$CDKTF_SSH_TERRAFORM" 2>/dev/null; do
-    sleep 1
+    # From 9.8 on, sshd shuts out an address that is refused more often than once in five seconds.
+    [ ! -e "$machine/refusal" ] || pause=$((pause < 8 ? pause * 2 : 12))
+    sleep "$pause"
     ! try_login || return 0
-    stop_if_hopeless
+    note_failure
   done
+  [ ! -e "$machine/refusal" ] || cp "$machine/refusal" "$machine/log"
   fail "cannot log in to $ssh_host: $(last_words)"
+}
+
+note_failure() {
+  ! grep -qE 'Permission denied|Too many authentication' "$machine/log" || cp "$machine/log" "$machine/refusal"
+  stop_if_hopeless
 }
 
 # Whether the timeout, which starts with the first call, has yet to run out.
@@ -121,17 +133,20 @@ last_words() { tr -d '\r' <"$machine/log" | tail -n 3; }
 check_version() {
   case $(ssh -V 2>&1) in
   OpenSSH_8.[4-9]* | OpenSSH_9.* | OpenSSH_[1-9][0-9]*) ;;
-  *) fail "ssh must be OpenSSH 8.4 or later, and is $(ssh -V 2>&1). Upgrade it, or use SshClient.BUILT_IN." ;;
+  *) fail "ssh must be OpenSSH 8.4 or later, and is $(ssh -V 2>&1). Upgrade it, $OR_BUILT_IN" ;;
   esac
 }
 
 stop_if_hopeless() {
   if grep -q 'Host key verification failed' "$machine/log"; then
-    if grep -qF "$known_hosts" "$machine/log"; then
+    if grep '^Offending' "$machine/log" | grep -qF "$known_hosts"; then
       true >"$machine/has-another-key"
       fail "the host key of $ssh_host, or of a hop before it, has changed. If the machine is a new one, give the host a new identity.
 If you changed the key yourself, run: rm '$known_hosts'"
     fi
+    ! grep -q '^Offending.*known_hosts' "$machine/log" ||
+      fail "the host key of $ssh_host, or of a hop before it, is not the one in your known hosts, so nothing was sent.
+$(tr -d '\r' <"$machine/log" | grep '^Offending'). If you know why it has changed, remove that line."
     ! grep -q '\.pin' "$machine/log" || fail "the host key of $ssh_host, or of its bastion, is not the one in hostKey."
     fail "cannot verify $ssh_host: $(last_words)"
   fi

@@ -87,13 +87,34 @@ is_resolved_to() {
 $1"*) return 0 ;; *) return 1 ;; esac
 }
 
-# Unless the user's configuration has a rule of its own, the first key is remembered for this identity.
+# Unless the user's configuration has a rule of its own, the first key is remembered for this identity. That one must agree
+# with the user's known hosts, except on a machine that has just been made: its address may have been another's.
 write_trust() {
-  if is_resolved_to 'stricthostkeychecking ask' || is_resolved_to 'stricthostkeychecking accept-new'; then
-    remembered=$(quoted "$known_hosts")
-    printf 'Host %s %s\nUserKnownHostsFile %s\n' "$ssh_host" "${ssh_bastion_host:-}" "$remembered"
-    printf 'Host *\nUserKnownHostsFile %s ~/.ssh/known_hosts\nStrictHostKeyChecking accept-new\n' "$remembered"
+  local remembered='' theirs='' for_host=''
+  unremembered=
+  is_resolved_to 'stricthostkeychecking ask' || is_resolved_to 'stricthostkeychecking accept-new' || return 0
+  remembered=$(quoted "$known_hosts")
+  [ "${ssh_is_just_made:-}" = true ] || theirs=$(their_known_hosts)
+  if [ -n "$theirs" ] && ! { [ -s "$known_hosts" ] && ssh-keygen -F "$(name_in_known_hosts)" -f "$known_hosts" >/dev/null; }; then
+    unremembered=yes for_host=$theirs
   fi
+  printf 'Host %s\nUserKnownHostsFile %s %s\n' "$ssh_host" "$remembered" "$for_host"
+  [ -z "${ssh_bastion_host:-}" ] || printf 'Host %s\nUserKnownHostsFile %s %s\n' "$ssh_bastion_host" "$remembered" "$theirs"
+  printf 'Host *\nUserKnownHostsFile %s %s\nStrictHostKeyChecking accept-new\n' "$remembered" "$(their_known_hosts)"
+}
+
+# It is in $HOME, as the configuration is. A file that the configuration names comes before all that is written here.
+their_known_hosts() { [ ! -f "$HOME/.ssh/known_hosts" ] || quoted "$HOME/.ssh/known_hosts"; }
+
+name_in_known_hosts() {
+  echo "$resolved" | awk '{ value[$1] = $2 } END {
+    print ("hostkeyalias" in value ? value["hostkeyalias"] : value["port"] == 22 ? value["hostname"] : "[" value["hostname"] "]:" value["port"]) }'
+}
+
+# ssh writes down only a key that none of its files has.
+remember_their_key() {
+  [ -z "$unremembered" ] || [ -n "${ssh_host_key:-}" ] ||
+    ssh-keygen -F "$(name_in_known_hosts)" -f "$HOME/.ssh/known_hosts" >>"$known_hosts" 2>/dev/null || :
 }
 
 # connect_to_host ARGUMENT...

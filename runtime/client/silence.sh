@@ -10,9 +10,10 @@ try_to_log_in() {
   (log_in) 2>"$errors"
 }
 
+# A connection that is taken and then closed is no silence: sshd does that to an address which it has refused too often.
 is_silent() {
-  ! grep -qE 'Permission denied|private key|host key|verification|proxy answered 4|proxy needs' "$errors" &&
-    grep -qE 'Connection refused|timed out|No route to|is unreachable|is down|not resolve|Connection reset|open failed|the proxy answered 50|Connection closed by remote host' "$errors"
+  ! grep -qE 'Permission denied|Too many authentication|private key|host key|verification|proxy answered 4|proxy needs' "$errors" &&
+    grep -qE 'Connection refused|timed out|No route to|is unreachable|is down|not resolve|open failed|the proxy answered 50' "$errors"
 }
 
 # Logs in, or returns 1 if the machine does not answer. It is then not waited for again in this run of Terraform.

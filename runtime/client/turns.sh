@@ -3,7 +3,7 @@
 # Usage: sh turns.sh login|turns
 #
 # Runs where Terraform does. Gives each machine of a fleet its turn: broken ones first, then the new ones,
-# then the rest. Machines are known by their number in CDKTF_SSH_MACHINE_0 and on.
+# then the rest. Machines are known by their number in CDKTF_SSH_MACHINE_0 and on. A setting that was not given is "-".
 #
 # A machine that an earlier apply has left waiting, or has passed over, is first sent today's work. CDKTF_SSH_WORK_0 and on
 # have the commands for that, gzipped, with a line of base64 for every CDKTF_SSH_MACHINES_IN_A_LINE machines.
@@ -33,19 +33,25 @@ main() {
 
 # shellcheck disable=SC2046,SC2086 # These are lists of numbers.
 give_turns() {
-  case $CDKTF_SSH_BATCH_SIZE in '' | 0* | *[!0-9]*) fail "batchSize is $CDKTF_SSH_BATCH_SIZE. Give a whole number from 1." ;; esac
+  case $CDKTF_SSH_BATCH_SIZE in -) ;; '' | 0* | *[!0-9]*) fail "batchSize is $CDKTF_SSH_BATCH_SIZE. Give a whole number from 1." ;; esac
   case ${CDKTF_SSH_MAY_PASS_OVER:-0} in *[!0-9]*) fail "maxUnreachable is $CDKTF_SSH_MAY_PASS_OVER. Give a whole number from 0." ;; esac
   wait_for_other_steps
   together ask $machines || fail "no machine was changed, because not all of them could be asked."
   set -- $(machines_that_are silent)
   [ $# -le "${CDKTF_SSH_MAY_PASS_OVER:-0}" ] ||
     fail "no machine was changed, because $# do not answer, and maxUnreachable is $CDKTF_SSH_MAY_PASS_OVER: $(names_of silent)"
-  { in_batches $(machines_that_are broken) && start $(machines_that_are new) &&
-    in_batches $(machines_that_are waiting); } || fail "the change has stopped.
+  case $CDKTF_SSH_START_TOGETHER in
+  true) starting="made new" others=waiting ;;
+  false) starting='' others="made new waiting" ;;
+  *) starting=made others="new waiting" ;;
+  esac
+  was_new=$(machines_that_are new)
+  { in_batches $(machines_that_are broken) && together give_turn $(machines_that_are $starting) &&
+    in_batches $(for sort in $others; do machines_that_are $sort; done); } || fail "the change has stopped.
 done: $(names_of finished)
 failed: $(names_of failed)
-waiting, and untouched: $(names_of broken new waiting)${1:+
-not answering: $(names_of silent)}"
+waiting, and untouched: $(names_of broken made new waiting)${1:+
+not answering: $(names_of silent)}$(hint_at_quorum)"
   # This failure is what makes the next apply give turns again.
   [ $# = 0 ] || fail "some machines do not answer, and were passed over. Apply again when they are back.
 done: $(names_of finished)
@@ -90,13 +96,32 @@ choose() {
   echo "$ssh_name" >"$notes/$1.name"
 }
 
-start() { if [ "$CDKTF_SSH_START_TOGETHER" = true ]; then together give_turn "$@"; else in_batches "$@"; fi; }
+hint_at_quorum() {
+  [ "$CDKTF_SSH_START_TOGETHER" = - ] && [ -n "$(machines_that_are new)" ] || return 0
+  for number in $(machines_that_are failed); do
+    echo "$was_new" | grep -qx "$number" || continue
+    printf '\n%s' "These machines are new to this step, and may be in service. If they can only become healthy together, as a quorum does, give startTogether: true."
+    return
+  done
+}
+
+# Sets $most. Without batchSize, one machine goes first, and then a quarter of the fleet at a time.
+size_next_batch() {
+  if [ "$CDKTF_SSH_BATCH_SIZE" != - ]; then
+    most=$CDKTF_SSH_BATCH_SIZE
+  elif [ -z "${most:-}" ] || [ "$count" -lt 4 ]; then
+    most=1
+  else
+    most=$((count / 4))
+  fi
+}
 
 in_batches() {
   while [ $# -gt 0 ]; do
+    size_next_batch
     batch=
     size=0
-    while [ $# -gt 0 ] && [ "$size" -lt "$CDKTF_SSH_BATCH_SIZE" ]; do
+    while [ $# -gt 0 ] && [ "$size" -lt "$most" ]; do
       batch="$batch $1"
       size=$((size + 1))
       shift

@@ -36,7 +36,7 @@ main() {
 # shellcheck disable=SC2086 # They are plain words.
 run_script() {
   case $arguments in
-  check | preview) sh "$1" "$2" "$arguments" >>"$2/.scratch/seen" 2>/dev/null ;;
+  check | preview | *.sh\ check | *.sh\ preview) sh "$1" "$2" $arguments >>"$2/.scratch/seen" 2>/dev/null ;;
   *) sh "$1" "$2" $arguments ;;
   esac
 }

@@ -7,6 +7,7 @@
 #   owes-hooks  a set's new files stay                no-undo     an own kind has acted, and cannot go back
 #   unverified  nothing could check its undo          unreverted  its check still finds the change, after its undo
 #   remade      what it had removed is made again     finished, healed   the engine has committed it, or healed it
+#   inert       it has restarted and run nothing
 #   blocked     its preview is only what stops it     unknown     some or all of it is not previewed
 #
 # These have a text: "cause", why a user's commands have failed; "complaint", the last error that it has printed; and

@@ -29,7 +29,7 @@ rejoin_detached_run() {
 }
 
 make_place() {
-  has setsid || fail "confirmLogin needs setsid, which the host lacks. Install util-linux."
+  has setsid || fail "a new login is to confirm this change, which needs setsid, and the host lacks that. Install util-linux, or give confirmLogin: false."
   resent=
   seconds_in "$policy_confirm" >"$run/patience" || exit
   # An earlier run may still be waiting for a login that never comes.
@@ -146,7 +146,11 @@ hand_run_to_root() {
 await_login() {
   local patience='' give_up_at='' place="$detached_place"
   set -- "$run"/*/.answers/changed
-  [ -n "$place" ] && { [ -e "$1" ] || [ ! -w "$run" ]; } || return 0
+  [ -n "$place" ] || return 0
+  if [ -w "$run" ]; then
+    [ -e "$1" ] && { [ -z "$policy_way_in_only" ] || has_changed_way_in; } || return 0
+  fi
+  load_sshd_if_changed || return
   sync
   read -r patience <"$place/patience" && open_job self && true >"$place/awaiting" || return
   say "waiting up to $patience s for a new login"
@@ -154,7 +158,7 @@ await_login() {
   until [ -e "$place/answer" ] || [ "$(seconds_up)" -gt "$give_up_at" ]; do sleep 0.1 2>/dev/null || sleep 1; done
   rm "$place/awaiting"
   if [ ! -e "$place/answer" ]; then
-    answer cause "no new login succeeded within $patience s, so the machine undid the change"
+    answer cause "no new login succeeded within $patience s, so the machine undid the change${policy_way_in_only:+. If it is meant to end this way in, give confirmLogin: false}"
   elif [ -s "$place/answer" ]; then
     answer cause "a new login could not use sudo, so the machine undid the change. $(sed 's/.*It said: //' "$place/answer" | tr '\n' ' ' | sed 's/[. ]*$//')"
   else

@@ -4,7 +4,8 @@
 #
 #   ID          it is to go. This has "true" if it uses sudo, and for a set then the spec that empties it
 #   ID.name     its path in the code
-#   ID.turns    its terms: BATCH_SIZE RUN_RECORD CONFIRM_TIMEOUT TAG FORMER_TAG, with "-" for none
+#   ID.turns    its terms: BATCH_SIZE RUN_RECORD CONFIRM_TIMEOUT TAG FORMER_TAG, with "-" for none.
+#               The timeout is "way-in" if only such a change is confirmed
 #   ID.failed   its own commands have failed once
 #   ID.shared   another state has had the same record
 #   .order      the IDs, in the order of the code

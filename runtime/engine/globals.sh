@@ -12,8 +12,10 @@ state_prefix=
 receipt=
 step_lock=
 process=
-# Whether this shell ignores signals, which its programs must not inherit.
+# Whether each program is started with the usual signals, because this shell ignores them.
 restores_signals=
+# Whether root has changed something since the login's groups were last compared with this session's.
+may_have_new_groups=
 
 # The job in hand: see job.sh.
 job=
@@ -30,11 +32,16 @@ run=
 run_record=
 policy_record=
 policy_confirm=
+policy_way_in_only=
+policy_confirm_record=
 policy_keeper=
 policy_is_whole=
 policy_mends=
 policy_outside=
 policy_sequences=
+policy_givers=
+policy_first_givers=
+policy_elsewhere=
 
 # How far it has got: see journal.sh. All but the first are lists of tags.
 events=' '

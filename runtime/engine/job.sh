@@ -10,13 +10,16 @@
 #   followed         another step follows it
 #   tolerated        its failure is to be passed over
 #   once             it must not run twice
+#   repeats          but it runs again when what it follows is undone
 #   kept             what the host is to keep of it: "all" or "only-if"
+#   touches          what it may change, for way-in.awk
 #   drift            the report of drift that it repairs
 #   terms, enrolment, digest   see enrolment.sh and record.sh
 #
 # The engine may add:
 #
 #   in-sequence      it is undone together with others
+#   confirmed        a new login may have to confirm it
 #   revived          it is a job that the host has kept, and not one that the code has sent
 #   leaving          it is to take away what it has made, unless a step in "staying" wants that
 #   news             a step that it used to follow has been removed
@@ -54,7 +57,7 @@ copy_inputs() {
   shift 2
   for input in "$from"/*; do
     case ${input##*/} in
-    drift | enrolment | in-sequence | revived | leaving | staying | news | late | *.sh | *.awk) ;;
+    drift | enrolment | in-sequence | confirmed | revived | leaving | staying | news | late | *.sh | *.awk) ;;
     *) set -- "$@" "$input" ;;
     esac
   done

@@ -45,7 +45,7 @@ note_try() {
 flush_journal() { ! has_journal || flush "$run/journal" "$run/members" "$run" "$run_record" "${run_record%/*}" "$@"; }
 
 # Whether the job must not run twice, and cannot be taken back.
-is_for_good() { [ -e "$job/once" ] && [ ! -e "$job/undo" ]; }
+is_for_good() { [ -e "$job/once" ] && [ ! -e "$job/undo" ] && [ ! -e "$job/repeats" ]; }
 
 open_journal() { ! has_journal || move_run "$run_record/open"; }
 

@@ -7,14 +7,19 @@
 #   self/       the run's own commands: "before", "health" and "after"
 #   programs/   each program once
 #   recheck     the machine's last turn did not end well
+#   sshd-loaded sshd has been given a new configuration, to be confirmed
 #   policy      assigns any of these:
 #
 #   policy_record     where the run keeps its journal. A run of one needs none: the job's own record serves
 #   policy_confirm    how long a new login may take to confirm the change
+#   policy_way_in_only      but only a change to the way in
+#   policy_confirm_record   where a run without a record then keeps a journal
 #   policy_keeper     under which its jobs are enrolled for removal
 #   policy_is_whole   it lists all the members of its sequence, so one that is missing has left the code
 #   policy_mends      it lists the steps that stay, so it can see to what a removal does to them
 #   policy_outside    the programs of the host's other steps that can be removed
+#   policy_givers     the tags of its jobs that take along what they gave: see departures.sh, also for policy_first_givers
+#   policy_elsewhere  those of such steps in the rest of the stack
 #   policy_sequences  the records of all the host's sequences
 
 . ./engine/due.sh
@@ -23,6 +28,7 @@
 enter_run() {
   run=$1
   policy_record='' policy_confirm='' policy_keeper='' policy_is_whole='' policy_mends='' policy_outside='' policy_sequences=''
+  policy_way_in_only='' policy_confirm_record='' policy_givers='' policy_first_givers='' policy_elsewhere=''
   # shellcheck source=/dev/null
   [ ! -e "$run/policy" ] || . "$run/policy"
   run_record=${policy_record:+$work/$policy_record}

@@ -34,7 +34,7 @@ ask_stayer() { look_at_job check || echo "it could not be checked"; }
 
 tell_followers() {
   local follower='' how='' news="$work/orphans/$policy_keeper/.news"
-  [ -s "$record/followers" ] || return 0
+  [ -n "$policy_keeper" ] && [ -s "$record/followers" ] || return 0
   mkdir -p "$news" || return
   while read -r follower how _; do
     [ -e "$news/$follower.${record##*/}" ] || is_news=yes

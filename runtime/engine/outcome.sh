@@ -16,6 +16,8 @@ outcome_of_job() {
     ! has_answer not-undone || printf ' Not undone: the files that are named above.'
   elif has_answer remade; then
     echo "It is made again. Not undone: the loss of whatever it held."
+  elif [ "$1" = undone ] && [ -e "$job/repeats" ]; then
+    echo "It has no undo, so it runs again on what is back."
   elif [ "$1" = undone ]; then
     printf 'The change is undone.'
     ! has_answer not-undone || printf ' Not undone: %s.' "$(answer_text not-undone)"

@@ -17,7 +17,7 @@ wait_for_turn() {
       mv "$other" "$work/jobs/replaced.$process" && rm -rf "$work/jobs/replaced.$process"
     fi
   done
-  find "$run" -exec sh -c 'sync -- "$@" 2>/dev/null || sync' sh {} +
+  find "$run" -exec sh -c 'sync -d -- "$@" 2>/dev/null || sync' sh {} +
   mv "$run" "$folder/${receipt##*/}"
   flush "$folder" "$work/turns"
 }

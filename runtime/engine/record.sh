@@ -10,6 +10,7 @@
 #   ran-alone        the same for a lone command that has been a member, and may be one again
 #   job/, skipped/   the inputs that were last applied, and those that onlyIf has since passed over
 #   drift            the last report of drift that was repaired
+#   access           who takes back what it gave, if it leaves: see departures.sh
 #   followers        the records of steps that have stopped following it, as: RECORD restart|reload BATCH_SIZE
 
 . ./common.sh
@@ -96,7 +97,7 @@ forget_record() {
   local name=''
   case $1 in
   "$work"/sets/*)
-    for name in wanted drift job skipped health unchecked applied first-name former-names followers; do
+    for name in wanted drift job skipped health unchecked applied first-name former-names followers access; do
       set -- "$@" "$1/$name"
     done
     grep -qs '^gave' "$1/manifest" || set -- "$@" "$1/manifest"

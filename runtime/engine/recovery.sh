@@ -23,6 +23,7 @@ undo_and_heal() {
     case "$1 " in " $tag "* | "$tag ") all_well=1 ;; *) stuck="$stuck $tag" report=$report_before ;; esac
   done
   for tag in $stuck; do undo_job "$tag" || all_well=1; done
+  load_sshd || all_well=1
   for tag in $undone; do heal_job "$tag" || all_well=1; done
   undone=
   return "$all_well"

@@ -3,7 +3,7 @@
 # A removal is a job in a run, named left-ID, and made from what the host has kept. It comes after the jobs that stay, so
 # that those can take over what they want of it.
 
-. ./engine/enrolment.sh
+. ./engine/departures.sh
 . ./engine/mending.sh
 
 has_leavers() {
@@ -15,7 +15,9 @@ has_leavers() {
 # taking over.
 add_leavers() {
   local id='' own=''
-  [ -n "$policy_keeper" ] && [ -n "$policy_is_whole" ] || return 0
+  [ -n "$policy_is_whole" ] || return 0
+  for id in $(find_departed "$policy_record"); do add_leaver "$id" && take_locks || return; done
+  [ -n "$policy_keeper" ] || return 0
   for id in $(find_orphans); do
     belongs_to_run "$id" "$run_record" || succeeds_run_of "$id" || continue
     give_to_run "$id" || return
@@ -46,7 +48,9 @@ may_concern_outside() {
 add_leaver() {
   local enrolment=''
   enrolment_of "$1"
-  if is_shared_record "$1"; then
+  if [ -z "$policy_keeper" ] || [ ! -e "$enrolment" ]; then
+    ! has_given_anything "$1" || write_departure "$1"
+  elif is_shared_record "$1"; then
     say "$(cat "$enrolment.name") has left the code. What it made stays, since another state has had a step of that name here."
     forget_enrolment "$1"
   elif has_made_anything "$1"; then
@@ -77,7 +81,12 @@ write_leaver() {
     write_member install.sh "$launcher" files "sets/$1" && sed 1d "$enrolment" >"$job/spec" || return
   fi
   { IFS= read -r name <"$enrolment.name"; } 2>/dev/null || :
-  printf '%s\n' "${name:-$1}" >"$job/name" && true >"$job/leaving" && read_job || return
+  list_leaver "$1" "${name:-$1}"
+}
+
+# list_leaver ID NAME
+list_leaver() {
+  printf '%s\n' "$2" >"$job/name" && true >"$job/leaving" && read_job || return
   echo "left-$1 0 leaving ${1##*-} - ${record#"$work"/}" >>"$run/members"
 }
 
@@ -136,7 +145,9 @@ pardon_removal() {
   enrolment_of "$record"
   name=$(name_of_job)
   why=$(answer_text cause)
-  if [ -z "$why" ] || has_answer old-files; then
+  if [ -z "$policy_keeper" ] || [ ! -e "$enrolment" ]; then
+    say "error: ${why:+$why. }What $name gave was not taken back. To leave it there, run on the host: echo retained >$(quote "$record/access")" >&2
+  elif [ -z "$why" ] || has_answer old-files; then
     say "error: ${why:+$why. }$name was not removed. To leave it there, run on the host: rm $(quote "$enrolment")*" >&2
   elif [ ! -e "$enrolment.failed" ]; then
     true >"$enrolment.failed"
@@ -153,7 +164,8 @@ pardon_removal() {
 
 forget_leaver() {
   forget_record "$record"
-  # A lone set has had a run's record too, if it was confirmed.
-  ! is_set || rm -rf "$work/steps/run-${record##*/}" "$work/steps/${record##*/}"
+  # A lone step has had a run's record too, if it was confirmed.
+  rm -rf "$work/steps/run-${record##*/}"
+  ! is_set || rm -rf "$work/steps/${record##*/}"
   [ -z "$policy_keeper" ] || forget_enrolment "${record##*/}"
 }

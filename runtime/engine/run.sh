@@ -13,11 +13,17 @@
 . ./engine/leftovers.sh
 . ./engine/removal.sh
 . ./engine/confirm.sh
+. ./engine/way-in.sh
 
 # perform_run FOLDER
 perform_run() {
   enter_run "$1"
-  if [ -n "$policy_confirm" ]; then watch_detached_run; else drive_run; fi
+  if needs_confirming; then
+    has_journal || give_journal || fail_to_write
+    watch_detached_run
+  else
+    drive_run
+  fi
 }
 
 drive_run() {
@@ -39,7 +45,8 @@ drive_run() {
   fi
   forget_events
   take_locks
-  { for_listed release_if_retained && for_listed take_record && add_leavers && find_due && open_journal && owe_own_check; } || fail_to_write
+  { for_listed release_if_retained && for_listed take_record && for_listed note_access; } || fail_to_write
+  { add_leavers && find_due && open_journal && owe_own_check; } || fail_to_write
   # shellcheck disable=SC2086 # It is a list of tags.
   run_jobs $due
 }
@@ -105,6 +112,7 @@ try_job() {
   # Made by the login, so that the job can later do without sudo.
   if [ -d "$record" ]; then true >"$scratch/had-record"; else mkdir -p "$record"; fi || return
   enrol_job || return
+  ! is_in "$1" "$policy_givers" || note_access "$1" - kept - - "${record#"$work"/}" || return
   if ! is_suspended; then
     is_wanted "$launcher" || { [ $? = 1 ] && skip_job; return; }
     if has_run_as_member; then
@@ -115,10 +123,12 @@ try_job() {
     forget_last_run && note_dropped_follows && announce_if_changing "$1" || return
     ! has_journal || { true >"$job/in-sequence" && IFS= read -r name <"$job/name" && say "==> $name"; } || return
   fi
+  [ -z "$detached_place" ] || true >"$job/confirmed" || return
   note_try "$1" || return
   apply_job || give_up_waiting $? || return
   # The machine is going down, and the client sends the step again.
   ! is_suspended || exit 0
+  [ "$launcher" != launch_as_root ] || ! has_answer changed || may_have_new_groups=yes
   check_health && note passed "$1"
 }
 
@@ -158,7 +168,16 @@ check_health() { ! needs_check || run_check health; }
 # run_check COMMANDS
 run_check() {
   say "running healthCheck"
-  "$launcher" run.sh "$1" quietly
+  if has_stirred; then "$launcher" run.sh "$1" quietly steadily; else "$launcher" run.sh "$1" quietly; fi
+}
+
+# Whether any job so far may have restarted or reloaded something.
+has_stirred() {
+  local tag=''
+  for tag in $tried; do
+    [ ! -e "$run/$tag/.answers/changed" ] || [ -e "$run/$tag/.answers/inert" ] || return 0
+  done
+  return 1
 }
 
 # pardon_job TAG STATUS

@@ -10,7 +10,9 @@ sweep() {
   rejoin_detached_run || return
   for_listed enrol_stayer || fail_to_write
   fail_if_emptied
-  orphans=$(find_orphans)
+  orphans="$(find_departed any) $(find_orphans)"
+  # shellcheck disable=SC2086 # It is a list of IDs.
+  set -- $orphans && orphans=$*
   wait_if_they_take_turns
   while [ -n "$orphans" ]; do sweep_next_group || all_removed=1; done
   [ "$all_removed" = 0 ] || return 1
@@ -31,7 +33,7 @@ sweep_all() {
 
 # A destroy that stops half way can have removed a step that is still in the state.
 enrol_stayer() {
-  release_if_retained "$@" && take_record "$@" && close_move "$@" && open_job "$1" || return
+  release_if_retained "$@" && take_record "$@" && close_move "$@" && note_access "$@" && open_job "$1" || return
   [ -d "$record" ] || [ ! -e "$job/enrolment" ] || had_shared_record "$record" || cat "$job/remake" >>"$run/emptied"
   enrol_job
 }
@@ -69,8 +71,6 @@ sweep_next_group() {
     if [ "${terms:=$1}" = "$1" ]; then group="$group $id"; else rest="$rest $id"; fi
   done
   orphans=$rest
-  # The script is sent again after a confirmed run, and would forget a failure from before.
-  [ "$all_removed" = 0 ] || [ "${terms#* }" = - ] || [ "$is_confirmable" != may-confirm ] || return 1
   # shellcheck disable=SC2086 # These are words.
   sweep_group $terms $group
 }
@@ -85,7 +85,8 @@ sweep_group() {
   for id do add_leaver "$id" || fail_to_write; done
   ! has_own_remove && ! has_followers "$@" && ! has_mending || add_stayers || fail_to_write
   programs=$run/programs
-  perform_run "$run" || ending=$?
+  # The script is sent again after a confirmed run, and would forget a failure from before.
+  if [ "$all_removed" != 0 ] && enter_run "$run" && needs_confirming; then ending=1; else perform_run "$run" || ending=$?; fi
   [ ! -e "$run/emptied" ] || cat "$run/emptied" >>"$listing/emptied"
   note_drain "$ending"
   programs=$sent_programs
@@ -111,10 +112,11 @@ borrow_drain() {
 begin_group() {
   local folder="$work/jobs/sweep-$runs.$process" kept="$work/$1/job" timeout="${2#-}" its_record=''
   [ "$is_confirmable" = may-confirm ] || timeout=
-  if is_living "$1"; then its_record=$1; elif [ -n "$timeout" ]; then its_record=steps/sweep-$policy_keeper; fi
+  [ "$timeout" != way-in ] || timeout="1m policy_way_in_only=yes"
+  ! is_living "$1" || its_record=$1
   mkdir -p "$folder/programs" && ln "$sent_programs"/* "$folder/programs" || return
   echo "policy_keeper=$policy_keeper policy_record=$its_record policy_confirm=$timeout policy_mends=yes" \
-    "policy_sequences='$policy_sequences'" >"$folder/policy" || return
+    "policy_confirm_record=steps/sweep-$policy_keeper policy_sequences='$policy_sequences'" >"$folder/policy" || return
   begin_listing "$folder" all
   make_job "$run/self" && echo "the removal" >"$job/name" && launcher=launch || return
   [ ! -d "$kept" ] || { revive_job "$kept" && read_job; } || return

@@ -1,7 +1,7 @@
 # shellcheck shell=dash
 # A run whose machines take turns, which client/turns.sh gives. Its step's folder turns/NAME may hold:
 #
-#   new       this machine has never had its turn, and may start with the other new ones
+#   new       this machine has never had its turn. It has "made" if the stack has made the machine for it
 #   broken    its last turn began and did not end well
 #   STEP_ID/  the run, while it waits. Its file "sender" says which entry of which fleet left it, since several can be
 #             this one login
@@ -22,7 +22,7 @@ tell_state() {
   elif [ "$4" != fresh ]; then
     echo stale
   elif [ -e "$folder/new" ]; then
-    echo new
+    grep -x made "$folder/new" || echo new
   else
     # A machine that another step has broken is the one that is safest to change.
     set -- "$work"/turns/*/broken

@@ -1,7 +1,8 @@
 # shellcheck shell=dash
 # Usage: sh command.sh JOB_FOLDER VERB
 #
-# A command: see kinds/contract.sh. The job folder holds "job", and may hold "unless" and "undo".
+# A command: see kinds/contract.sh. The job folder holds "job", and may hold "unless" and "undo". With the flag
+# "repeats", it has no undo but follows members of its sequence, and runs again once those have gone back.
 
 . ./kinds/contract.sh
 . ./kinds/commands/unless.sh
@@ -30,15 +31,22 @@ leave_as_is() { :; }
 
 when_committed() { [ ! -s "$scratch/stamps" ] || { cp "$scratch/stamps" "$record/seen" && flush "$record/seen" "$record"; }; }
 
-can_undo() { [ -e "$job/undo" ]; }
+can_undo() { [ -e "$job/undo" ] || [ -e "$job/repeats" ]; }
 
 # In a sequence this comes before the undo of what it follows, so it is owed again once that is back.
 undo() {
-  run_here run.sh undo
+  [ ! -e "$job/undo" ] || run_here run.sh undo
   ! in_sequence || rm -f "$record/seen"
 }
 
 verify_undo() { answer unverified; }
+
+heal() {
+  [ -e "$job/repeats" ] || return 0
+  say "running the command again, on what is back"
+  run_here run.sh job quietly
+  ! has_news || when_committed
+}
 
 make_folders() { :; }
 

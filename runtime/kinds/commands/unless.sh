@@ -4,12 +4,8 @@
 # Asks the job "unless", if there is one.
 is_needless() {
   [ -e "$job/unless" ] || return 1
-  if "$1" run.sh unless quietly; then
-    say "skipped, because unless succeeded"
-    return 0
-  fi
-  # Without a cause it never ran, and that is no answer.
-  has_answer cause || exit 1
+  "$1" run.sh unless quietly && say "skipped, because unless succeeded" && return
+  ! failed_to_answer $? || fail "$(answer_text cause "unless could not be run"), so the command has not run."
   forget_answer cause
   return 1
 }
