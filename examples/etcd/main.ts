@@ -1,6 +1,6 @@
 // An etcd cluster that takes changes one node at a time. The hosts need etcd and etcdctl on their PATH, and no root.
 import { App, Fn, TerraformIterator, TerraformOutput, TerraformStack, TerraformVariable, Token } from "cdktf";
-import { Content, Delivery, RemoteFiles, RemoteValue, SshClient, SshHost } from "cdktf-provision";
+import { Content, RemoteFiles, RemoteValue, SshHost } from "cdktf-provision";
 
 const app = new App();
 const stack = new TerraformStack(app, "etcd");
@@ -15,7 +15,6 @@ const nodes = new SshHost(stack, "node", {
   forEach: node,
   address: node.getString("address"),
   ssh: {
-    client: SshClient.OPENSSH,
     user: variable("user", "string").stringValue,
     port: variable("port", "number", 22).numberValue,
     privateKeyPath: variable("key_path", "string", "~/.ssh/id_ed25519").stringValue,
@@ -46,7 +45,6 @@ const settings = {
 
 const cluster = new RemoteFiles(stack, "cluster", {
   host: nodes,
-  delivery: Delivery.BUNDLE,
   files: {
     [`${folder}/etcd.yaml`]: { content: Content.yaml(settings), mode: "0600" },
     [`${folder}/restart.sh`]: Content.file(`${__dirname}/restart.sh`),
@@ -54,6 +52,8 @@ const cluster = new RemoteFiles(stack, "cluster", {
   afterFiles: [`sh '${folder}/restart.sh' ${nodes.key} ${peerUrl} ${Fn.join(",", nodes.listOf(clientUrl))}`],
   healthCheck: { inline: [`etcdctl --endpoints ${clientUrl} --command-timeout 2s endpoint health`], timeout: "15s" },
   batchSize: 1,
+  // A quorum cannot form one machine at a time.
+  startTogether: true,
 });
 
 const members = new RemoteValue(stack, "members", {

@@ -1,6 +1,6 @@
 // One templated file for each name in a list variable, then one follow-up command.
 import { App, TerraformIterator, TerraformStack, TerraformVariable } from "cdktf";
-import { Content, RemoteFiles, SshClient, SshHost } from "cdktf-provision";
+import { Content, RemoteFiles, SshHost } from "cdktf-provision";
 
 const app = new App();
 const stack = new TerraformStack(app, "files");
@@ -15,7 +15,6 @@ const names = new TerraformVariable(stack, "names", { type: "list(string)", defa
 const host = new SshHost(stack, "box", {
   address: address.stringValue,
   ssh: {
-    client: SshClient.OPENSSH,
     user: user.stringValue,
     port: port.numberValue,
     privateKeyPath: keyPath.stringValue,

@@ -9,7 +9,6 @@ import {
   RemoteService,
   RemoteSysctl,
   RemoteUser,
-  SshClient,
   SshHost,
 } from "cdktf-provision";
 
@@ -21,7 +20,7 @@ const variable = (name: string, type: string, value?: unknown) =>
 const address = variable("address", "string").stringValue;
 const user = variable("user", "string", "deploy").stringValue;
 const keyPath = variable("key_path", "string", "~/.ssh/id_ed25519").stringValue;
-const ssh = { client: SshClient.OPENSSH, port: variable("port", "number", 22).numberValue, privateKeyPath: keyPath };
+const ssh = { port: variable("port", "number", 22).numberValue, privateKeyPath: keyPath };
 
 // Root only makes the user. Without drift, preview or removeOrphans, this host never logs in again.
 const root = new SshHost(stack, "root", { address, ssh: { ...ssh, user: "root" } });
@@ -39,16 +38,16 @@ new RemoteFiles(stack, "sudoers", {
   validate: ["visudo -cf /etc/sudoers.d/admin"],
 });
 
-// The rest stays only if that user can still log in afterwards.
+// The rest changes the way in, so it stays only if that user can still log in afterwards.
 const box = new SshHost(stack, "box", { address, ssh: { ...ssh, user }, dependsOn: [bootstrap] });
-const host = new RemoteSequence(stack, "hardening", { host: box, sudo: true, confirmLogin: true, detectDrift: true });
+const host = new RemoteSequence(stack, "hardening", { host: box, sudo: true, detectDrift: true });
 
 const logins = new RemoteFiles(stack, "logins", {
   host,
   files: {
     "/etc/ssh/sshd_config.d/00-hardening.conf": Content.text("PermitRootLogin no\nPasswordAuthentication no\n"),
   },
-  validate: ["sshd -T | grep -x 'permitrootlogin no'"],
+  validate: ["sshd -T | grep -ix 'permitrootlogin no'"],
 });
 new RemoteService(stack, "sshd", { host, name: "ssh", reloadOn: [logins] });
 

@@ -1,6 +1,6 @@
 // nginx from a folder of configuration. A broken edit fails the apply, and the old site stays up.
 import { App, TerraformStack, TerraformVariable } from "cdktf";
-import { Content, Delivery, RemoteFiles, SshHost } from "cdktf-provision";
+import { Content, RemoteFiles, SshHost } from "cdktf-provision";
 
 const app = new App();
 const stack = new TerraformStack(app, "nginx");
@@ -22,7 +22,6 @@ const nginx = `nginx -p '${folder}' -c conf/nginx.conf -e stderr`;
 
 new RemoteFiles(stack, "web", {
   host,
-  delivery: Delivery.BUNDLE,
   directories: {
     [`${folder}/conf`]: { source: `${__dirname}/conf` },
     [`${folder}/site`]: { source: `${__dirname}/site` },

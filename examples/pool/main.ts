@@ -1,6 +1,6 @@
 // A deploy that rolls through the machines behind a load balancer. They need nginx and curl on their PATH, and no root.
 import { App, TerraformIterator, TerraformStack, TerraformVariable } from "cdktf";
-import { Content, RemoteCommand, RemoteFiles, RemoteSequence, SshClient, SshHost } from "cdktf-provision";
+import { Content, RemoteCommand, RemoteFiles, RemoteSequence, SshHost } from "cdktf-provision";
 
 const app = new App();
 const stack = new TerraformStack(app, "pool");
@@ -14,7 +14,6 @@ const machines = new SshHost(stack, "machine", {
   forEach: machine,
   address: machine.getString("address"),
   ssh: {
-    client: SshClient.OPENSSH,
     user: variable("user", "string").stringValue,
     port: variable("port", "number", 22).numberValue,
     privateKeyPath: variable("key_path", "string", "~/.ssh/id_ed25519").stringValue,
@@ -23,14 +22,16 @@ const machines = new SshHost(stack, "machine", {
 const folder = machine.getString("folder");
 const listen = `${machines.address}:${variable("http_port", "number", 8080).stringValue}`;
 
-// The load balancer sends requests only to a machine that serves /ready: see haproxy.cfg. It takes a moment to notice.
+// The load balancer sends requests only to a machine that serves /ready, and says when it has noticed: see haproxy.cfg.
+const status = variable("balancer_status", "string").stringValue;
+const waitUntil = (state: string) => `curl -fsS --retry 30 --retry-delay 1 http://${status}/${machines.key}/${state}`;
 const host = new RemoteSequence(stack, "deploy", {
   host: machines,
   batchSize: 1,
   maxUnreachable: 1,
-  beforeChange: [`rm -f '${folder}/ready'`, "sleep 2"],
+  beforeChange: [`rm -f '${folder}/ready'`, waitUntil("out")],
   healthCheck: { inline: [`curl -fsS http://${listen}/`], timeout: "5s" },
-  afterChange: [`touch '${folder}/ready'`, "sleep 2"],
+  afterChange: [`touch '${folder}/ready'`, waitUntil("in")],
 });
 
 const pages = new RemoteFiles(stack, "pages", {

@@ -11,7 +11,6 @@ import {
   RemoteService,
   RemoteUser,
   RemovalPolicy,
-  SshClient,
   SshHost,
 } from "cdktf-provision";
 
@@ -28,7 +27,6 @@ const listen = variable("listen", "string", "127.0.0.1:9100").stringValue;
 const box = new SshHost(stack, "box", {
   address: variable("address", "string").stringValue,
   ssh: {
-    client: SshClient.OPENSSH,
     user: variable("user", "string").stringValue,
     port: variable("port", "number", 22).numberValue,
     privateKeyPath: variable("key_path", "string", "~/.ssh/id_ed25519").stringValue,

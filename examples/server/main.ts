@@ -8,7 +8,6 @@ import {
   RemoteSequence,
   RemoteService,
   RemoteUser,
-  SshClient,
   SshHost,
 } from "cdktf-provision";
 
@@ -23,7 +22,6 @@ const keyPath = new TerraformVariable(stack, "key_path", { type: "string", defau
 const box = new SshHost(stack, "box", {
   address: address.stringValue,
   ssh: {
-    client: SshClient.OPENSSH,
     user: user.stringValue,
     port: port.numberValue,
     privateKeyPath: keyPath.stringValue,
@@ -38,7 +36,7 @@ const host = new RemoteSequence(stack, "server", {
   sudo: true,
   detectDrift: true,
   // For a moment after a reload, the old workers still answer.
-  healthCheck: { inline: ["sleep 2", "curl -fsS localhost"], timeout: "15s" },
+  healthCheck: { inline: ["curl -fsS localhost"], timeout: "15s" },
 });
 
 new RemotePackages(stack, "nginx", { host, install: ["nginx", "curl"] });

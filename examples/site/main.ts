@@ -1,6 +1,6 @@
 // A small site as one sequence, which needs no root. `npm start` applies it, previews a change, and has a bad one undone.
 import { App, TerraformStack, TerraformVariable } from "cdktf";
-import { Content, RemoteFiles, RemoteSequence, SshClient, SshHost } from "cdktf-provision";
+import { Content, RemoteFiles, RemoteSequence, SshHost } from "cdktf-provision";
 
 const app = new App();
 const stack = new TerraformStack(app, "site");
@@ -12,7 +12,6 @@ const folder = variable("folder", "string").stringValue;
 const box = new SshHost(stack, "box", {
   address: variable("address", "string").stringValue,
   ssh: {
-    client: SshClient.OPENSSH,
     user: variable("user", "string").stringValue,
     port: variable("port", "number", 22).numberValue,
     privateKeyPath: variable("key_path", "string", "~/.ssh/id_ed25519").stringValue,

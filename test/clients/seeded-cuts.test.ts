@@ -43,7 +43,7 @@ testWith("terraform", "sshd", "the external provider").on({ client: "openssh" })
           host,
           delivery,
           ...(delivery === Delivery.BUNDLE
-            ? { batchSize: 1, healthCheck: { inline: ["true"] } }
+            ? { batchSize: 1, healthCheck: { stableFor: "0s", inline: ["true"] } }
             : { detectDrift: true }),
           files: {
             [`${home}/${delivery}/large`]: Content.text(`${version}${noise}`),

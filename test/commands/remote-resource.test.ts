@@ -7,7 +7,7 @@ import { setUpSudo } from "../support/sudo";
 
 applyTest.quick.onEach("client")("it applies only what differs, and undoes a change that fails", async (lab) => {
   const { box, project } = await setUp(lab);
-  const healthCheck = { inline: ["! grep -q ill setting"], timeout: "1ms" };
+  const healthCheck = { stableFor: "0s", inline: ["! grep -q ill setting"], timeout: "1ms" };
   box.write("setting", "one");
   expect((await project.apply(setting(box, "one"))).output).toContain("as wanted");
   expect((await project.apply(setting(box, "two", { healthCheck }))).output).toContain("the setting is one");
@@ -62,7 +62,7 @@ applyTest(
     expect(await project.failToApply(setting(box, "a", { check: ["false"], undo: ["exit 1"] }))).toContain(
       "could not be undone",
     );
-    const healthCheck = { inline: ["false"], timeout: "1ms" };
+    const healthCheck = { stableFor: "0s", inline: ["false"], timeout: "1ms" };
     expect(await project.failToApply(setting(box, "b", { healthCheck }))).toContain("goes on from the host as it is");
     expect(box.read("setting")).toBe("old");
   },
@@ -89,7 +89,7 @@ rootTest("as another user it has its files, its undo and its memory, and leaves 
     };
   await machine.sh("su guest -c 'printf first >~/conf'");
   await project.apply(build("second"));
-  await project.failToApply(build("third", { healthCheck: { inline: ["false"], timeout: "1ms" } }));
+  await project.failToApply(build("third", { healthCheck: { stableFor: "0s", inline: ["false"], timeout: "1ms" } }));
   expect(machine.read("/home/guest/conf")).toBe("second");
   await project.apply(build());
   expect(

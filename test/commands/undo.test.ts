@@ -11,7 +11,11 @@ applyTest.onEach("client")("undo takes back a command that fails, is unhealthy o
         environment: { VERSION },
         inline: ['echo "do $VERSION" >>log', "echo $VERSION >version", ending],
         undo: ['echo "undo $VERSION" >>log', "echo 1 >version"],
-        healthCheck: { inline: ['echo "check $VERSION" >>log', "! grep -q ill version"], timeout: "1ms" },
+        healthCheck: {
+          stableFor: "0s",
+          inline: ['echo "check $VERSION" >>log', "! grep -q ill version"],
+          timeout: "1ms",
+        },
       });
   await project.apply(build("1"));
   box.takeLog();

@@ -25,7 +25,7 @@ applyTest.quick.onEach("client", "delivery")(
       new RemoteFiles(stack, "set", {
         host: new SshHost(stack, "box", box.props),
         delivery: lab.delivery,
-        healthCheck: { inline: ["! grep -q bad app/version"], timeout: "1ms" },
+        healthCheck: { stableFor: "0s", inline: ["! grep -q bad app/version"], timeout: "1ms" },
         files: {
           [`${home}/tool`]: { content: server.content("tool"), mode: "0755" },
           [`${home}/seed`]: { content: Content.text(version), ifMissing: true },

@@ -13,7 +13,7 @@ applyTest.quick.onEach(
   const told = (name: string) => ({ onChange: [`echo ${name} >>log`] });
   project.synth((stack) => {
     const [home, word] = ["home", "word"].map((name) => new TerraformVariable(stack, name, {}).stringValue);
-    const healthCheck = { inline: ["! grep -q bad hosts"], timeout: "1s" };
+    const healthCheck = { stableFor: "0s", inline: ["! grep -q bad hosts"], timeout: "1s" };
     new RemoteFiles(stack, "set", { host: new SshHost(stack, "box", box.props), delivery: lab.delivery, healthCheck })
       .addLink(`${home}/token`, { target: word, ...told("link") })
       .addLink(box.path("plain"), `../${"long/".repeat(40)}é`)

@@ -17,20 +17,20 @@ testWith("terraform", "sshd", "nginx", "curl", "HAProxy")
         for (const box of boxes.filter((each) => each.has("app/pid"))) process.kill(Number(box.read("app/pid")));
         await until(() => !boxes.some((box) => box.has("app/pid")), "nginx to end");
       });
-      const [port, httpPort] = [await freePort(), await freePort()];
+      const [port, httpPort, status] = [await freePort(), await freePort(), `127.0.0.1:${await freePort()}`];
       const machines = Object.fromEntries(
         boxes.map((box, i) => ["abc"[i], { address: box.address, folder: box.path("app") }]),
       );
-      const project = new Project(lab).setVariables({ ...boxes[0].variables, machines, http_port: httpPort });
+      const project = new Project(lab).setVariables({ ...boxes[0].variables, machines, http_port: httpPort, balancer_status: status });
       const app = copyExample(lab, "pool");
       const [page, config] = ["www/index.html", "nginx.conf.tftpl"].map((name) => `${app}/examples/pool/${name}`);
       const synth = () => project.synthExample("pool", app);
-      await (await synth()).apply();
 
       const addresses = boxes.map(({ address }, i) => [`MACHINE_${"ABC"[i]}`, `${address}:${httpPort}`]);
       const env = {
         ...Object.fromEntries(addresses),
         LISTEN: `127.0.0.1:${port}`,
+        STATUS: status,
         LD_LIBRARY_PATH: `${HAPROXY}/usr/lib/x86_64-linux-gnu`,
       };
       lab.start(`${HAPROXY}/usr/sbin/haproxy`, ["-db", "-f", `${app}/examples/pool/haproxy.cfg`], { env });
@@ -39,7 +39,8 @@ testWith("terraform", "sshd", "nginx", "curl", "HAProxy")
           async (answer) => `${answer.status} ${answer.headers.get("x-machine")} ${(await answer.text()).trim()}`,
           (error) => `lost: ${error.cause}`,
         );
-      await until(async () => (await request()).startsWith("200"), "HAProxy");
+      await until(async () => (await request()).startsWith("503"), "HAProxy");
+      await (await synth()).apply();
 
       /** The different answers to steady requests, during the work and a little after. */
       const answersDuring = async (work: () => Promise<unknown>) => {

@@ -23,7 +23,11 @@ turnTest("a health check stays owed when unless skips the command, with turns an
         ...more,
         inline: [isBad ? `touch ${id}-down` : `touch ${id}-done`],
         unless: [isBad ? "false" : `test -e ${id}-done`],
-        healthCheck: { inline: [`test ! -e ${id}-down || { echo ${id} is down; false; }`], timeout: "1s" },
+        healthCheck: {
+          stableFor: "0s",
+          inline: [`test ! -e ${id}-down || { echo ${id} is down; false; }`],
+          timeout: "1s",
+        },
       });
     }
   };
@@ -46,7 +50,7 @@ turnTest("a revert of a set ends a broken machine's turn only when its check pas
       batchSize: 1,
       files: { [`${host.pick(boxes.map(({ home }) => home))}/conf`]: Content.text(text) },
       afterFiles: ["! grep -q bad conf || touch crashed"],
-      healthCheck: { inline: ["test ! -e crashed"], timeout: "1ms" },
+      healthCheck: { stableFor: "0s", inline: ["test ! -e crashed"], timeout: "1ms" },
     });
   };
   await project.apply(build("good"));

@@ -38,7 +38,11 @@ opensshTest.onEach("engine")(
         host,
         batchSize,
         inline: [begin, version === "first" ? allHaveBegun : "true", `echo ${version} >version`],
-        healthCheck: { inline: ['! grep -qx "$(cat version)" bad 2>/dev/null || exit 1', end], timeout: "1s" },
+        healthCheck: {
+          stableFor: "0s",
+          inline: ['! grep -qx "$(cat version)" bad 2>/dev/null || exit 1', end],
+          timeout: "1s",
+        },
       });
     };
     await project.apply(build("first", 1));
@@ -79,7 +83,7 @@ opensshTest(
         batchSize: 1,
         files: { [`${host.pick(boxes.map(({ home }) => home))}/conf`]: Content.text(text) },
         afterFiles: [begin],
-        healthCheck: { inline: ["while [ -e hold ]; do echo holding; sleep 0.1; done", end] },
+        healthCheck: { stableFor: "0s", inline: ["while [ -e hold ]; do echo holding; sleep 0.1; done", end] },
       });
     };
     await project.apply(build("old"));

@@ -44,7 +44,11 @@ testWith("terraform", "sshd", "root", "Debian's packages", "the external provide
       );
     }
     const project = new Project(lab);
-    const healthCheck = { inline: ["readlink /etc/localtime | tee -a /tmp/checked | grep -v Bad"], timeout: "1ms" };
+    const healthCheck = {
+      stableFor: "0s",
+      inline: ["readlink /etc/localtime | tee -a /tmp/checked | grep -v Bad"],
+      timeout: "1ms",
+    };
     const synth = async (zone?: string) => {
       const props = zone && { zone, healthCheck, batchSize: 1, detectDrift: true, removalPolicy: "destroy" };
       await run("node", ["-e", PROGRAM, JSON.stringify({ outdir: project.outdir, logins, props })], {

@@ -41,7 +41,7 @@ const LONE = {
   "what has run does not run again": "there is no other step",
 };
 
-const healthCheck = { inline: ["! grep -qsx bad /run/app/loaded /run/app/setting"], timeout: "1ms" };
+const healthCheck = { stableFor: "0s", inline: ["! grep -qsx bad /run/app/loaded /run/app/setting"], timeout: "1ms" };
 
 function box(stack: TerraformStack, props = {}) {
   const ssh = { client: SshClient.OPENSSH, timeout: "20s" };

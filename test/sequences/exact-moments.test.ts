@@ -23,7 +23,7 @@ async function reach(lab: Lab, version: string, pattern: string, part = ":") {
   const program = (value: string) => (stack) => {
     const host = new RemoteSequence(stack, "all", {
       host: new SshHost(stack, "box", { ...box.props, ssh: { ...box.ssh, port: proxy.port } }),
-      healthCheck: { inline: ["! grep -q bad own"], timeout: "1ms" },
+      healthCheck: { stableFor: "0s", inline: ["! grep -q bad own"], timeout: "1ms" },
     });
     const afterFiles = ['cp www/conf "next-$(cat www/conf)"', 'mv "next-$(cat www/conf)" live'];
     new RemoteFiles(stack, "set", { host, files: { [box.path("www/conf")]: Content.text(value) }, afterFiles });

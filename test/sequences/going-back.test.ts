@@ -30,7 +30,7 @@ rootTest.on({ client: "openssh" })("the revert of a failed rename or join keeps 
           movedFrom: isBad ? name : undefined,
         });
       addUser("member", { host });
-      addUser("lone", { host: box, healthCheck: { inline: [`${!isBad}`], timeout: "1ms" } });
+      addUser("lone", { host: box, healthCheck: { stableFor: "0s", inline: [`${!isBad}`], timeout: "1ms" } });
       const files = Object.fromEntries(names.map((name) => [`/srv/${name}`, Content.text(`${isBad}`)]));
       new RemoteFiles(stack, "site", { sudo: true, files, ...(isBad ? { host, movedFrom: "site" } : { host: box }) });
       if (!isBad) return;
@@ -87,7 +87,7 @@ opensshTest(
         afterChange: ["echo enable >>log"],
       });
       const set = new RemoteFiles(stack, "set", { host, files: { [box.path("conf")]: Content.text(version) } });
-      const healthCheck = { inline: ["grep -q 1 live"], timeout: "1ms" };
+      const healthCheck = { stableFor: "0s", inline: ["grep -q 1 live"], timeout: "1ms" };
       new RemoteCommand(stack, "restart", {
         host,
         runOn: [set],
@@ -134,7 +134,11 @@ rootTest("a run that takes sudo away says so, and lists the members that stay ch
   const project = new Project(lab);
   const program = (line: string) => (stack) => {
     const box = new SshHost(stack, "box", login);
-    const host = new RemoteSequence(stack, "all", { host: box, sudo: true, healthCheck: { inline: ["true"] } });
+    const host = new RemoteSequence(stack, "all", {
+      host: box,
+      sudo: true,
+      healthCheck: { stableFor: "0s", inline: ["true"] },
+    });
     new RemoteFiles(stack, "motd", { host, files: { "/etc/greeting": Content.text(line) } });
     new RemoteFiles(stack, "sudoers", { host, edits: { "/etc/sudoers": [Edit.line(line)] } });
   };

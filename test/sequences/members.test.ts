@@ -54,7 +54,7 @@ applyTest.across("client")(
       new RemoteCommand(stack, "checked", {
         host,
         inline: ["true"],
-        healthCheck: { inline: ["echo check >>log"] },
+        healthCheck: { stableFor: "0s", inline: ["echo check >>log"] },
         onDestroy: ["echo bye >>log"],
       });
       new RemoteCommand(stack, "init", { host, onlyOn: 0, inline: ["echo init >>log"] });
@@ -108,7 +108,7 @@ opensshTest(
         const host = new RemoteSequence(stack, "all", {
           host: new SshHost(stack, "box", box.props),
           afterChange: ["test ! -e no-enable", "echo enable >>log"],
-          healthCheck: { inline: ["test ! -e sick"], timeout: "1s" },
+          healthCheck: { stableFor: "0s", inline: ["test ! -e sick"], timeout: "1s" },
         });
         new RemoteResource(stack, "first", { host, ...fileKind("first", `first-${value}`) });
         const stubborn = fileKind("second", `second-${value}`);

@@ -103,7 +103,7 @@ class World {
       }),
       beforeChange: ["touch drained"],
       afterChange: ["rm -f drained"],
-      healthCheck: { inline: [failsAt === "health" ? "false" : "true"], timeout: "1ms" },
+      healthCheck: { stableFor: "0s", inline: [failsAt === "health" ? "false" : "true"], timeout: "1ms" },
     });
     const idOf = (name: Name) => ids[name]?.[0] ?? name;
     const placed = (name: Name) => ({ host, movedFrom: ids[name]?.[1] });

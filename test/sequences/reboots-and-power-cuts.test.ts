@@ -128,7 +128,11 @@ guestTest(
       const commands = { beforeChange: note("drain"), afterChange: note(`enable-${word}`) };
       const host = new RemoteSequence(stack, "all", { host: box, sudo: true, ...commands });
       new RemoteReboot(stack, "reboot", { host, triggers: { kernel: "new" } });
-      new RemoteCommand(stack, "last", { host, inline: ["true"], healthCheck: { inline: note(`check-${word}`) } });
+      new RemoteCommand(stack, "last", {
+        host,
+        inline: ["true"],
+        healthCheck: { stableFor: "0s", inline: note(`check-${word}`) },
+      });
     };
     const bootId = () => guest.sh("cat /proc/sys/kernel/random/boot_id").catch(() => first);
     const first = await guest.sh("cat /proc/sys/kernel/random/boot_id");

@@ -10,7 +10,7 @@ import { fileKind, previewOf } from "../support/sequences";
 
 const own = {
   beforeChange: ["echo drain >>log"],
-  healthCheck: { inline: ["echo check >>log", "test -e needed"], timeout: "1ms" },
+  healthCheck: { stableFor: "0s", inline: ["echo check >>log", "test -e needed"], timeout: "1ms" },
   afterChange: ["echo enable >>log"],
 };
 

@@ -13,7 +13,11 @@ applyTest.quick.onEach("client", "engine")(
           host: new SshHost(stack, "box", box.props),
           beforeChange: ["echo drain >>log"],
           afterChange: ["echo enable >>log"],
-          healthCheck: { inline: ["echo health $(cat page) >>log", "! grep -q sick page"], timeout: "1s" },
+          healthCheck: {
+            stableFor: "0s",
+            inline: ["echo health $(cat page) >>log", "! grep -q sick page"],
+            timeout: "1s",
+          },
         });
         const site = new RemoteFiles(stack, "site", {
           host,

@@ -19,7 +19,9 @@ applyTest("runOn runs a command only after a real change, and it stays owed unti
   await project.apply(build("a", "1", { triggers: { again: 1 } }));
   expect(box.takeLog()).toEqual(["reload"]);
 
-  await project.failToApply(build("undone", "1", { healthCheck: { inline: ["false"], timeout: "1ms" } }));
+  await project.failToApply(
+    build("undone", "1", { healthCheck: { stableFor: "0s", inline: ["false"], timeout: "1ms" } }),
+  );
   await project.apply(build("a", "1"));
   expect(box.takeLog()).toEqual(["apply undone", "undo undone"]);
 

@@ -23,7 +23,10 @@ rootTest("a kind of one's own lists what its undo cannot take back", async (lab)
 applyTest.quick("an undo that leaves the change in place is not called one, and a revert heals", async (lab) => {
   const { box, project } = await setUp(lab);
   box.write("setting", "");
-  const props = { undo: ["echo undo >>log"], healthCheck: { inline: ["! grep -q bad setting"], timeout: "1ms" } };
+  const props = {
+    undo: ["echo undo >>log"],
+    healthCheck: { stableFor: "0s", inline: ["! grep -q bad setting"], timeout: "1ms" },
+  };
   await project.apply(setting(box, "good", props));
   const failure = await project.failToApply(setting(box, "bad", props));
   expect(failure).toContain("Its undo has run, but its check still finds the change. The change could not be undone");

@@ -63,7 +63,10 @@ applyTest("remove takes what apply made, even in a failed step, and not what the
   await project.failToApply(
     onBox(box, (host) => {
       const it = onFile(host, "it", "found");
-      onFile(host, "sick", "half", { dependsOn: [it], healthCheck: { inline: ["false"], timeout: "1s" } });
+      onFile(host, "sick", "half", {
+        dependsOn: [it],
+        healthCheck: { stableFor: "0s", inline: ["false"], timeout: "1s" },
+      });
     }),
   );
   const present = () => ["found", "own", "half"].filter((name) => box.has(name));

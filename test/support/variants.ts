@@ -3,7 +3,7 @@ import type { Delivery, SshClient } from "cdktf-provision";
 
 /** What a test can be varied by. The first value of each is the default. */
 export const DIMENSIONS = {
-  client: ["built-in", "openssh"] as SshClient[],
+  client: ["openssh", "built-in"] as SshClient[],
   delivery: ["per-file", "bundle"] as Delivery[],
   /** The host's sh, with its awk: mawk, gawk, and BusyBox's own. */
   shell: ["dash", "bash", "busybox"] as const,

@@ -32,7 +32,7 @@ rootTest.on({ client: SshClient.OPENSSH, shell: "busybox" })(
       return { common, made, gid: new TerraformVariable(stack, "gid", { type: "number" }).numberValue };
     };
 
-    const healthCheck = { inline: ["cat /etc/group >>/run/seen", "false"], timeout: "1s" };
+    const healthCheck = { stableFor: "0s", inline: ["cat /etc/group >>/run/seen", "false"], timeout: "1s" };
     const plan = await project.plan((stack) => {
       const { common, made, gid } = build({
         ops: { gid: 2000, healthCheck },
@@ -78,7 +78,11 @@ rootTest("a sequence makes a group and its user, and undoes both with a user tha
     const host = new RemoteSequence(stack, "all", {
       host: new SshHost(stack, "box", as("deploy")),
       sudo: true,
-      healthCheck: { inline: ["(id ada; getent passwd guest || :) >/run/seen", "false"], timeout: "1s" },
+      healthCheck: {
+        stableFor: "0s",
+        inline: ["(id ada; getent passwd guest || :) >/run/seen", "false"],
+        timeout: "1s",
+      },
     });
     const ops = new RemoteGroup(stack, "ops", { host, name: "ops", gid: 2000 });
     new RemoteUser(stack, "ada", { host, name: "ada", uid: 2001, primaryGroup: ops.name, groups: [ops.name] });

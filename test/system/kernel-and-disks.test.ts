@@ -26,7 +26,7 @@ guestTest(
       guest.sh(`sysctl -n vm.swappiness ${PORTS}
         findmnt -rn -t ext4 -o TARGET,SOURCE,OPTIONS | grep -v vda | sort`);
     const files = () => guest.sh("cat /etc/fstab; stat -c %a /etc/fstab; ls / /srv /etc/sysctl.d /etc/modules-load.d");
-    const sick = { healthCheck: { inline: ["mount >>/run/seen", "false"], timeout: "1s" } };
+    const sick = { healthCheck: { stableFor: "0s", inline: ["mount >>/run/seen", "false"], timeout: "1s" } };
 
     await guest.sh(`echo precious | dd of=/dev/vdc bs=1M seek=9 2>/dev/null
       echo , | sfdisk -q /dev/vdd

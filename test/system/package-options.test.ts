@@ -5,7 +5,7 @@ import { newStack } from "../support/synth";
 import { deb, hostWith, rpm } from "./repository";
 
 const opensshRootTest = rootTest.on({ client: SshClient.OPENSSH });
-const sick = { healthCheck: { inline: ["false"], timeout: "1s" } };
+const sick = { healthCheck: { stableFor: "0s", inline: ["false"], timeout: "1s" } };
 const removalPolicy = RemovalPolicy.DESTROY;
 const linesOf = (plan: string) => [...new Set(plan.match(/(?<=test\/all: ).*/g))];
 
@@ -198,7 +198,7 @@ opensshRootTest("answers reach a package, and a purge takes its configuration; b
   expect(await project.plan()).toContain("No changes");
 
   const all = { ...answering("slow"), remove: ["old", "gone"], purgeConfig: true };
-  const healthCheck = { inline: ["ls /etc >/run/seen", "false"], timeout: "1s" };
+  const healthCheck = { stableFor: "0s", inline: ["ls /etc >/run/seen", "false"], timeout: "1s" };
   expect(await project.failToApply(steps({ all: { ...all, healthCheck } }))).toContain(
     "The change is undone. Not undone: any data that the purge of old gone deleted.",
   );

@@ -3,7 +3,7 @@ import { rootTest } from "../support/needs";
 import { jsonOf, newStack, warningsOf } from "../support/synth";
 import { deb, hostWith, rpm } from "./repository";
 
-const sick = { healthCheck: { inline: ["ls /opt >/run/seen", "false"], timeout: "1s" } };
+const sick = { healthCheck: { stableFor: "0s", inline: ["ls /opt >/run/seen", "false"], timeout: "1s" } };
 const removalPolicy = RemovalPolicy.DESTROY;
 const MANAGERS = {
   apt: {

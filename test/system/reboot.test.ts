@@ -42,7 +42,7 @@ guestTest(
           dependsOn: [service],
           triggers: { version },
           unless: ["test -e /etc/needless"],
-          healthCheck: { inline: ["test -e /etc/well"], timeout: "1s" },
+          healthCheck: { stableFor: "0s", inline: ["test -e /etc/well"], timeout: "1s" },
         });
         const inline = ["cat /proc/sys/kernel/random/boot_id >/etc/seen", "systemctl is-active app >>/etc/seen"];
         new RemoteCommand(stack, "after", { ...asRoot, inline, dependsOn: [reboot] });
@@ -80,7 +80,7 @@ guestTest(
         batchSize: 1,
       };
       const reboot = new RemoteReboot(stack, "reboot", inTurns);
-      const healthCheck = { inline: ["cat /proc/sys/kernel/random/boot_id >/etc/seen"] };
+      const healthCheck = { stableFor: "0s", inline: ["cat /proc/sys/kernel/random/boot_id >/etc/seen"] };
       new RemoteService(stack, "app", { ...inTurns, name: "app", healthCheck, dependsOn: [reboot] });
     });
     const third = await bootId();

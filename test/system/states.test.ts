@@ -89,7 +89,7 @@ rootTest.on({ client: "openssh" })("a step that onlyIf skips holds on to no key 
 rootTest.on({ client: "openssh" })("the undo of a user whose home has a backslash takes the home away", async (lab) => {
   const { machine, login } = await setUp(lab);
   const authorizedKeys = [readFileSync(`${await lab.newKey()}.pub`, "utf8").trim()];
-  const healthCheck = { inline: ["test ! -s /home/a\\\\cb/.ssh/authorized_keys"], timeout: "1ms" };
+  const healthCheck = { stableFor: "0s", inline: ["test ! -s /home/a\\\\cb/.ssh/authorized_keys"], timeout: "1ms" };
   const failure = await new Project(lab).failToApply(
     (stack) =>
       new RemoteUser(stack, "ada", {

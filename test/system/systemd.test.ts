@@ -92,7 +92,7 @@ guestTest(
         web: { unit: Content.text(`[Service]\nType=oneshot\nExecStart=/bin/false\n${AT_BOOT}`) },
         rival: { name: "static", unit: token(SLEEPS + AT_BOOT) },
         "ear.socket": { unit: ear("/run/b") },
-        idle: { healthCheck: { inline: ["false"], timeout: "1s" } },
+        idle: { healthCheck: { stableFor: "0s", inline: ["false"], timeout: "1s" } },
       })),
     );
     expect(second).toContain("this would replace /etc/systemd/system/static.service, against what test/static wants");

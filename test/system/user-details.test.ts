@@ -8,7 +8,9 @@ import { Project } from "../support/project";
 import { ThrowawayHost } from "../support/throwaway-host";
 import { tool } from "../support/tools";
 
-const sick = (look: string) => ({ healthCheck: { inline: [`(${look}) >>/run/seen`, "false"], timeout: "1s" } });
+const sick = (look: string) => ({
+  healthCheck: { stableFor: "0s", inline: [`(${look}) >>/run/seen`, "false"], timeout: "1s" },
+});
 
 async function setUp(lab: Lab, config: string[] = [], hostProps = {}) {
   const machine = await ThrowawayHost.start(lab);

@@ -26,6 +26,7 @@ rootTest.onEach("shell")("a failed health check undoes a user, and a removal tak
   const { machine, users, facts, key, otherKey, project } = await setUp(lab, { removeOrphans: true });
   const sick = (name: string) => ({
     healthCheck: {
+      stableFor: "0s",
       inline: [`(id -Gn ${name}; cat ~${name}/.ssh/authorized_keys) >/run/${name}`, "false"],
       timeout: "1s",
     },

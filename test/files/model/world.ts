@@ -194,6 +194,7 @@ export class World {
       (user) => new SshHost(stack, user, { ...this.as(user), preview: true }),
     );
     const healthCheck = {
+      stableFor: "0s",
       inline: ["grep -q well /srv/live", `! grep -rqs unhealthy ${PURGED} ${SHARED_WITH_PEOPLE} ${EDITED}`],
       timeout: "1ms",
     };

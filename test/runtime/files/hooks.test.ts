@@ -19,7 +19,7 @@ installerTest("names the position of the command that failed", async (host) => {
 const checked = (text: string, check = "grep -q good conf") => ({
   files: { conf: text },
   afterFiles: ["cat conf >>log"],
-  healthCheck: { inline: [check], timeout: "1s" },
+  healthCheck: { stableFor: "0s", inline: [check], timeout: "1s" },
 });
 
 installerTest("a failed health check brings the old files back, and runs the hooks for them", async (host) => {
@@ -41,7 +41,11 @@ installerTest("a kill during a health check leaves the hooks owed for the old fi
 const service = (text: string, hook = "cp conf live") => ({
   files: { conf: text },
   afterFiles: [`echo ${hook.split(" ")[0]} >>log; ${hook}`],
-  healthCheck: { inline: ["echo check >>log; grep -q good live && test ! -e crashed"], timeout: "1ms" },
+  healthCheck: {
+    stableFor: "0s",
+    inline: ["echo check >>log; grep -q good live && test ! -e crashed"],
+    timeout: "1ms",
+  },
 });
 
 for (const text of ["good", "good too"]) {
@@ -86,7 +90,7 @@ installerTest("a health check stays owed until it has passed", async (host, lab)
 installerTest("a health check that was killed is owed too, in a set without hooks", async (host, lab) => {
   const set = (text: string) => ({
     files: { conf: text },
-    healthCheck: { inline: [`test ! -e kill || ${KILL}`, "test ! -e ill"], timeout: "1ms" },
+    healthCheck: { stableFor: "0s", inline: [`test ! -e kill || ${KILL}`, "test ! -e ill"], timeout: "1ms" },
   });
   await host.apply(set("old"));
   lab.write("kill", "");

@@ -33,7 +33,7 @@ const file = (text: string, more = {}) => ({ content: Content.text(text), ...mor
 installerTest("a preview lists what the install then changes and runs, and no content", async (host, lab) => {
   for (const name of ["found", "same", "conf", "www/stray", "old"]) lab.write(name, "by hand\n");
   ["found", "same"].forEach((name) => chmodSync(lab.path(name), 0o644));
-  const hooks = { validate: ["true"], afterFiles: ["true after"], healthCheck: { inline: ["true"] } };
+  const hooks = { validate: ["true"], afterFiles: ["true after"], healthCheck: { stableFor: "0s", inline: ["true"] } };
   const first = {
     ...hooks,
     files: {
