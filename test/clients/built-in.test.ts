@@ -11,11 +11,9 @@ import { Project } from "../support/project";
 import { Sshd } from "../support/sshd";
 import { tool } from "../support/tools";
 
-testWith(
-  "terraform",
-  "sshd",
-  "IPv6",
-)("reaches ::1 through a bastion with its own key, and so do the login helpers", async (lab) => {
+const builtInTest = applyTest.on({ client: "built-in" });
+
+testWith("terraform", "sshd", "IPv6").on({ client: "built-in" })("reaches ::1 through a bastion with its own key, and so do the login helpers", async (lab) => {
   const { box, project } = await setUp(lab, { address: "::1" });
   const jump = await Sshd.start(lab);
   project.setVariables({ jump_key: lab.write('it\'s "my" key', readFileSync(jump.key), 0o600) });
@@ -43,7 +41,7 @@ testWith(
   expect(await sh(`ssh -F ${lab.write("config", project.outputs.config)} box cat file`)).toBe("arrived");
 });
 
-applyTest("uses the agent, and so forwards it, only when there is no key or when asked", async (lab) => {
+builtInTest("uses the agent, and so forwards it, only when there is no key or when asked", async (lab) => {
   const { box, project } = await setUp(lab);
   project.env.SSH_AUTH_SOCK = lab.path("agent");
   await lab.start(tool("ssh-agent")!, ["-D", "-a", lab.path("agent")]).printed(/Agent pid/);
@@ -55,7 +53,7 @@ applyTest("uses the agent, and so forwards it, only when there is no key or when
   expect(box.takeLog()).toEqual(["1 ", "2 forwarded", "3 forwarded"]);
 });
 
-applyTest("logs in with a certificate and a key from an ephemeral variable, through an HTTP proxy", async (lab) => {
+builtInTest("logs in with a certificate and a key from an ephemeral variable, through an HTTP proxy", async (lab) => {
   const [authority, key] = [await lab.newKey(), await lab.newKey()];
   const { box, project } = await setUp(lab, { config: [`TrustedUserCAKeys ${authority}.pub`] });
   await run(tool("ssh-keygen")!, ["-s", authority, "-I", "test", "-n", box.user, `${key}.pub`]);
@@ -77,7 +75,7 @@ applyTest("logs in with a certificate and a key from an ephemeral variable, thro
   expect(asked).toEqual(Array(2).fill(`${box.address}:${box.port}`));
 });
 
-applyTest("a pinned host key is checked, and the ECDSA one is the one to pin", async (lab) => {
+builtInTest("a pinned host key is checked, and the ECDSA one is the one to pin", async (lab) => {
   const ed25519 = await lab.newKey();
   const box = await Sshd.start(lab, { config: [`HostKey ${ed25519}`] });
   const pinned = (key: string) => hello(box, { hostKey: readFileSync(`${key}.pub`, "utf8"), timeout: "2s" });
@@ -86,7 +84,7 @@ applyTest("a pinned host key is checked, and the ECDSA one is the one to pin", a
   expect(box.takeLog()).toEqual(["hello"]);
 });
 
-applyTest("both hops can be pinned, and an engine that checks one key against both refuses to go on", async (lab) => {
+builtInTest("both hops can be pinned, and an engine that checks one key against both refuses to go on", async (lab) => {
   const { box, project } = await setUp(lab);
   const jump = await Sshd.start(lab, { key: box.key });
   const [hostKey, bastionKey] = [box, jump].map((each) => readFileSync(`${each.hostKey}.pub`, "utf8"));

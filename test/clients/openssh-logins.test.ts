@@ -33,7 +33,7 @@ opensshTest("nothing prompts, and what cannot work is said at once", async (lab)
     const address = new TerraformVariable(stack, "address", { default: "-oProxyCommand=true" }).stringValue;
     hello(box, {}, undefined, { address })(stack);
   };
-  expect(await project.failToApply(hostile)).toContain("is not an IP address or a host name");
+  expect(await new Project(lab).failToApply(hostile)).toContain("is not an IP address or a host name");
 
   mkdirSync(lab.path("bin"));
   for (const name of ["sh", "id", "mkdir", "rm", "wc", "cat", "date", "awk"]) {

@@ -1,6 +1,6 @@
 import { TerraformVariable } from "cdktf";
 import { Content, RemoteCommand, RemoteValue } from "cdktf-provision";
-import { command, fleet, on, x } from "../support/mistakes";
+import { builtIn, command, fleet, on, x } from "../support/mistakes";
 import { newStack } from "../support/synth";
 
 test.each([
@@ -18,7 +18,7 @@ test.each([
   [() => command({ inline: ["a"], onlyOn: 0 }), "the host is not a fleet"],
   [() => command({ inline: ["a"], onlyOn: 3 }, { count: 3 }), "not an index of the fleet"],
   [() => command({ inline: ["a"], onDestroy: ["b"] }, { ssh: { password: "p" } }), "cannot log in with password"],
-  [() => on(RemoteValue)({ path: "/a" }), "RemoteValue needs your own ssh"],
+  [() => on(RemoteValue, builtIn)({ path: "/a" }), "RemoteValue needs your own ssh"],
   [() => on(RemoteValue, fleet)({ path: "/a", inline: ["a"] }), "Found path and inline"],
 ])("refuses mistake %#", (make, message) => {
   expect(make).toThrow(message);

@@ -42,7 +42,7 @@ applyTest.onEach("delivery")(
 
 test("content that the host fetches is refused where its text is needed", () => {
   const stack = new TerraformStack(Testing.app(), "stack");
-  const host = new SshHost(stack, "host", { address: "127.0.0.1", user: "nobody" });
+  const host = new SshHost(stack, "host", { address: "127.0.0.1" });
   const edits = { "/etc/conf": [Edit.block("name", copyOf("/origin", ""))] };
   expect(() => new RemoteFiles(stack, "set", { host, edits })).toThrow("works only for a file of RemoteFiles");
 });

@@ -43,9 +43,9 @@ labTest("refuses local files that are dangling, circular, not UTF-8 or past the 
   mkdirSync(lab.path("dangling"));
   symlinkSync("nowhere", lab.path("dangling/link"));
   expect(folder(lab.path("dangling"))).toThrow('is a symlink to "nowhere", which does not exist');
-  mkdirSync(lab.path("loop"));
-  symlinkSync(".", lab.path("loop/again"));
-  expect(folder(lab.path("loop"))).toThrow("links to a folder that holds it");
+  mkdirSync(lab.path("outer/loop"), { recursive: true });
+  symlinkSync("..", lab.path("outer/loop/again"));
+  expect(folder(lab.path("outer/loop"))).toThrow("links to a folder that holds it");
   expect(() => files({ files: { "/a": Content.template(lab.write("latin1", Buffer.from("é", "latin1"))) } })).toThrow(
     "is not UTF-8",
   );
@@ -64,15 +64,12 @@ labTest("names a local name that is not UTF-8, and a member whose path is too lo
   expect(() => files({ directories: { ["/long".repeat(780)]: { source: lab.path("deep") } } })).toThrow("is too long");
 });
 
-labTest("a template with the shell's variables is refused, and one in Jinja gets a warning", async (lab) => {
+labTest("a template with the shell's variables, Jinja's braces or a lone CR is refused", async (lab) => {
   const template = (source: string) => () =>
     files({ files: { "/a": Content.template(lab.write("conf.j2", source), { port: 80, peers: [] }) } });
   expect(template("cd ${HOME}")).toThrow("has ${HOME}, which is not among its variables. Add it, or write $${HOME}");
   expect(template("${port:-80}")).toThrow("has ${port:-, which Terraform cannot read. So write $${port:-");
-  const warn = jest.spyOn(console, "warn").mockImplementation(() => undefined);
   template("${port} $${HOME} $${A:-b} {{ .Name }} %{ for i, peer in peers }${i}${peer}%{ endfor }")();
-  expect(warn).not.toHaveBeenCalled();
-  template("port={{ port }}")();
-  expect(warn).toHaveBeenCalledWith(expect.stringContaining("conf.j2: this template looks like Jinja"));
-  warn.mockRestore();
+  expect(template("port={{ port }}")).toThrow("looks like Jinja");
+  expect(template("a\r${port}")).toThrow("has a CR alone");
 });

@@ -13,7 +13,7 @@ const build =
       detectDrift,
       files: {
         [box.path("café")]: { content: Content.text("x"), onChange: ["echo changed >>log"] },
-        [box.path("b")]: Content.text("b"),
+        [box.path("b")]: { content: Content.text("b"), mode: "0644" },
       },
       links: { [box.path("link")]: "b" },
       edits: { [box.path("hosts")]: [Edit.line("ours")] },

@@ -53,7 +53,8 @@ for (const full of ["/srv", "/home/deploy"]) {
     expect([failures > 2, holds(two), machine.read("/tmp/log")]).toEqual([
       true,
       [true, true],
-      "after\ncommand\n".repeat(2),
+      // A run that fails at its very end runs the hook on the old files too.
+      expect.stringMatching(/^after\ncommand\n(after\n)+command\n$/),
     ]);
   });
 }

@@ -29,17 +29,17 @@ applyTest.onEach(
 });
 
 applyTest.onEach("client", "delivery")(
-  "a command stays owed until it succeeds, and an edited one runs once",
+  "a hook that fails undoes the set, which is tried again, and an edited one runs once",
   async (lab) => {
     const { box, project } = await setUp(lab);
     const build = (...afterFiles: string[]) => textSet(box, { a: watched("a"), b: watched("b") }, { afterFiles });
     const needsFlag = build("test -e flag && true", "echo after >>log");
 
     expect(await project.failToApply(needsFlag)).toContain("afterFiles failed with exit status 1");
-    expect([box.read("a"), box.takeLog()]).toEqual(["a", ["changed"]]);
+    expect([box.has("a"), box.takeLog()]).toEqual([false, ["changed", "changed"]]);
     box.write("flag", "");
     await project.apply(needsFlag);
-    expect(box.takeLog()).toEqual(["after"]);
+    expect(box.takeLog()).toEqual(["changed", "after"]);
 
     await project.failToApply(build("no-such-command"));
     await project.apply(build("echo corrected >>log"));
@@ -47,3 +47,11 @@ applyTest.onEach("client", "delivery")(
     expect(await project.plan()).toContain("No changes");
   },
 );
+
+applyTest("after a hook has failed, the old file is back, and loaded", async (lab) => {
+  const { box, project } = await setUp(lab);
+  const build = (conf: string) => textSet(box, { conf }, { afterFiles: ["cp conf loaded", "grep -q good conf"] });
+  await project.apply(build("good"));
+  expect(await project.failToApply(build("bad"))).toMatch(/afterFiles failed.*The old files are in place/);
+  expect([box.read("conf"), box.read("loaded")]).toEqual(["good", "good"]);
+});

@@ -64,6 +64,7 @@ applyTest.onEach("client", "delivery")("the state of a first apply is lost, with
     });
   });
   await project.failToApply();
+  box.takeLog();
   rmSync(project.stateFile);
   box.write("flag", "");
   await project.apply();

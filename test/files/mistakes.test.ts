@@ -1,6 +1,6 @@
 import { TerraformIterator } from "cdktf";
 import { Edit, RemoteFiles } from "cdktf-provision";
-import { files, fleet, on, x } from "../support/mistakes";
+import { builtIn, files, fleet, on, x } from "../support/mistakes";
 
 test.each([
   [() => files({ delivery: "rsync" }), 'web/it: delivery is "rsync". Use one of "per-file", "bundle".'],
@@ -22,10 +22,10 @@ test.each([
   [() => files({ edits: { "/a": [Edit.line("a\nb")] } }), "use Edit.block"],
   [() => files({ edits: { "/a": [Edit.line("a", { replacing: "^\\d+" })] } }), "is not a POSIX extended expression"],
   [
-    () => files({ detectDrift: true }),
-    "detectDrift needs your own ssh. On web/box, set ssh.client: SshClient.OPENSSH.",
+    () => on(RemoteFiles, builtIn)({ detectDrift: true }),
+    "detectDrift needs your own ssh. On web/box, remove client: SshClient.BUILT_IN.",
   ],
-  [() => on(RemoteFiles, { count: 2 })({ batchSize: 1 }), "batchSize needs your own ssh"],
+  [() => on(RemoteFiles, { ...builtIn, count: 2 })({ batchSize: 1 }), "batchSize needs your own ssh"],
   [() => on(RemoteFiles, fleet)({ batchSize: 0 }), "batchSize is 0"],
   [
     () => on(RemoteFiles, { ssh: { client: "openssh", password: "p" } })({ detectDrift: true }),

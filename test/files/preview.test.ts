@@ -40,7 +40,7 @@ opensshTest("text that Terraform builds is previewed by its digest, and a secret
     "create each-x",
     "create each-y",
     "edit conf (not made by the library)",
-    "overwrite other (not made by the library)",
+    expect.stringMatching(/^overwrite other \(not made by the library, mode 0644 -> 0600, it is private/),
     "private.conf is not previewed, because its edit is private, and has tokens",
     "purge www/stray (not made by the library)",
     "run afterFiles",

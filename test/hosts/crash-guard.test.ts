@@ -16,7 +16,7 @@ for (const signal of ["SIGKILL", "SIGINT"] as const) {
       const apply = await scene.startWithNeighbour();
       await apply.printed(new RegExp(`reached ${gate}`));
       await scene.kill(apply, signal);
-      scene.expectVersion(gate === "validate" ? 1 : 2);
+      scene.expectVersion(gate === "command" ? 2 : 1);
 
       rmSync(scene.box.path(`hold-${gate}`));
       const { output } = await scene.project.apply();

@@ -9,10 +9,10 @@ test.each([
   [() => newStack({ ssh: { port: 70000 } }), "ssh.port is 70000"],
   [() => newStack({ ssh: { timeout: "5 minutes" } }), "is not a duration"],
   [
-    () => newStack({ ssh: { hostKey: "ecdsa-sha2-nistp256 AAAA", bastion: { address: "jump" } } }),
+    () => newStack({ ssh: { client: "built-in", hostKey: "ecdsa-sha2-nistp256 AAAA", bastion: { address: "jump" } } }),
     "cannot be used with a bastion",
   ],
-  [() => newStack({ ssh: { options: { A: "b" } } }), "Set ssh.client: SshClient.OPENSSH"],
+  [() => newStack({ ssh: { client: "built-in", options: { A: "b" } } }), "Remove client: SshClient.BUILT_IN"],
   [() => newStack({ ssh: { client: "openssh", options: { ControlPath: "b" } } }), "is set by the library"],
 ])("refuses mistake %#", (make, message) => {
   expect(make).toThrow(message);

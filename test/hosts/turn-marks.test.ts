@@ -100,10 +100,11 @@ turnTest("a machine whose work folder is made again is not new, and a replaced o
       const address = `127.0.0.${Op.add(count.index, 1)}`;
       const identity = `${address}/${generation}`;
       const host = new SshHost(stack, "fleet", { count, address, identity, ssh: { ...boxes[0].ssh, ...ssh } });
-      new RemoteCommand(stack, "job", { host, batchSize: 1, inline: [command] });
+      new RemoteCommand(stack, "job", { host, batchSize: 1, startTogether: true, inline: [command] });
       new RemoteFiles(stack, "set", {
         host,
         batchSize: 1,
+        startTogether: true,
         files: { [`${host.pick(boxes.map(({ home }) => home))}/conf`]: Content.text("x") },
         afterFiles: [`echo '(' >>${log}; sleep 1; echo ')' >>${log}`],
       });

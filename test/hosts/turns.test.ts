@@ -28,7 +28,7 @@ const mostAtOnce = (log: string) => {
 };
 
 opensshTest.onEach("engine")(
-  "new machines start together, others take turns, and a broken one goes first",
+  "new machines may start together, others take turns, and a broken one goes first",
   async (lab) => {
     const { boxes, takeLog, hostIn, project } = await fleetOf(lab, 3);
     const build = (version: string, batchSize?: number) => (stack) => {
@@ -37,6 +37,7 @@ opensshTest.onEach("engine")(
       new RemoteCommand(stack, "restart", {
         host,
         batchSize,
+        startTogether: true,
         inline: [begin, version === "first" ? allHaveBegun : "true", `echo ${version} >version`],
         healthCheck: {
           stableFor: "0s",

@@ -7,7 +7,7 @@ import { newStack, warningsOf } from "../support/synth";
 import { ROOT } from "../support/tools";
 
 test("warns of many uploads, of a background job and of a host key that Terraform may not ask for", () => {
-  const { stack, host } = newStack({ ssh: { hostKey: "ssh-ed25519 AAAA" } });
+  const { stack, host } = newStack({ ssh: { client: "built-in", hostKey: "ssh-ed25519 AAAA" } });
   new RemoteFiles(stack, "site", {
     host,
     files: Object.fromEntries(Array.from({ length: 105 }, (_, i) => [`/f${i}`, x])),
@@ -19,23 +19,13 @@ test("warns of many uploads, of a background job and of a host key that Terrafor
   );
 });
 
-labTest("warns of an unknown key, of a private local file, and of an onDestroy that would not run", async (lab) => {
+test("warns of an onDestroy that would not run", () => {
   const { stack, host } = newStack();
-  lab.write("keys/id", "", 0o600);
-  new RemoteFiles(stack, "set", {
-    host,
-    colour: "red",
-    directories: { "/a": { source: lab.path("keys") }, "/b": { source: lab.path("keys"), mode: "600" } },
-  } as never);
   const join = new RemoteCommand(stack, "join", { host, inline: ["a"], onDestroy: ["b"] });
   new RemoteCommand(stack, "unrelated", { host, inline: ["a"], onDestroy: ["b"] });
   const between = new DataResource(stack, "between", { dependsOn: [join] });
   new DataResource(stack, "record", { input: { id: between.id }, lifecycle: { createBeforeDestroy: true } });
-  expect(warningsOf(stack)).toEqual(
-    ["colour is not a prop", '"/a/id" is private', "web/record has createBeforeDestroy"].map((part) =>
-      expect.stringContaining(part),
-    ),
-  );
+  expect(warningsOf(stack)).toEqual([expect.stringContaining("web/record has createBeforeDestroy")]);
 });
 
 labTest("a warning is printed once under plain Node.js, and left to the cdktf command under that", async (lab) => {

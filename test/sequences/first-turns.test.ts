@@ -8,9 +8,8 @@ import { Project } from "../support/project";
 const beforeChange = ["true"];
 
 for (const [title, props, expected] of [
-  ["take turns if they are drained", { beforeChange }, "()()"],
-  ["take turns if they are not to start together", { startTogether: false }, "()()"],
-  ["start together otherwise", {}, "(())"],
+  ["take turns with no option", {}, "()()"],
+  ["take turns with a batchSize", { batchSize: 1 }, "()()"],
   ["start together if they are to, though drained", { beforeChange, startTogether: true }, "(())"],
 ] as const) {
   opensshTest(`machines that are reached for the first time ${title}`, async (lab) => {
@@ -22,7 +21,7 @@ for (const [title, props, expected] of [
       const count = TerraformCount.of(2);
       const address = `127.0.0.${Op.add(count.index, 1)}`;
       const fleet = new SshHost(stack, "fleet", { count, address, ssh: boxes[0].ssh });
-      const host = new RemoteSequence(stack, "all", { host: fleet, batchSize: 1, ...props });
+      const host = new RemoteSequence(stack, "all", { host: fleet, ...props });
       new RemoteCommand(stack, "work", { host, inline: [`printf '(' >>${log}`, meet, `printf ')' >>${log}`] });
     });
     expect(readFileSync(log, "utf8")).toBe(expected);

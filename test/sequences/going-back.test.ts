@@ -137,6 +137,7 @@ rootTest("a run that takes sudo away says so, and lists the members that stay ch
     const host = new RemoteSequence(stack, "all", {
       host: box,
       sudo: true,
+      confirmLogin: false,
       healthCheck: { stableFor: "0s", inline: ["true"] },
     });
     new RemoteFiles(stack, "motd", { host, files: { "/etc/greeting": Content.text(line) } });

@@ -1,11 +1,10 @@
 import { DataResource, TerraformOutput, TerraformStack } from "cdktf";
 import { Content, RemoteCommand, RemoteFiles, RemoteSequence, RemoteUser, sshConfig } from "cdktf-provision";
 import { Construct } from "constructs";
-import { command, files, fleet, on } from "../support/mistakes";
+import { builtIn, command, files, fleet, on } from "../support/mistakes";
 import { jsonOf, newStack } from "../support/synth";
 
 const inline = ["true"];
-const openssh = { ssh: { client: "openssh" } };
 
 function synth(build, hostProps = {}) {
   const { stack, host: box } = newStack(hostProps);
@@ -19,17 +18,15 @@ test.each([
     member(RemoteCommand, { inline, batchSize: 1 }),
     "web/it: batchSize covers a whole sequence, and not one member. Move it to web/all.",
   ],
-  [member(RemoteFiles, { confirmLogin: true }), "web/it: confirmLogin covers a whole sequence"],
   [member(RemoteFiles, { delivery: "per-file" }), "web/it: delivery is PER_FILE"],
   [member(RemoteSequence, {}), "web/it: host is the sequence web/all, and sequences do not nest"],
   [() => on(RemoteSequence)({ host: undefined }), "web/it: host is undefined that is not a host"],
-  [() => on(RemoteSequence)({ confirmLogin: true }), "confirmLogin needs your own ssh"],
-  [() => files({ confirmLogin: true }), "confirmLogin needs your own ssh"],
-  [() => command({ inline, confirmLogin: true }), "confirmLogin has no meaning for a RemoteCommand"],
-  [() => on(RemoteSequence, openssh)({ confirmLogin: { timeout: "soon" } }), 'confirmLogin.timeout "soon"'],
-  [() => on(RemoteSequence, openssh)({ confirmLogin: { timeout: "0s" } }), "no login can succeed"],
-  [() => on(RemoteSequence, { count: 2 })({ maxUnreachable: 1 }), "maxUnreachable needs your own ssh"],
-  [() => on(RemoteSequence, openssh)({ maxUnreachable: 1 }), "maxUnreachable is given, but the host is not a fleet"],
+  [() => on(RemoteSequence, builtIn)({ confirmLogin: true }), "confirmLogin needs your own ssh"],
+  [() => on(RemoteFiles, builtIn)({ confirmLogin: true }), "confirmLogin needs your own ssh"],
+  [() => on(RemoteSequence)({ confirmLogin: { timeout: "soon" } }), 'confirmLogin.timeout "soon"'],
+  [() => on(RemoteSequence)({ confirmLogin: { timeout: "0s" } }), "no login can succeed"],
+  [() => on(RemoteSequence, { ...builtIn, count: 2 })({ maxUnreachable: 1 }), "maxUnreachable needs your own ssh"],
+  [() => on(RemoteSequence)({ maxUnreachable: 1 }), "maxUnreachable is given, but the host is not a fleet"],
   [() => on(RemoteSequence, fleet)({ maxUnreachable: -1 }), "maxUnreachable is -1. Give a whole number from 0."],
   [() => on(RemoteSequence)({ onlyIf: inline }), "onlyIf has no meaning for a RemoteSequence"],
   [

@@ -12,7 +12,7 @@ import { RemoteCommand, RemoteResource, RemoteSequence, RemovalPolicy, SshHost }
 import { startFleet } from "../support/fleet";
 import { applyTest, opensshTest, setUp, testWith } from "../support/needs";
 import { Project } from "../support/project";
-import { previewOf } from "../support/sequences";
+import { previewOf, wayOn } from "../support/sequences";
 
 // What is in the code is never removed. test/promises has a member that is renamed twice, under every fault.
 
@@ -169,7 +169,8 @@ for (const [title, repeat, before, after] of [
 
     const addresses = /terraform state rm '(\S+)' '(\S+)'/.exec(refusal)!.slice(1);
     await lab.start(project.engine, ["state", "rm", ...addresses], { cwd: project.folder, env: project.env }).done;
-    await project.apply();
+    // Without an identity, an entry that gets another address is asked about too.
+    await project.applyWith(...(refusal.includes("has no identity") ? wayOn(refusal) : []));
     expect([boxes[0].read("db/rows"), boxes[2].read("db/rows")]).toEqual(["precious", "precious"]);
   });
 }

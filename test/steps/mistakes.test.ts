@@ -1,5 +1,5 @@
 import { LocalCommand, RemoteCommand, RemoteFiles, RemoteReboot, RemoteResource, RemoteValue } from "cdktf-provision";
-import { command, files, fleet, on, x } from "../support/mistakes";
+import { builtIn, command, files, fleet, on, x } from "../support/mistakes";
 
 const resource = (props, hostProps?) => () => on(RemoteResource, hostProps)({ check: ["a"], apply: ["b"], ...props });
 const inline = ["a"];
@@ -15,7 +15,7 @@ test.each([
   [() => command({ inline, runOn: [] }), "runOn is empty"],
   [() => on(RemoteCommand)({ inline, runOn: [files({})] }), "runOn[0] is an object that is not a step on this host"],
   [() => files({ removalPolicy: "destroy" }), "needs removeOrphans: true on web/box"],
-  [() => on(RemoteFiles, { preview: true })({}), "preview needs your own ssh"],
+  [() => on(RemoteFiles, { ...builtIn, preview: true })({}), "preview needs your own ssh"],
   [resource({ check: undefined }), "check is missing"],
   [resource({ apply: "b" }), "apply is"],
   [resource({ removalPolicy: "destroy" }, { removeOrphans: true }), "Give remove"],

@@ -16,9 +16,9 @@ export const savesAsItGoes = (lab: Lab) => !lab.engine.startsWith("opentofu");
 const WIPED_UNDER_SCP =
   /scp: .cdktf-provision\/inbox: No such file|Failed to upload script: Process exited with status 1\b/;
 
-/** Says that it has been reached, and waits there while the test holds it. */
+/** Says that it has been reached, and waits there while the test holds it. An undo goes through. */
 const gate = (name: string) =>
-  `if [ -e hold-${name} ]; then echo reached ${name}; while [ -e hold-${name} ]; do sleep 0.05; done; fi`;
+  `if [ -e hold-${name} ] && [ ! -e conf/only-in-1 ]; then echo reached ${name}; while [ -e hold-${name} ]; do sleep 0.05; done; fi`;
 
 /** Version 1 of a set and a command is applied. A test then breaks the apply of version 2. */
 export class Scene {
@@ -110,6 +110,8 @@ export class Scene {
       () => !this.box.has(".cdktf-provision/locks") || !readdirSync(locks).length,
       "the step on the host to end",
     );
+    // The hooks of a change that is undone will run again.
+    if (this.box.has("conf/only-in-1")) this.box.takeLog();
   }
 
   expectNothingTruncatedOrLost() {

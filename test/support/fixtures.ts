@@ -7,3 +7,18 @@ export function fixturesOf(release: string) {
   const fixture = (name: string) => join(ROOT, `test/fixtures/release-${release}`, name);
   return { fixture, isToRecord: (name: string) => process.env.RECORD === "1" && !existsSync(fixture(name)) };
 }
+
+/** What an upgrade may add: resources that remember something, guard a fleet, or give turns where no work waits. */
+const RUNS_NO_STEP = /^terraform_data\.(cdktf-provision-first|[\w-]+_(ready_address_\w+|seat|turns(_seen)?_\w+))(\[.*\])?$/;
+
+/** The stored login for a destroy is updated in place, since it names the client. */
+const STORES_A_LOGIN = /^terraform_data\.([\w-]+_on_destroy_\w+|orphans_\w+)(\[.*\])?$/;
+
+export const runsNothing = (action: string, address: string) =>
+  (action === "create" && RUNS_NO_STEP.test(address)) || (action === "update" && STORES_A_LOGIN.test(address));
+
+export function expectNothingToRun(plan: string) {
+  const changes = [...plan.matchAll(/# (?!data\.)(\S+) (?:will|must) be (create|update|replace|destroy)/g)];
+  expect(changes.filter(([, address, action]) => !runsNothing(action, address)).map(([line]) => line)).toEqual([]);
+  expect(plan).toMatch(/No changes|, 0 to destroy/);
+}

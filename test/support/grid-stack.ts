@@ -11,6 +11,7 @@ export const planTest = testWith("terraform");
 export function standIn(lab: Lab, answers?: Answers) {
   const project = new Project(lab);
   project.rewrite = withStandIns(answers);
+  if (answers?.port) lab.write(".ssh/config", `Port ${answers.port}\n`);
   return project;
 }
 

@@ -16,3 +16,5 @@ export const files = on(RemoteFiles);
 export const command = (props, hostProps?) => on(RemoteCommand, hostProps)(props);
 
 export const fleet = { count: 2, ssh: { client: "openssh" } };
+
+export const builtIn = { ssh: { client: "built-in" } };

@@ -76,6 +76,7 @@ export class Moto {
       AWS_REGION: REGION,
     });
     project.rewrite = guardLoopback;
+    this.lab.write(".ssh/config", "Host * !127.*\nProxyCommand false\n");
     return project.setVariables({
       region: REGION,
       ami: AMI,
@@ -97,10 +98,10 @@ class UnhashedProject extends Project {
   }
 }
 
-/** moto also invents addresses that are not ours. Every step waits for a `ready`, which now refuses those. */
+/** moto also invents addresses that are not ours. OpenSSH's configuration refuses those, and so does the `ready` of the built-in client. */
 function guardLoopback(json) {
   for (const [name, ready] of Object.entries<{ lifecycle; provisioner }>(json.resource.terraform_data ?? {})) {
-    if (!/_ready_[0-9A-F]{8}$/.test(name)) continue;
+    if (!/_ready_[0-9A-F]{8}$/.test(name) || !ready.provisioner[0]["remote-exec"]) continue;
     const address = ready.provisioner[0]["remote-exec"].connection.host.slice(2, -1);
     const condition = `\${can(regex("^(127\\\\.\\\\d+\\\\.\\\\d+\\\\.\\\\d+)?$", try(${address}, "")))}`;
     (ready.lifecycle.precondition ??= []).push({ condition, error_message: "The test's guard: not in 127.0.0.0/8." });

@@ -71,6 +71,6 @@ test.each([
 });
 
 test("facts need OpenSSH", () => {
-  const { stack, host } = newStack();
+  const { stack, host } = newStack({ ssh: { client: SshClient.BUILT_IN } });
   expect(() => new RemoteFacts(stack, "facts", { host })).toThrow("web/facts: RemoteFacts needs your own ssh");
 });

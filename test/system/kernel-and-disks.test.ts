@@ -54,7 +54,7 @@ guestTest(
       'the kernel does not take "many" for vm.overcommit_memory',
       "vm.swappiness: 60 -> 7",
       "Not undone: the format of /dev/vdb.",
-      "/dev/vdc has data on it",
+      "/dev/vdc has no file system, but is not all zeros",
       "/dev/vdd has a partition table",
       "a mount would hide the files in /full",
     ]) {

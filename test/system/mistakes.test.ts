@@ -1,8 +1,8 @@
 import { RemotePackages, RemoteReboot, RemoteService, RemoteUser } from "cdktf-provision";
-import { files, on } from "../support/mistakes";
+import { builtIn, files, on } from "../support/mistakes";
 
 test.each([
-  [() => on(RemoteReboot)({}), "RemoteReboot needs your own ssh"],
+  [() => on(RemoteReboot, builtIn)({}), "RemoteReboot needs your own ssh"],
   [() => on(RemotePackages)({ install: ["nginx curl"] }), 'install[0] "nginx curl"'],
   [() => on(RemotePackages)({ install: ["a=1"], remove: ["a"] }), "in both install and remove"],
   [() => on(RemoteUser)({ name: "a", authorizedKeys: ["~/.ssh/id.pub"] }), "is not a public key"],

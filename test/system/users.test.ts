@@ -54,7 +54,7 @@ rootTest.quick("a user is made, then updated, and never deleted; what names it w
   expect(await machine.sh("id -un web")).toBe("web\n");
 });
 
-rootTest.onEach("shell")("a key that is also outside the block is warned of where that matters", async (lab) => {
+rootTest.onEach("shell")("a key that is also outside the block goes from there when it is dropped, or gets other options", async (lab) => {
   const machine = await ThrowawayHost.start(lab);
   const as = await machine.startSshd();
   const project = new Project(lab);
@@ -62,14 +62,16 @@ rootTest.onEach("shell")("a key that is also outside the block is warned of wher
   const options = 'from="192.0.2.1",command="a b" ';
   machine.write("/home/guest/.ssh/authorized_keys", `# ${plain}${plain}${options}${restricted}`);
   await machine.sh("chown -R guest /home/guest");
-  const warnings = async (...authorizedKeys: string[]) => {
-    const { output } = await project.apply((stack) => {
+  const keysAfter = async (authorizedKeys: string[], more = {}) => {
+    await project.synth((stack) => {
       const host = new SshHost(stack, "box", as("deploy"));
-      new RemoteUser(stack, "guest", { host, sudo: true, name: "guest", authorizedKeys });
-    });
-    return output.match(/(?<=warning: )[^\r\n]*/g);
+      new RemoteUser(stack, "guest", { host, sudo: true, name: "guest", authorizedKeys, ...more });
+    }).terraform("apply", "-auto-approve");
+    return machine.read("/home/guest/.ssh/authorized_keys").replace(/^# (BEGIN|END) .*\n/gm, "");
   };
-  expect(await warnings(plain, restricted)).toEqual([expect.stringMatching(/^line 3 of .* restricts a key/)]);
-  expect(await warnings(plain, options + restricted)).toBeNull();
-  expect(await warnings(options + restricted)).toEqual([expect.stringContaining("can still log in, by line 2 of")]);
+  const healthCheck = { inline: ["false"], timeout: "1ms" };
+  expect(await keysAfter([options + plain], { healthCheck })).toBe(`# ${plain}${plain}${options}${restricted}`);
+  const both = options + plain + options + restricted;
+  expect(await keysAfter([options + plain, options + restricted])).toBe(`# ${plain}${options}${restricted}${both}`);
+  expect(await keysAfter([options + plain])).toBe(`# ${plain}${options}${plain}`);
 });

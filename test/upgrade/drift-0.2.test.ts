@@ -1,4 +1,5 @@
 import { SshClient } from "cdktf-provision";
+import { expectNothingToRun } from "../support/fixtures";
 import { testWith } from "../support/needs";
 import { recordedHost, type RecordedScene } from "../support/recorded-host";
 import { watchedSets } from "./scenes-0.2";
@@ -29,7 +30,7 @@ for (const [name, past, record] of [
     const scene = await recordedHost(lab, name, record);
     const expectEmptyPlan = async () => {
       const plan = (await scene.project.plan(watchedSets(scene.login))).replace(/\s+/g, " ");
-      expect(plan).toContain("No changes");
+      expectNothingToRun(plan);
       expect(plan).not.toContain("could not be checked");
     };
     await expectEmptyPlan();

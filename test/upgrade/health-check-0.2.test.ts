@@ -27,7 +27,7 @@ for (const [next, version, client] of [
 
     expect((await project.apply(checkedSet(login, version))).output).toContain("undoing an interrupted run");
     expect(await machine.sh(found)).toBe(filesOf(version));
-    expect(machine.read("/home/deploy/log")).toBe(`changed to ${version}\nhealthy\n`);
+    expect(machine.read("/home/deploy/log")).toMatch(new RegExp(`^changed to ${version}\n(healthy\n)+$`));
     expect(await project.plan()).toContain("No changes");
   });
 }

@@ -1,6 +1,6 @@
 import { copyFileSync, mkdirSync, readdirSync } from "node:fs";
 import { dirname } from "node:path";
-import { fixturesOf } from "../support/fixtures";
+import { expectNothingToRun, fixturesOf } from "../support/fixtures";
 import { withStandIns } from "../support/grid";
 import { AWS_NEEDS, Moto } from "../support/moto";
 import { rootTest, testWith } from "../support/needs";
@@ -35,7 +35,7 @@ rootTest("files and commands are repaired, pruned and destroyed from what the ho
     JSON.parse(
       JSON.stringify(json).replace(/"port":(22|"(?:[^"\\]|\\.)*")(?=,"private_key")/g, `"port":${host.ssh.port}`),
     );
-  expect(await planAgainst("ssh.json", project, program.ssh(lab, stored))).toContain("No changes");
+  expectNothingToRun(await planAgainst("ssh.json", project, program.ssh(lab, stored)));
 
   if (isToRecord("home.tar.gz")) {
     await run("tar", [
@@ -74,11 +74,11 @@ rootTest("files and commands are repaired, pruned and destroyed from what the ho
 });
 
 testWith(...AWS_NEEDS)("instances and their user data plan no change", async (lab) => {
-  expect(await planAgainst("aws.json", (await Moto.start(lab)).project(), program.aws(lab))).toContain("No changes");
+  expectNothingToRun(await planAgainst("aws.json", (await Moto.start(lab)).project(), program.aws(lab)));
 });
 
 testWith("terraform")("the grid's resources, on stand-ins, plan no change", async (lab) => {
   const project = new Project(lab);
   project.rewrite = withStandIns({ nodes: { a: 11 } });
-  expect(await planAgainst("grid.json", project, program.grid())).toContain("No changes");
+  expectNothingToRun(await planAgainst("grid.json", project, program.grid()));
 });

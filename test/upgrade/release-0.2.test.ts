@@ -1,5 +1,5 @@
 import { copyFileSync, mkdirSync } from "node:fs";
-import { fixturesOf } from "../support/fixtures";
+import { expectNothingToRun, fixturesOf } from "../support/fixtures";
 import { rootTest, testWith } from "../support/needs";
 import { run } from "../support/process";
 import { Project } from "../support/project";
@@ -26,7 +26,7 @@ testWith("a Terraform plan")("every resource of release 0.2 plans no change", as
   project.rewrite = (json) =>
     JSON.parse(JSON.stringify(json, (key, value) => (key === "postcondition" ? undefined : value)));
   copyFileSync(fixture("services.json"), project.synth(program.services).stateFile);
-  expect(await project.plan()).toContain("No changes");
+  expectNothingToRun(await project.plan());
 });
 
 rootTest("sets that release 0.2 installed are pruned from what the host stored", async (lab) => {
@@ -61,7 +61,7 @@ rootTest("sets that release 0.2 installed are pruned from what the host stored",
   copyFileSync(fixture("ssh.json"), project.stateFile);
   copyFileSync(fixture("home.tar.gz"), machine.path("/run/home.tar.gz"));
   await machine.sh("cd /home/deploy; tar -xzf /run/home.tar.gz; chown -hR deploy: .");
-  expect(await project.plan()).toContain("No changes");
+  expectNothingToRun(await project.plan());
   await project.apply(program.server({ emptied: true }));
   expect(await machine.sh("cd /home/deploy; ls; cat .profile")).toBe("theirs\n: é\n");
 });

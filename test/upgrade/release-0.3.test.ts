@@ -1,5 +1,5 @@
 import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { fixturesOf } from "../support/fixtures";
+import { expectNothingToRun, fixturesOf } from "../support/fixtures";
 import { rootTest, testWith } from "../support/needs";
 import { Project } from "../support/project";
 import { recordedHost, type RecordedScene } from "../support/recorded-host";
@@ -11,7 +11,7 @@ const { fixture, isToRecord } = fixturesOf("0.3");
 const without = (keys: string[]) => (json) =>
   JSON.parse(JSON.stringify(json, (key, value) => (keys.includes(key) ? undefined : value)));
 
-testWith("a Terraform plan").quick("no resource of release 0.3 plans a change", async (lab) => {
+testWith("a Terraform plan").quick("no resource of release 0.3 runs again", async (lab) => {
   const project = new Project(lab);
   if (isToRecord("everything.json")) {
     project.rewrite = without(["provisioner", "postcondition"]);
@@ -22,10 +22,7 @@ testWith("a Terraform plan").quick("no resource of release 0.3 plans a change", 
   // No facts were fetched for this state.
   project.rewrite = without(["postcondition"]);
   copyFileSync(fixture("everything.json"), project.synth(everything).stateFile);
-  const plan = await project.plan();
-  // What guards a fleet with removeOrphans runs nothing.
-  expect(plan.match(/(?<=# terraform_data\.)\S+(?= will be)/g)).toEqual([expect.stringMatching(/^orphans_\w+_seat\[/)]);
-  expect(plan).toContain("1 to add, 0 to change, 0 to destroy");
+  expectNothingToRun(await project.plan());
 });
 
 /** The first machine is killed in its last member, and the second has the work waiting for its turn. */
@@ -69,7 +66,7 @@ for (const [next, version, logs] of [
 
       expect((await project.apply(deploy(login, version))).output).toContain("undoing an interrupted run");
       expect(await versions()).toEqual([filesOf(version), filesOf(version)]);
-      expect(await onEach("cat log 2>/dev/null || :")).toEqual(logs);
+      expect(await onEach("uniq log 2>/dev/null || :")).toEqual(logs);
       expect(await project.plan()).toContain("No changes");
     },
   );

@@ -1,5 +1,5 @@
 import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
-import { fixturesOf } from "../support/fixtures";
+import { expectNothingToRun, fixturesOf } from "../support/fixtures";
 import { Guest } from "../support/guest";
 import { guestTest } from "../support/needs";
 import { Project } from "../support/project";
@@ -23,10 +23,8 @@ guestTest.long(
       systemctl daemon-reload; systemctl enable --now app`);
     const invocation = () => guest.sh("systemctl show --property InvocationID --value app");
     const first = await invocation();
-    expect([first, await project.plan()]).toEqual([
-      expect.stringMatching(/^\w{32}\n/),
-      expect.stringContaining("No changes"),
-    ]);
+    expect(first).toMatch(/^\w{32}\n/);
+    expectNothingToRun(await project.plan());
 
     const steps = Object.keys(project.json.resource.null_resource).filter((name) => /^(app_run|set_after)/.test(name));
     const { output } = await project.applyWith(...steps.map((name) => `-replace=null_resource.${name}`));

@@ -1,6 +1,6 @@
 import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fixturesOf } from "../support/fixtures";
+import { fixturesOf, runsNothing } from "../support/fixtures";
 import { testWith } from "../support/needs";
 import { Project } from "../support/project";
 import * as program from "./program-0.1";
@@ -23,7 +23,10 @@ planTest("every resource of files and commands keeps its address and its trigger
   const stored = JSON.parse(project.state).resources.flatMap(({ type, name, instances }) =>
     instances.map(({ index_key: key }) => `no-op ${type}.${name}${key === undefined ? "" : JSON.stringify([key])}`),
   );
-  const planned = (await planOf(project)).resource_changes.map(({ address, change }) => `${change.actions} ${address}`);
+  const planned = (await planOf(project)).resource_changes.flatMap(({ address, change: { actions } }) => {
+    if (!runsNothing(`${actions}`, address)) return `${actions} ${address}`;
+    return `${actions}` === "update" ? `no-op ${address}` : [];
+  });
   expect(planned.sort()).toEqual(stored.sort());
 });
 

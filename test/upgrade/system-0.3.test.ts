@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { expectNothingToRun } from "../support/fixtures";
 import { Guest } from "../support/guest";
 import type { Lab } from "../support/lab";
 import { guestTest, testWith } from "../support/needs";
@@ -11,9 +12,6 @@ import { accountsAndPackages, kernelAndService } from "./scenes-0.3";
 // wrote. What other programs keep, such as accounts, each test makes again by hand.
 
 const RECORDS = "home/deploy/.cdktf-provision var/lib/cdktf-provision";
-
-/** Only the removal's own login is stored again, since that has another port. */
-const REPLACES_NOTHING = /Plan: 0 to add, 1 to change, 0 to destroy/;
 
 const keyOn = ({ machine }: RecordedScene) => readFileSync(machine.path("/srv/vendor/key.asc"));
 
@@ -46,7 +44,7 @@ testWith("terraform", "sshd", "root", "Debian's packages", "gpg", "the external 
     expect(await there()).toBe("web guest ops /etc/apt/sources.list.d/vendor.sources /opt/found /opt/tool\n");
 
     const plan = await project.plan(accountsAndPackages(login, keyOn(scene)));
-    expect(plan).toMatch(REPLACES_NOTHING);
+    expectNothingToRun(plan);
     expect(plan).not.toContain("Warning");
 
     await project.apply(accountsAndPackages(login));
@@ -79,7 +77,7 @@ guestTest(
     expect(await state()).toBe("7\n/dev/vdb\nactive\n");
 
     const plan = await project.plan(kernelAndService(machine.props, true));
-    expect(plan).toMatch(REPLACES_NOTHING);
+    expectNothingToRun(plan);
     expect(plan).not.toContain("Warning");
 
     await project.apply(kernelAndService(machine.props, false));

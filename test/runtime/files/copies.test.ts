@@ -37,11 +37,18 @@ installerTest("what was there before a set is kept for good, whatever replaces o
   ]);
 });
 
-labTest("past 100 MiB in one apply, the output says that no copy is kept", async (lab) => {
+labTest("a first purge that cannot keep its copies is refused", async (lab) => {
   const host = new Installer(lab);
   lab.write("www/small", "small");
   truncateSync(lab.write("www/huge", ""), 101 * 2 ** 20);
+  expect(await host.fail({ directories: { www: { purge: true } } })).toContain("www/huge is past the limit of 100 MiB");
+  expect([host.has("www/huge"), host.has("www/small")]).toEqual([true, true]);
+});
+
+labTest("a folder's first purge keeps copies, also if the set had the folder before", async (lab) => {
+  const host = new Installer(lab);
+  await host.apply({ directories: { www: {} } });
+  lab.write("www/theirs", "precious");
   const { output } = await host.install({ directories: { www: { purge: true } } });
-  expect(output).toMatch(/removed \S+huge .*no copy is kept, past the limit of 100 MiB/);
-  expect(host.copiesIn(output)).toEqual(["small"]);
+  expect([host.has("www/theirs"), host.copiesIn(output)]).toEqual([false, ["precious"]]);
 });

@@ -1,10 +1,11 @@
 import { chmodSync, rmSync } from "node:fs";
+import { Content } from "cdktf-provision";
 import { block, installerTest, treeOf } from "../../support/installer";
 
 installerTest("a survey names what differs for every kind of operation, and changes nothing", async (host, lab) => {
   lab.write("hosts", "");
   const set = {
-    files: { 'say "é"': "x", gone: "x", chmod: "x", same: "x" },
+    files: { 'say "é"': "x", gone: "x", chmod: { content: Content.text("x"), mode: "644" }, same: "x" },
     directories: { www: { purge: true, folderMode: "750" } },
     links: { link: "x" },
     absent: ["unwanted"],

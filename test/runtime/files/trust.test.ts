@@ -49,8 +49,10 @@ rootInstallerTest("root follows no link of another user's out of that user's own
 
 rootInstallerTest("root follows its own links, and another user's to that user's own", async (host, lab) => {
   scene(lab, { "home/site": "home/own", "home/rc": "home/own/rc", roots: "opt/site", "roots-rc": "opt/rc" });
-  for (const set of [...SETS("home/site", "home/rc"), ...SETS("roots", "roots-rc")]) await host.apply(set);
-  expect(["home/own/rc", "opt/rc"].map((name) => host.read(name))).toEqual(["theirs\nours\n", "theirs\nours\n"]);
+  for (const [folder, link, file] of [["home/site", "home/rc", "home/own/rc"], ["roots", "roots-rc", "opt/rc"]]) {
+    for (const set of SETS(folder, link)) await host.apply(set);
+    expect(host.read(file)).toBe("theirs\nours\n");
+  }
 });
 
 rootInstallerTest("a dropped file is left when a folder above it has become such a link", async (host, lab) => {

@@ -1,6 +1,7 @@
 import { rmSync, statSync, symlinkSync } from "node:fs";
 import { Edit } from "cdktf-provision";
 import { block, Installer, installerTest, marked, UNHEALTHY } from "../../../support/installer";
+import { files } from "../../../support/mistakes";
 import { labTest } from "../../../support/needs";
 
 const port = Edit.setting("port", "80", { section: "server" });
@@ -33,7 +34,7 @@ const CASES: Record<string, [string, Edit[], string]> = {
   "no match": ["a", [Edit.replace({ matching: "b", by: "bb" }), Edit.removeLines({ matching: "b" })], "a"],
   "two sections": ["[client]\nport=1\n[server]\nport=2\n", [port], "[client]\nport=1\n[server]\nport=80\n"],
   "twice in one": [
-    "[server]\nport=1\n[x]\n[server]\n port\t= 2\n",
+    "[server]\nport=1\n[x]\n[server]\n port\t= 1\n",
     [port],
     "[server]\nport=80\n[x]\n[server]\n port\t= 80\n",
   ],
@@ -71,7 +72,7 @@ labTest("an edit that never settles, has no place, or cannot be sure changes not
   expect(await refusal(...chain)).toContain("never settle");
   expect(await refusal(Edit.line("x", { after: "^nothing" }))).toContain("no line of conf matches after");
   expect(await refusal(Edit.replace({ matching: "[", by: "" }))).toContain("is not a POSIX extended expression");
-  expect(await refusal(Edit.setting("k", "3"))).toContain("line 2 of conf goes on in the next line");
+  expect(await refusal(Edit.setting("k", "3"))).toContain("k in conf goes on in the next line");
   expect(await refusal(Edit.setting("j", "3"))).toContain("a block gives j another value");
   expect([host.read("conf"), host.has("other")]).toEqual([text, false]);
 });
@@ -88,7 +89,7 @@ labTest("create makes a missing file, which is undone, watched, and left when it
   expect(await host.drift()).toContain("new/app.ini: removed");
   await host.apply(set);
   await host.apply({});
-  expect(host.read("new/app.ini")).toBe("[server]\nport=80\n");
+  expect(host.read("new/app.ini")).toBe("[server]\n");
   symlinkSync("nowhere", lab.path("dangling"));
   expect(await host.fail({ edits: { dangling: set.edits["new/app.ini"] } })).toContain("there is no such file");
 });
@@ -119,13 +120,33 @@ labTest.long("a file of 40 MB is edited by processes that may each have 30 MB", 
 
 labTest("an edit that the program may not read gets a warning, once", async (lab) => {
   const host = new Installer(lab);
-  ["sectioned", "cased"].forEach((name) => lab.write(name, "[Server]\n#port=1\n"));
+  lab.write("cased", "[Server]\n#port=1\n");
   lab.write("below", "end\nport=1\n");
   const below = [Edit.line("port=2", { replacing: "^port=", before: "^end" })];
-  const output = await host.apply({ edits: { sectioned: [Edit.setting("port", "80")], cased: [port], below } });
+  const output = await host.apply({ edits: { cased: [port], below } });
   expect(output.match(/^warning: .*/gm)).toEqual([
-    expect.stringContaining("line 2 of sectioned has port in a section"),
     expect.stringContaining("cased has the section server only in another case"),
     expect.stringContaining("line 2 of below matches replacing too"),
   ]);
+});
+
+installerTest("a setting that the file's program would not read as it is meant is refused", async (host, lab) => {
+  for (const [name, text, edit, message] of [
+    ["jail", "[a]\nignoreip = 192.0.2.1\n  192.0.2.2\n", Edit.setting("ignoreip", "::1", { section: "a" }), "goes on in the next line"],
+    ["login.defs", "PASS_MAX_DAYS\t99999\n", Edit.setting("PASS_MAX_DAYS", "90"), 'Give separator: " "'],
+    ["php.ini", "[PHP]\n[Session]\nsession.gc = 1\n", Edit.setting("session.gc", "2", { section: "PHP" }), 'Give section: "Session"'],
+    ["sectioned", "[server]\nport=1\n", Edit.setting("port", "2"), 'Give section: "server"'],
+    ["many", "extension=curl\nextension=gd\n", Edit.setting("extension", "zip"), "different values, which may add up"],
+    ["my.cnf", "[server]\nbind-address=a\n", Edit.setting("bind_address", "b", { section: "server" }), "may take for bind_address"],
+    ["twice", "a=1\n#a=0\na=2\n", Edit.line("a=3", { replacing: "^#?a=" }), "lines 1 and 3 of twice both match"],
+  ] as const) {
+    lab.write(name, text);
+    expect([await host.fail({ edits: { [name]: [edit] } }), host.read(name)]).toEqual([expect.stringContaining(message), text]);
+  }
+});
+
+test("new text that would stand for a group elsewhere is refused at synth", () => {
+  const replace = (by: string) => () => files({ edits: { "/a": [Edit.replace({ matching: "^(a)b", by })] } });
+  for (const by of ["\\1c", "$1c", "\\g<1>c"]) expect(replace(by)).toThrow("is literal text");
+  expect(replace("\\2")).not.toThrow();
 });

@@ -5,10 +5,10 @@ import { labTest } from "../../../support/needs";
 
 for (const [name, before, edits, after] of [
   [
-    "the first match",
+    "the live match",
     "#Port 1\nPort 2\n",
     [Edit.line("Port 3", { replacing: "^#?Port [0-9]{1,2}$" })],
-    "Port 3\nPort 2\n",
+    "#Port 1\nPort 3\n",
   ],
   ["a line that its pattern does not match", "#a\n#a\n", [Edit.line("a", { replacing: "^#a" })], "a\n#a\n"],
   ["no match and no last newline", "x", [Edit.line("& \\1 $y", { replacing: "^y" })], "x\n& \\1 $y\n"],
@@ -34,7 +34,7 @@ for (const [name, before, edits, after] of [
   });
 }
 
-installerTest("sets share a file; a dropped block goes, and a dropped line stays", async (host, lab) => {
+installerTest("sets share a file; a dropped block goes, and so does a dropped line", async (host, lab) => {
   lab.write("hosts", "theirs\n");
   await host.apply({ edits: { hosts: [block("a", "1"), Edit.line("line"), block("moved", "3")] } });
   await host.apply({ set: "two", edits: { hosts: [block("b", "2"), block("moved", "3")] } });
@@ -42,7 +42,7 @@ installerTest("sets share a file; a dropped block goes, and a dropped line stays
   await host.fail({ edits: { hosts: [block("a", "bad")] }, validate: ["false"] });
   expect(host.read("hosts")).toBe(before);
   await host.apply({});
-  expect(host.read("hosts")).toBe(`theirs\nline\n${marked("moved", "3")}${marked("b", "2")}`);
+  expect(host.read("hosts")).toBe(`theirs\n${marked("moved", "3")}${marked("b", "2")}`);
   rmSync(lab.path("hosts"));
   await host.apply({ set: "two" });
 });
@@ -76,16 +76,39 @@ installerTest("a name that ends in a newline is that file's, also behind a link"
   expect(["conf", "conf\n", "other", "other\n"].map((name) => host.read(name))).toEqual(["", "a\n", "", "b\n"]);
 });
 
-installerTest("a line that a section or a later line may keep from counting gets a warning", async (host, lab) => {
-  lab.write("sshd_config", "Port 22\nMatch User backup\n  ForceCommand true\n");
-  lab.write("twice", "a=1\n#a=0\na=2\n");
-  const port = Edit.line("Port 2", { replacing: "^Port" });
-  expect(await host.apply({ edits: { sshd_config: [port] } })).not.toContain("warning");
-  expect(
-    await host.apply({
-      edits: { sshd_config: [port, Edit.line("MaxAuthTries 2")], twice: [Edit.line("a=3", { replacing: "^#?a=" })] },
-    }),
-  ).toMatch(/warning: .*sshd_config is inside the section that begins at line 2.*\nwarning: line 3 of twice matches/);
+installerTest("a line for sshd goes above the first Match", async (host, lab) => {
+  const section = "Match User backup\n  ForceCommand true\n";
+  lab.write("sshd_config", `Port 22\n${section}`);
+  await host.apply({ edits: { sshd_config: [Edit.line("PasswordAuthentication no"), Edit.line("  PermitTTY no")] } });
+  expect(host.read("sshd_config")).toBe(`Port 22\nPasswordAuthentication no\n${section}  PermitTTY no\n`);
+});
+
+installerTest("a line or a setting that is changed or dropped is taken back, unless someone else has changed it", async (host, lab) => {
+  lab.write("hosts", "found\n");
+  lab.write("conf", "a=0\n#b=0\nc=0\n");
+  const conf = [Edit.setting("a", "1"), Edit.line("b=1", { replacing: "^#?b=" }), Edit.setting("c", "1"), Edit.setting("d", "1", { section: "new" })];
+  await host.apply({ edits: { hosts: [Edit.line("found"), Edit.line("192.0.2.1 db")], conf } });
+  conf[0] = Edit.setting("a", "2");
+  await host.apply({ edits: { hosts: [Edit.line("192.0.2.2 db")], conf } });
+  const texts = () => [host.read("hosts"), host.read("conf")];
+  expect(texts()).toEqual(["found\n192.0.2.2 db\n", "a=2\nb=1\nc=1\n[new]\nd=1\n"]);
+
+  lab.write("conf", host.read("conf").replace("c=1", "c=theirs"));
+  const before = texts();
+  await host.fail({ validate: ["false"] });
+  expect(texts()).toEqual(before);
+  await host.apply({});
+  expect(texts()).toEqual(["found\n", "a=0\n#b=0\nc=theirs\n"]);
+});
+
+installerTest("a line that two sets want goes with the last of them", async (host, lab) => {
+  lab.write("conf", "");
+  const wanting = { edits: { conf: [Edit.line("shared")] } };
+  await host.applyAll({ one: wanting, two: wanting });
+  await host.applyAll({ one: {}, two: wanting });
+  expect(host.read("conf")).toBe("shared\n");
+  await host.applyAll({ one: {}, two: {} });
+  expect(host.read("conf")).toBe("");
 });
 
 labTest("a file that changes between its reading and the swap is left as it is", async (lab) => {
