@@ -7,7 +7,7 @@ import { installWithConda } from "./setup/conda.mjs";
 
 // In a thread of its own, since it takes as long as all the rest and needs none of it. Its failure fails this script.
 if (wants("--tests") && process.getuid?.() === 0 && exists("apt-get")) {
-  new Worker(new URL("setup/debian.mjs", import.meta.url));
+  new Worker(new URL("setup/debian.mjs", import.meta.url), { argv: process.argv.slice(2) });
 }
 
 const lock = fs.readFileSync(path.join(root, "package-lock.json"), "utf8");

@@ -55,7 +55,10 @@ export class Ready {
         all: all?.get("id"),
       }),
       dependsOn: () => host.dependsOn ?? [],
-      preconditions: () => [...(login.client instanceof OpenSshClient ? [notOnWindows(host.node.path)] : []), ...(sameAddress ? [sameAddress()] : [])],
+      preconditions: () => [
+        ...(login.client instanceof OpenSshClient ? [notOnWindows(host.node.path)] : []),
+        ...(sameAddress ? [sameAddress()] : []),
+      ],
       run: () => [...this.recognize(), ...this.prepare()],
       repair: () => this.prepare(),
       check: () => this.prepare(),

@@ -1,7 +1,7 @@
 // Debian's packages, for the tests that need root. They are unpacked into .tools, never installed on this machine.
 import fs from "node:fs";
 import path from "node:path";
-import { once, run, tools } from "./common.mjs";
+import { once, run, tools, wants } from "./common.mjs";
 
 /** Laid over this machine's files in each throwaway host. */
 const FOR_THROWAWAY_HOSTS = ["sudo", "busybox-static", "cloud-init", "dnf", "rpm", "createrepo-c", "dropbear-bin"];
@@ -10,10 +10,15 @@ const IN_THE_GUEST = [
   "linux-image-cloud-amd64,tiny-initramfs,systemd-sysv,dbus,udev,iproute2",
   "openssh-server,sudo,curl,cloud-init,e2fsprogs,locales,nftables,procps",
 ].join(",");
+const IN_THE_NEWEST = "openssh-server,sudo-rs,rust-coreutils,dnf5,rpm,createrepo-c,gpg,gpg-agent,procps,curl,unzip,acl";
 
 unpack("debian", FOR_THROWAWAY_HOSTS);
 unpack("haproxy", ["haproxy"]);
-if (process.arch === "x64") buildGuest(unpack("qemu", FOR_QEMU));
+if (process.arch === "x64") {
+  const programs = unpack("qemu", FOR_QEMU);
+  buildGuest(programs);
+  if (wants("--soak")) buildNewest(programs);
+}
 
 /** Returns the folder that holds the packages, and those of their dependencies that this machine lacks. */
 function unpack(name, packages) {
@@ -46,22 +51,35 @@ function unpack(name, packages) {
 
 /** A kernel, an initrd and a disk with Debian 12. Each test boots an overlay of the disk. */
 function buildGuest(programs) {
-  const folder = path.join(tools, "guest");
-  const hook = new URL("guest.sh", import.meta.url).pathname;
-  once(folder, IN_THE_GUEST + fs.readFileSync(hook, "utf8"), () => {
+  bootstrap(programs, "guest", IN_THE_GUEST, ["bookworm"], (options) => {
+    run("cp", ["-L", "tree/vmlinuz", "tree/boot/tiny.img", "."], options);
+    run("mke2fs", ["-q", "-t", "ext4", "-d", "tree", "disk", "2G"], options);
+    fs.rmSync(path.join(options.cwd, "tree"), { recursive: true });
+  });
+}
+
+/** The root of a throwaway host with the programs that the newest images have. */
+function buildNewest(programs) {
+  // A cache's copy of that index expires within a week. Its signature is still checked.
+  bootstrap(programs, "newest", IN_THE_NEWEST, ['--aptopt=Acquire::Check-Valid-Until "false"', "unstable"]);
+}
+
+/** Installs a system into NAME/tree, and runs NAME.sh on it. */
+function bootstrap(programs, name, packages, more, finish = () => undefined) {
+  const folder = path.join(tools, name);
+  const hook = new URL(`${name}.sh`, import.meta.url).pathname;
+  once(folder, packages + fs.readFileSync(hook, "utf8"), () => {
     fs.rmSync(folder, { recursive: true, force: true });
     fs.mkdirSync(folder);
     const env = {
       ...process.env,
       PATH: `${programs}/usr/bin:${programs}/usr/sbin:${process.env.PATH}`,
       LD_LIBRARY_PATH: `${programs}/usr/lib/x86_64-linux-gnu`,
-      GUEST_HOOK: hook,
+      HOOK: hook,
     };
-    const options = ["--quiet", "--variant=apt", `--include=${IN_THE_GUEST}`, '--customize-hook=sh "$GUEST_HOOK" "$1"'];
+    const options = ["--quiet", "--variant=apt", `--include=${packages}`, '--customize-hook=sh "$HOOK" "$1"'];
     // A mount namespace of its own, so that a build that is killed leaves nothing mounted.
-    run("unshare", ["-m", "mmdebstrap", ...options, "bookworm", "tree"], { cwd: folder, env });
-    run("cp", ["-L", "tree/vmlinuz", "tree/boot/tiny.img", "."], { cwd: folder });
-    run("mke2fs", ["-q", "-t", "ext4", "-d", "tree", "disk", "2G"], { cwd: folder, env });
-    fs.rmSync(path.join(folder, "tree"), { recursive: true });
+    run("unshare", ["-m", "mmdebstrap", ...options, ...more, "tree"], { cwd: folder, env });
+    finish({ cwd: folder, env });
   });
 }

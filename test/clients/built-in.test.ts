@@ -13,33 +13,36 @@ import { tool } from "../support/tools";
 
 const builtInTest = applyTest.on({ client: "built-in" });
 
-testWith("terraform", "sshd", "IPv6").on({ client: "built-in" })("reaches ::1 through a bastion with its own key, and so do the login helpers", async (lab) => {
-  const { box, project } = await setUp(lab, { address: "::1" });
-  const jump = await Sshd.start(lab);
-  project.setVariables({ jump_key: lab.write('it\'s "my" key', readFileSync(jump.key), 0o600) });
-  await project.apply((stack) => {
-    const host = hello(box, {
-      privateKeyPath: relative(".", box.key),
-      bastion: {
-        address: jump.address,
-        port: jump.port,
-        privateKeyPath: new TerraformVariable(stack, "jump_key", {}).stringValue,
-      },
-    })(stack);
-    new RemoteFiles(stack, "files", { host, files: { [box.path("file")]: Content.text("arrived") } });
-    new TerraformOutput(stack, "config", { value: sshConfig(stack) });
-    new TerraformOutput(stack, "command", { value: host.sshCommand });
-  });
-  expect([box.takeLog(), box.read("file"), jump.logins]).toEqual([["hello"], "arrived", 4]);
+testWith("terraform", "sshd", "IPv6").on({ client: "built-in" })(
+  "reaches ::1 through a bastion with its own key, and so do the login helpers",
+  async (lab) => {
+    const { box, project } = await setUp(lab, { address: "::1" });
+    const jump = await Sshd.start(lab);
+    project.setVariables({ jump_key: lab.write('it\'s "my" key', readFileSync(jump.key), 0o600) });
+    await project.apply((stack) => {
+      const host = hello(box, {
+        privateKeyPath: relative(".", box.key),
+        bastion: {
+          address: jump.address,
+          port: jump.port,
+          privateKeyPath: new TerraformVariable(stack, "jump_key", {}).stringValue,
+        },
+      })(stack);
+      new RemoteFiles(stack, "files", { host, files: { [box.path("file")]: Content.text("arrived") } });
+      new TerraformOutput(stack, "config", { value: sshConfig(stack) });
+      new TerraformOutput(stack, "command", { value: host.sshCommand });
+    });
+    expect([box.takeLog(), box.read("file"), jump.logins]).toEqual([["hello"], "arrived", 4]);
 
-  // Both hops use this ssh, which trusts any host and keeps no record.
-  const options = "-o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null -o BatchMode=yes";
-  lab.write("bin/ssh", `#!/bin/sh\nexec ${tool("ssh")} -F /dev/null ${options} "$@"\n`, 0o755);
-  const sh = (command: string) =>
-    run("sh", ["-c", command], { env: { PATH: `${lab.path("bin")}:/usr/bin:/bin`, SHELL: "/bin/sh" } });
-  expect(await sh(`${project.outputs.command} cat file`)).toBe("arrived");
-  expect(await sh(`ssh -F ${lab.write("config", project.outputs.config)} box cat file`)).toBe("arrived");
-});
+    // Both hops use this ssh, which trusts any host and keeps no record.
+    const options = "-o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null -o BatchMode=yes";
+    lab.write("bin/ssh", `#!/bin/sh\nexec ${tool("ssh")} -F /dev/null ${options} "$@"\n`, 0o755);
+    const sh = (command: string) =>
+      run("sh", ["-c", command], { env: { PATH: `${lab.path("bin")}:/usr/bin:/bin`, SHELL: "/bin/sh" } });
+    expect(await sh(`${project.outputs.command} cat file`)).toBe("arrived");
+    expect(await sh(`ssh -F ${lab.write("config", project.outputs.config)} box cat file`)).toBe("arrived");
+  },
+);
 
 builtInTest("uses the agent, and so forwards it, only when there is no key or when asked", async (lab) => {
   const { box, project } = await setUp(lab);

@@ -1,6 +1,6 @@
-import { cpSync, readdirSync } from "node:fs";
+import { cpSync, readdirSync, rmSync } from "node:fs";
 import { DataResource, TerraformIterator, TerraformOutput } from "cdktf";
-import { Content, Provisioner, RemoteFiles, RemoteValue, SshHost } from "cdktf-provision";
+import { Content, Provisioner, RemoteFiles, RemoteResource, RemoteValue, SshHost } from "cdktf-provision";
 import { savesAsItGoes } from "../support/faults";
 import { startFleet } from "../support/fleet";
 import { opensshTest, setUp } from "../support/needs";
@@ -91,4 +91,22 @@ opensshTest("a kill while it is fetched gives the command that repairs it, and n
     await project.applyWith(`-replace=${address}`);
   } else await project.apply();
   expect(project.outputs.value).toBe("whole");
+});
+
+opensshTest("a value is read again after the repair of a step that it waits for", async (lab) => {
+  const { box, project } = await setUp(lab);
+  await project.apply((stack) => {
+    const host = new SshHost(stack, "box", box.props);
+    const made = new RemoteResource(stack, "certificate", {
+      host,
+      detectDrift: true,
+      check: ["test -e certificate"],
+      apply: ["echo >>count; wc -l <count >certificate"],
+    });
+    const { value } = new RemoteValue(stack, "it", { host, dependsOn: [made], inline: ["cat certificate"] });
+    new TerraformOutput(stack, "value", { value, sensitive: true });
+  });
+  rmSync(box.path("certificate"));
+  await project.apply();
+  expect([project.outputs.value, await project.plan()]).toEqual(["2", expect.stringContaining("No changes")]);
 });

@@ -37,35 +37,38 @@ applyTest("a private local file is shown as a digest, however it is used", async
   expect(box.takeLog()).toEqual(expect.arrayContaining(["closed_script", "closed_rendered_plain"]));
 });
 
-applyTest.onEach("delivery")("what is sensitive or private arrives closed to others, unless it has a mode", async (lab) => {
-  const { box, project } = await setUp(lab);
-  const key = lab.write("key", "hunter2", 0o600);
-  lab.write("folder/inner/file", "x");
-  chmodSync(lab.path("folder"), 0o700);
-  await project.setVariables({ secret: "hunter3", plain: "x" }).apply((stack) => {
-    const text = (name: string) =>
-      Content.text(`a ${new TerraformVariable(stack, name, { sensitive: name === "secret" }).stringValue}`);
-    const secret = text("secret");
-    const files = {
-      secret,
-      plain: text("plain"),
-      key: Content.file(key),
-      template: Content.template(key),
-      grouped: { content: secret, group: box.user },
-      given: { content: Content.file(key), mode: "0644" },
-    };
-    new RemoteFiles(stack, "set", {
-      host: new SshHost(stack, "box", box.props),
-      delivery: lab.delivery,
-      files: Object.fromEntries(Object.entries(files).map(([name, file]) => [box.path(name), file])),
-      directories: { [box.path("folder")]: { source: lab.path("folder") } },
+applyTest.onEach("delivery")(
+  "what is sensitive or private arrives closed to others, unless it has a mode",
+  async (lab) => {
+    const { box, project } = await setUp(lab);
+    const key = lab.write("key", "hunter2", 0o600);
+    lab.write("folder/inner/file", "x");
+    chmodSync(lab.path("folder"), 0o700);
+    await project.setVariables({ secret: "hunter3", plain: "x" }).apply((stack) => {
+      const text = (name: string) =>
+        Content.text(`a ${new TerraformVariable(stack, name, { sensitive: name === "secret" }).stringValue}`);
+      const secret = text("secret");
+      const files = {
+        secret,
+        plain: text("plain"),
+        key: Content.file(key),
+        template: Content.template(key),
+        grouped: { content: secret, group: box.user },
+        given: { content: Content.file(key), mode: "0644" },
+      };
+      new RemoteFiles(stack, "set", {
+        host: new SshHost(stack, "box", box.props),
+        delivery: lab.delivery,
+        files: Object.fromEntries(Object.entries(files).map(([name, file]) => [box.path(name), file])),
+        directories: { [box.path("folder")]: { source: lab.path("folder") } },
+      });
     });
-  });
-  const names = ["secret", "plain", "key", "template", "grouped", "given", "folder", "folder/inner/file"];
-  expect(names.map((name) => box.mode(name)).join(" ")).toBe("600 644 600 600 640 644 700 600");
-  const written = [project.folder, `${project.folder}/cdk.tf.json`];
-  expect(written.map((path) => statSync(path).mode & 0o077)).toEqual([0, 0]);
-});
+    const names = ["secret", "plain", "key", "template", "grouped", "given", "folder", "folder/inner/file"];
+    expect(names.map((name) => box.mode(name)).join(" ")).toBe("600 644 600 600 640 644 700 600");
+    const written = [project.folder, `${project.folder}/cdk.tf.json`];
+    expect(written.map((path) => statSync(path).mode & 0o077)).toEqual([0, 0]);
+  },
+);
 
 applyTest("a private file that was kept gets the default mode when that is given", async (lab) => {
   const { box, project } = await setUp(lab);

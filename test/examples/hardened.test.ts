@@ -1,3 +1,4 @@
+import { copyExample, edit } from "../support/examples";
 import { Guest } from "../support/guest";
 import { guestTest } from "../support/needs";
 import { attempt } from "../support/process";
@@ -5,7 +6,7 @@ import { Project } from "../support/project";
 import { tool } from "../support/tools";
 
 guestTest(
-  "the hardened example goes from a root login to a box that shuts root out, and then has nothing to do",
+  "the hardened example goes from a root login to a box that shuts root out, and survives a broken sshd_config, sudoers and firewall",
   async (lab) => {
     const guest = await Guest.start(lab, undefined, { disks: ["64M"] });
     const project = new Project(lab).setVariables({ ...guest.variables, user: "keeper" });
@@ -37,7 +38,22 @@ guestTest(
     expect(await guest.sh(state)).toBe("policy drop\n2\n/dev/vdb ext4\n1\n");
 
     expect((await project.apply()).output).toMatch(/No changes(?![^]*Warning)/);
+
+    const rule = '"/etc/sudoers.d/zz": Content.text("keeper ALL=(ALL) NOPASWD: ALL\\nkeeper ALL=(ALL) ALL\\n"),';
+    for (const [file, from, to] of [
+      ["main.ts", "PasswordAuthentication no", "DenyUsers keeper"],
+      ["main.ts", '"/etc/ssh/sshd_config.d/', `${rule} "/etc/ssh/sshd_config.d/`],
+      ["nftables.conf", "dport 22", "dport 2222"],
+    ]) {
+      const app = copyExample(lab, "hardened");
+      edit(`${app}/examples/hardened/${file}`, from, to);
+      expect(await (await project.synthExample("hardened", app)).failToApply()).toContain(
+        "so the machine undid the change",
+      );
+      expect((await logIn("keeper")).ok).toBe(true);
+    }
+    await (await project.synthExample("hardened")).apply();
     expect(await project.destroy()).toContain("Destroy complete");
   },
-  1_200_000,
+  1_800_000,
 );

@@ -21,7 +21,12 @@ testWith("terraform", "sshd", "nginx", "curl", "HAProxy")
       const machines = Object.fromEntries(
         boxes.map((box, i) => ["abc"[i], { address: box.address, folder: box.path("app") }]),
       );
-      const project = new Project(lab).setVariables({ ...boxes[0].variables, machines, http_port: httpPort, balancer_status: status });
+      const project = new Project(lab).setVariables({
+        ...boxes[0].variables,
+        machines,
+        http_port: httpPort,
+        balancer_status: status,
+      });
       const app = copyExample(lab, "pool");
       const [page, config] = ["www/index.html", "nginx.conf.tftpl"].map((name) => `${app}/examples/pool/${name}`);
       const synth = () => project.synthExample("pool", app);

@@ -5,7 +5,13 @@ import { textSet, watched } from "../support/sets";
 
 applyTest.onEach("client", "delivery")("enforce repairs drift, and runs commands only then", async (lab) => {
   const { box, project } = await setUp(lab);
-  await project.apply(textSet(box, { a: watched("a"), b: "b", c: watched("c", { mode: "0644", onChange: undefined }) }, { enforce: true }));
+  await project.apply(
+    textSet(
+      box,
+      { a: watched("a"), b: "b", c: watched("c", { mode: "0644", onChange: undefined }) },
+      { enforce: true },
+    ),
+  );
   box.takeLog();
   await nextSecond();
   expect((await project.apply()).output).toContain("0 created, 0 updated, 0 removed, 3 unchanged");

@@ -1,8 +1,10 @@
+import { dirname } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { TerraformVariable } from "cdktf";
 import { Content, Delivery, RemoteCommand, RemoteFiles, SshHost } from "cdktf-provision";
 import { applyTest, rootTest, setUp } from "../support/needs";
 import { Project } from "../support/project";
+import { newScene } from "../support/recorded-host";
 import { Sshd } from "../support/sshd";
 import { ThrowawayHost } from "../support/throwaway-host";
 
@@ -70,4 +72,18 @@ applyTest("an empty address fails before any connection", async (lab) => {
   });
   expect(output).toContain("test/box: the address is empty");
   expect(output).not.toContain("Connecting");
+});
+
+rootTest("a host without tar is ready, and only a step that needs it fails", async (lab) => {
+  const { machine, login, project } = await newScene(lab);
+  await machine.sh("mv /usr/bin/tar /usr/bin/tar.absent");
+  const source = dirname(lab.write("site/page", "x"));
+  const program = (inline: string[]) => (stack) => {
+    const host = new SshHost(stack, "box", login);
+    const dependsOn = [new RemoteCommand(stack, "first", { host, sudo: true, inline })];
+    new RemoteFiles(stack, "set", { host, dependsOn, directories: { "/home/deploy/site": { source } } });
+  };
+  expect(await project.failToApply(program(["true"]))).toContain("the host has no tar, in which a folder");
+  await project.apply(program(["mv /usr/bin/tar.absent /usr/bin/tar"]));
+  expect(machine.read("/home/deploy/site/page")).toBe("x");
 });

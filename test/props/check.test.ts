@@ -45,3 +45,14 @@ test("every prop of every kind refuses a Promise, and all that it describes a fu
     if (!forms.includes("checked")) expect(check(() => 1)).toThrow(`here: ${key} is a function`);
   }
 });
+
+test.each([
+  [() => command({ inline: ["true"], creates: "/a" }), 'creates is not a prop. Write unless: ["test -e PATH"].'],
+  [() => newStack({ hostKey: "ssh-ed25519 AAAA" }), "Write ssh.hostKey."],
+  [() => newStack({ user: "deploy" }), "Write ssh.user."],
+  [() => newStack({ port: 2222 }), "Write ssh.port."],
+  [() => files({ files: { "/a": { content: x, validate: ["true"] } } }), "Give validate to the set"],
+  [() => files({ colour: "red" }), "colour is not a prop. Remove it."],
+])("a prop that would be ignored is refused, with the right one %#", (make, message) => {
+  expect(make).toThrow(message);
+});

@@ -83,7 +83,10 @@ rootTest.on({ client: "openssh" })(
     expect(await project.failToApply(program("root ALL=(ALL) ALL\n"))).toContain(
       "a new login could not use sudo, so the machine undid the change",
     );
-    expect([machine.read("/etc/sudoers"), machine.read("/tmp/log")]).toEqual([sudoers, "drain\nguest\nroot\nguest\nroot\n"]);
+    expect([machine.read("/etc/sudoers"), machine.read("/tmp/log")]).toEqual([
+      sudoers,
+      "drain\nguest\nroot\nguest\nroot\n",
+    ]);
 
     await project.apply(program(`${sudoers}# new\n`));
     expect(machine.read("/etc/sudoers")).toBe(`${sudoers}# new\n`);

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { Op, TerraformCount } from "cdktf";
-import { RemoteCommand, RemoteSequence, SshHost } from "cdktf-provision";
+import { Content, RemoteCommand, RemoteFiles, RemoteSequence, SshHost } from "cdktf-provision";
 import { startFleet } from "../support/fleet";
 import { opensshTest } from "../support/needs";
 import { Project } from "../support/project";
@@ -27,3 +27,27 @@ for (const [title, props, expected] of [
     expect(readFileSync(log, "utf8")).toBe(expected);
   });
 }
+
+opensshTest(
+  "with no batchSize, a bad change reaches one machine, and a command loads the old file again",
+  async (lab) => {
+    const boxes = await startFleet(lab, 3);
+    const project = new Project(lab);
+    const program = (text: string) => (stack) => {
+      const count = TerraformCount.of(3);
+      const fleet = new SshHost(stack, "fleet", {
+        count,
+        address: `127.0.0.${Op.add(count.index, 1)}`,
+        ssh: boxes[0].ssh,
+      });
+      const host = new RemoteSequence(stack, "all", { host: fleet });
+      const files = { [`${fleet.pick(boxes.map(({ home }) => home))}/conf`]: Content.text(`${text}\n`) };
+      const set = new RemoteFiles(stack, "set", { host, files });
+      new RemoteCommand(stack, "load", { host, runOn: [set], inline: ["cat conf >>log"] });
+      new RemoteCommand(stack, "try", { host, inline: [`test ${text} = good`] });
+    };
+    await project.apply(program("good"));
+    expect(await project.failToApply(program("bad"))).toContain("failed: 0 waiting, and untouched: 1, 2");
+    expect(boxes.map((box) => box.takeLog())).toEqual([["good", "bad", "good"], ["good"], ["good"]]);
+  },
+);

@@ -31,7 +31,15 @@ applyTest.quick.onEach("client", "engine")(
       };
 
     const { created } = await project.apply(program());
-    expect(created).toEqual(["box_ready", "box_ready_address", "box_ready_seen[0]", "cdktf-provision-first", "web_machine", "web_run", "web_run_seen[0]"]);
+    expect(created).toEqual([
+      "box_ready",
+      "box_ready_address",
+      "box_ready_seen[0]",
+      "cdktf-provision-first",
+      "web_machine",
+      "web_run",
+      "web_run_seen[0]",
+    ]);
     expect(box.takeLog()).toEqual(["drain", "reload 1", "set a", "warm", "migrate 1", "health 1", "enable"]);
 
     const { output } = await project.apply(program({ setting: "b" }));

@@ -1,5 +1,6 @@
 import { rmSync } from "node:fs";
 import { Content, RemoteCommand, RemoteFiles, SshHost } from "cdktf-provision";
+import { remote } from "../support/commands";
 import { applyTest, setUp } from "../support/needs";
 
 applyTest("where onlyIf says no, a step does nothing, removes nothing, and says so", async (lab) => {
@@ -30,3 +31,16 @@ applyTest("where onlyIf says no, a step does nothing, removes nothing, and says 
   await project.destroy();
   expect([box.has("a"), box.takeLog()]).toEqual([false, ["a"]]);
 });
+
+applyTest.onEach("shell")(
+  "a question about a program that is missing has no answer, unless it is a look-up",
+  async (lab) => {
+    const { box, project } = await setUp(lab);
+    const guarded = (props) => remote(box, { inline: ["echo ran >>log"], ...props });
+    expect(await project.failToApply(guarded({ unless: ["pg_isredy"] }))).toContain("write: command -v NAME");
+    await project.apply(guarded({ onlyIf: ["command -v pg_isredy"] }));
+    expect(box.takeLog()).toEqual([]);
+    await project.apply(guarded({ unless: ["command -v pg_isredy >/dev/null"] }));
+    expect(box.takeLog()).toEqual(["ran"]);
+  },
+);

@@ -110,3 +110,15 @@ opensshTest("what had a batchSize leaves one machine at a time, from the code an
     expect([takeLog(), boxes.filter((box) => box.has("file"))]).toEqual(["+-+-+-", []]);
   }
 });
+
+opensshTest("a machine that shuts out a refused address is not taken for one that is gone", async (lab) => {
+  const { box, project } = await setUp(lab, { config: ["PerSourcePenalties authfail:5m min:1s"] });
+  await project.apply((stack) => {
+    const host = new SshHost(stack, "box", { ...box.props, ssh: { ...box.ssh, timeout: "2s" }, removeOrphans: true });
+    new RemoteFiles(stack, "set", { host, files: { [box.path("file")]: Content.text("x") } });
+  });
+  box.authorize(await lab.newKey());
+  const destroy = async () => (await project.terraform("destroy", "-auto-approve")).ok;
+  expect([await destroy(), await destroy(), box.has("file")]).toEqual([false, false, true]);
+  expect(box.output).toMatch(/drop connection.*penalty/);
+});

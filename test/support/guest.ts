@@ -21,6 +21,8 @@ export interface GuestOptions {
   disks?: string[];
   /** Whether a boot mounts what /etc/fstab lists. */
   fstab?: boolean;
+  /** That of every disk. */
+  serial?: string;
 }
 
 /** A Debian 12 virtual machine with systemd and ext4, emulated in software. Only its sshd can be reached. */
@@ -65,13 +67,13 @@ export class Guest {
 
   async powerOn() {
     const key = readFileSync(`${this.key}.pub`, "utf8").split(" ")[1];
-    const { disks = [], fstab } = this.options;
+    const { disks = [], fstab, serial } = this.options;
     const kernel = `${KERNEL_OPTIONS} fstab=${fstab ? "yes" : "no"} test.key=${key} ${this.hasSeed ? "" : "cloud-init=disabled"}`;
     const args = [
       ["-accel", "tcg", "-m", "768", "-nodefaults", "-display", "none", "-serial", "stdio"],
       ["-L", `${QEMU}/share/qemu`, "-L", `${QEMU}/share/seabios`, "-device", "virtio-rng-pci"],
       ["-kernel", `${GUEST}/vmlinuz`, "-initrd", `${GUEST}/tiny.img`, "-append", kernel],
-      ["-drive", "file=disk,if=virtio"],
+      ["-drive", "file=disk,if=virtio", ...(serial ? ["-global", `virtio-blk-pci.serial=${serial}`] : [])],
       disks.flatMap((_, i) => ["-drive", `file=disk${i},if=virtio`]),
       this.hasSeed ? ["-drive", "file=fat:seed,file.label=CIDATA,if=virtio,format=raw,readonly=on"] : [],
       ["-netdev", `user,id=net,restrict=on,hostfwd=tcp:127.0.0.1:${this.port}-:22`],

@@ -26,7 +26,7 @@ import { Lab } from "./lab";
 import { Project } from "./project";
 import { SHELLS } from "./shells";
 import { Sshd, type SshdOptions } from "./sshd";
-import { DEBIAN, ENGINES, GUEST, HAPROXY, isRoot, MIRROR, NODE_22, tool } from "./tools";
+import { DEBIAN, ENGINES, GUEST, HAPROXY, isRoot, MIRROR, NEWEST, NODE_22, tool } from "./tools";
 import { DEFAULT_VARIANT, type Dimension, eachValue, pairwise, type Variant } from "./variants";
 
 const SPECIAL = {
@@ -34,6 +34,7 @@ const SPECIAL = {
   "the external provider": () => !MIRROR || existsSync(`${MIRROR}/registry.terraform.io/hashicorp/external`),
   root: () => isRoot && spawnSync("unshare", ["-mn", "true"]).status === 0,
   "Debian's packages": () => DEBIAN,
+  "Debian unstable": () => NEWEST,
   HAProxy: () => HAPROXY,
   "Node.js 22": () => NODE_22,
   "the QEMU guest": () => GUEST,

@@ -4,15 +4,15 @@ import type { Lab } from "./lab";
 import { freePort, run } from "./process";
 import { SHELLS } from "./shells";
 import { sshdConfig } from "./sshd";
-import { DEBIAN, tool, TOOLS } from "./tools";
+import { DEBIAN, NEWEST, tool, TOOLS } from "./tools";
 
-/** Lays a writable layer, with Debian's sudo, BusyBox and cloud-init, over this machine's files, and waits in it. */
+/** Lays a writable layer, with Debian's sudo, BusyBox and cloud-init, over this machine's files or another root, and waits in it. */
 const BOOT = `set -e
 mount -t tmpfs layers "$1"
 cd "$1"
 mkdir upper work root
-cp -a "$2/." upper
-mount -t overlay overlay -o lowerdir=/,upperdir=upper,workdir=work root
+[ -z "$2" ] || cp -a "$2/." upper
+mount -t overlay overlay -o lowerdir="$5",upperdir=upper,workdir=work root
 mount -t tmpfs -o mode=755 dev root/dev
 cp -a /dev/null /dev/zero /dev/full /dev/random /dev/urandom /dev/tty /dev/fd /dev/stdin /dev/stdout /dev/stderr root/dev
 mkdir -m 1777 root/dev/pts root/dev/shm
@@ -26,7 +26,8 @@ exec chroot root sh -c "echo booted; sleep $4; exit"`;
 
 /** A machine with its own /etc, /dev, processes, users and sudo, and a noexec /tmp. It lives in memory, and needs root. */
 export class ThrowawayHost {
-  static async start(lab: Lab, { network = true, seconds = 900 } = {}) {
+  /** With `newest`, it is Debian unstable, with uutils and sudo-rs. */
+  static async start(lab: Lab, { network = true, seconds = 900, newest = false } = {}) {
     const namespaces = network ? "-mupf" : "-mupfn";
     const holder = lab.start("unshare", [
       namespaces,
@@ -35,12 +36,17 @@ export class ThrowawayHost {
       BOOT,
       "sh",
       lab.newFolder("layers"),
-      DEBIAN!,
+      newest ? "" : DEBIAN!,
       TOOLS,
       `${seconds}`,
+      newest ? NEWEST! : "/",
     ]);
     await holder.printed(/booted/);
-    const host = new ThrowawayHost(lab, (await run("pgrep", ["-P", `${holder.child.pid}`])).trim());
+    const host = new ThrowawayHost(
+      lab,
+      (await run("pgrep", ["-P", `${holder.child.pid}`])).trim(),
+      newest ? "/usr/sbin/sshd" : tool("sshd")!,
+    );
     const { sh, awk } = SHELLS[lab.shell];
     if (lab.shell !== "dash") await host.sh(`ln -sf ${sh} /bin/sh; ln -sf ${awk} /usr/bin/awk`);
     return host;
@@ -50,6 +56,7 @@ export class ThrowawayHost {
     private readonly lab: Lab,
     /** Its first process, by the number that it has outside. */
     private readonly init: string,
+    private readonly sshd: string,
   ) {}
 
   private get enter() {
@@ -80,9 +87,9 @@ export class ThrowawayHost {
       useradd -r app
       chmod 4755 /usr/bin/sudo
       # Ordinary users must be able to reach sshd's helpers.
-      folder=${tool("sshd")}; while [ $folder != / ]; do folder=$(dirname $folder); chmod a+x $folder 2>/dev/null || :; done`);
+      folder=${this.sshd}; while [ $folder != / ]; do folder=$(dirname $folder); chmod a+x $folder 2>/dev/null || :; done`);
     await this.lab
-      .start("nsenter", [...this.enter, tool("sshd")!, "-D", "-e", "-f", "/etc/test/sshd_config"])
+      .start("nsenter", [...this.enter, this.sshd, "-D", "-e", "-f", "/etc/test/sshd_config"])
       .printed(/Server listening/);
     return (user: string) => ({
       address,

@@ -4,6 +4,7 @@ import {
   RemoteFacts,
   RemotePackages,
   RemoteRepository,
+  RemoteSequence,
   RemovalPolicy,
   SshClient,
   SshHost,
@@ -161,4 +162,48 @@ test.each([
   new RemoteRepository(stack, "first", { host, ...valid });
   new RemoteRepository(stack, "same", { host, ...valid });
   expect(() => new RemoteRepository(stack, "it", { host, ...valid, ...props })).toThrow(`web/it: ${message}`);
+});
+
+signedTest("a package that adds a rival source fails its step, and leaves apt working", async (lab) => {
+  const { machine, vendor, program, project } = await setUp(lab, "apt");
+  const postinst = `echo "deb [signed-by=/etc/other.gpg] ${vendor.url} stable main" >/etc/apt/sources.list.d/own.list`;
+  await vendor.publish({ name: "rival", scripts: { postinst } });
+  expect(await project.failToApply(program({}, ["rival"]))).toContain(
+    "a package has added /etc/apt/sources.list.d/own.list",
+  );
+  await machine.sh("apt-get -y install tool");
+  expect([machine.has("/opt/rival"), machine.has("/opt/tool")]).toEqual([false, true]);
+});
+
+signedTest("two members with one url and suite get a new key together", async (lab) => {
+  const { machine, as, vendor, files, project } = await setUp(lab, "apt");
+  const program = (key: Buffer) => (stack) => {
+    const host = new RemoteSequence(stack, "all", { host: new SshHost(stack, "box", as("deploy")), sudo: true });
+    for (const name of ["one", "two"]) {
+      new RemoteRepository(stack, name, { host, name, url: vendor.url, suite: "stable", key: Content.bytes(key) });
+    }
+  };
+  await project.apply(program(vendor.binaryKey));
+  const before = await files();
+  const next = await SignedRepository.start(lab, machine, "apt");
+  await project.apply(program(Buffer.concat([vendor.binaryKey, next.binaryKey])));
+  const after = (await files()).trim().split("\n");
+  expect([after.length, after.filter((line) => before.includes(line))]).toEqual([3, []]);
+});
+
+signedTest("a repository that has changed its codename is named, with the command that accepts it", async (lab) => {
+  const { machine, vendor, program, project } = await setUp(lab, "apt");
+  const sign = (codename: string) =>
+    machine.sh(`export GNUPGHOME=${vendor.folder}.gnupg; cd ${vendor.folder}/dists/stable
+      text=$(gpg -q -d InRelease); printf 'Codename: ${codename}\\n%s\\n' "$text" | gpg --clearsign >InRelease`);
+  await sign("old");
+  await project.apply(program({}, ["tool"]));
+  await vendor.publish({ name: "tool", version: "2" });
+  await sign("new");
+  const [, cure] = /changed its 'Codename'.*?sudo (apt-get \S+ \S+)/.exec(
+    (await project.failToApply(program({}, ["tool=2"]))).replace(/^.*?error: /, ""),
+  )!;
+  await machine.sh(cure.replace(/\.$/, ""));
+  await project.apply();
+  expect(machine.read("/opt/tool")).toBe("2\n");
 });

@@ -15,8 +15,8 @@ const INDEX = {
 };
 
 /** A host that knows only these packages. `steps` makes a RemotePackages for each key, and each waits for the last. */
-export async function hostWith(lab: Lab, manager: Manager, packages: string[], hostProps = {}) {
-  const machine = await ThrowawayHost.start(lab);
+export async function hostWith(lab: Lab, manager: Manager, packages: string[], hostProps = {}, options = {}) {
+  const machine = await ThrowawayHost.start(lab, options);
   const as = await machine.startSshd();
   await machine.sh([ONLY[manager], ...packages, ...INDEX[manager]].join("\n"));
   const steps = (all: Record<string, object>) => (stack) => {

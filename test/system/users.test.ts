@@ -54,24 +54,31 @@ rootTest.quick("a user is made, then updated, and never deleted; what names it w
   expect(await machine.sh("id -un web")).toBe("web\n");
 });
 
-rootTest.onEach("shell")("a key that is also outside the block goes from there when it is dropped, or gets other options", async (lab) => {
-  const machine = await ThrowawayHost.start(lab);
-  const as = await machine.startSshd();
-  const project = new Project(lab);
-  const [plain, restricted] = [await lab.newKey(), await lab.newKey()].map((key) => readFileSync(`${key}.pub`, "utf8"));
-  const options = 'from="192.0.2.1",command="a b" ';
-  machine.write("/home/guest/.ssh/authorized_keys", `# ${plain}${plain}${options}${restricted}`);
-  await machine.sh("chown -R guest /home/guest");
-  const keysAfter = async (authorizedKeys: string[], more = {}) => {
-    await project.synth((stack) => {
-      const host = new SshHost(stack, "box", as("deploy"));
-      new RemoteUser(stack, "guest", { host, sudo: true, name: "guest", authorizedKeys, ...more });
-    }).terraform("apply", "-auto-approve");
-    return machine.read("/home/guest/.ssh/authorized_keys").replace(/^# (BEGIN|END) .*\n/gm, "");
-  };
-  const healthCheck = { inline: ["false"], timeout: "1ms" };
-  expect(await keysAfter([options + plain], { healthCheck })).toBe(`# ${plain}${plain}${options}${restricted}`);
-  const both = options + plain + options + restricted;
-  expect(await keysAfter([options + plain, options + restricted])).toBe(`# ${plain}${options}${restricted}${both}`);
-  expect(await keysAfter([options + plain])).toBe(`# ${plain}${options}${plain}`);
-});
+rootTest.onEach("shell")(
+  "a key that is also outside the block goes from there when it is dropped, or gets other options",
+  async (lab) => {
+    const machine = await ThrowawayHost.start(lab);
+    const as = await machine.startSshd();
+    const project = new Project(lab);
+    const [plain, restricted] = [await lab.newKey(), await lab.newKey()].map((key) =>
+      readFileSync(`${key}.pub`, "utf8"),
+    );
+    const options = 'from="192.0.2.1",command="a b" ';
+    machine.write("/home/guest/.ssh/authorized_keys", `# ${plain}${plain}${options}${restricted}`);
+    await machine.sh("chown -R guest /home/guest");
+    const keysAfter = async (authorizedKeys: string[], more = {}) => {
+      await project
+        .synth((stack) => {
+          const host = new SshHost(stack, "box", as("deploy"));
+          new RemoteUser(stack, "guest", { host, sudo: true, name: "guest", authorizedKeys, ...more });
+        })
+        .terraform("apply", "-auto-approve");
+      return machine.read("/home/guest/.ssh/authorized_keys").replace(/^# (BEGIN|END) .*\n/gm, "");
+    };
+    const healthCheck = { inline: ["false"], timeout: "1ms" };
+    expect(await keysAfter([options + plain], { healthCheck })).toBe(`# ${plain}${plain}${options}${restricted}`);
+    const both = options + plain + options + restricted;
+    expect(await keysAfter([options + plain, options + restricted])).toBe(`# ${plain}${options}${restricted}${both}`);
+    expect(await keysAfter([options + plain])).toBe(`# ${plain}${options}${plain}`);
+  },
+);

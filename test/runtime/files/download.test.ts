@@ -128,3 +128,13 @@ labTest("a URL or a digest that a token has made wrong is named, and nothing is 
   );
   expect([server.requests, host.has("tool")]).toEqual([[], false]);
 });
+
+rootTest("wget sends a URL's login unasked, as curl does", async (lab) => {
+  const host = hostWithout(lab, "curl");
+  const server = await serve(lab, {
+    hidden: ({ headers }, response) => response.writeHead(headers.authorization ? 200 : 404).end("x"),
+  });
+  const url = `${server.url.replace("//", "//user:word@")}/hidden`;
+  await host.apply({ files: { file: Content.url(url, { sha256: sha256("x") }) } });
+  expect(host.read("file")).toBe("x");
+});

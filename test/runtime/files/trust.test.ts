@@ -49,7 +49,10 @@ rootInstallerTest("root follows no link of another user's out of that user's own
 
 rootInstallerTest("root follows its own links, and another user's to that user's own", async (host, lab) => {
   scene(lab, { "home/site": "home/own", "home/rc": "home/own/rc", roots: "opt/site", "roots-rc": "opt/rc" });
-  for (const [folder, link, file] of [["home/site", "home/rc", "home/own/rc"], ["roots", "roots-rc", "opt/rc"]]) {
+  for (const [folder, link, file] of [
+    ["home/site", "home/rc", "home/own/rc"],
+    ["roots", "roots-rc", "opt/rc"],
+  ]) {
     for (const set of SETS(folder, link)) await host.apply(set);
     expect(host.read(file)).toBe("theirs\nours\n");
   }

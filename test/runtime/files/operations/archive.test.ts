@@ -169,3 +169,39 @@ testWith("root").quick("a host that lacks the program for an archive says which"
     "needs unzip, which the host lacks",
   );
 });
+
+installerTest("the files of one run get one time, so that make finds none newer than another", async (host, lab) => {
+  const members = Array.from({ length: 300 }, (_, i) => ({ name: `${i % 7}/${i}`, text: `${i}` }));
+  await host.apply({ directories: { sources: into(tarOf(...members)) } });
+  expect(new Set(members.map(({ name }) => statSync(lab.path("sources", name)).mtimeMs)).size).toBe(1);
+});
+
+testWith("unzip")("a zip's names arrive exactly, or it is refused", async (lab) => {
+  const host = new Installer(lab);
+  /** As Java and Windows write it: made on FAT. */
+  const fromFat = (name: string) => {
+    const zip = zipOf({ name, text: "x" });
+    zip[zip.indexOf("PK\x01\x02", 0, "latin1") + 5] = 0;
+    return zip;
+  };
+  await host.apply({ directories: { windows: into(fromFat("a\\b")), versioned: into(zipOf({ name: "a;1" })) } });
+  expect([treeOf(lab.path("windows")), treeOf(lab.path("versioned"))]).toEqual([["a", "a/b"], ["a;1"]]);
+  for (const [name, zip] of [
+    ["é.txt", fromFat("é.txt")],
+    ["a\tb", zipOf({ name: "a\tb" })],
+  ] as const) {
+    const { ok, output } = await host.install({ directories: { odd: into(zip, { purge: true }) } });
+    expect(
+      ok ? treeOf(lab.path("odd")) : /unzip would change|control character/.test(output) ? [name] : output,
+    ).toEqual([name]);
+  }
+});
+
+installerTest("under purge, a folder with a stray file in it becomes a link", async (host, lab) => {
+  await host.apply({ directories: { app: into(tarOf({ name: "lib/a" }), { purge: true }) } });
+  lab.write("app/lib/stray", "");
+  await host.apply({
+    directories: { app: into(tarOf({ name: "lib64/a" }, { name: "lib", target: "lib64" }), { purge: true }) },
+  });
+  expect([readlinkSync(lab.path("app/lib")), treeOf(lab.path("app/lib64"))]).toEqual(["lib64", ["a"]]);
+});

@@ -132,16 +132,34 @@ labTest("an edit that the program may not read gets a warning, once", async (lab
 
 installerTest("a setting that the file's program would not read as it is meant is refused", async (host, lab) => {
   for (const [name, text, edit, message] of [
-    ["jail", "[a]\nignoreip = 192.0.2.1\n  192.0.2.2\n", Edit.setting("ignoreip", "::1", { section: "a" }), "goes on in the next line"],
+    [
+      "jail",
+      "[a]\nignoreip = 192.0.2.1\n  192.0.2.2\n",
+      Edit.setting("ignoreip", "::1", { section: "a" }),
+      "goes on in the next line",
+    ],
     ["login.defs", "PASS_MAX_DAYS\t99999\n", Edit.setting("PASS_MAX_DAYS", "90"), 'Give separator: " "'],
-    ["php.ini", "[PHP]\n[Session]\nsession.gc = 1\n", Edit.setting("session.gc", "2", { section: "PHP" }), 'Give section: "Session"'],
+    [
+      "php.ini",
+      "[PHP]\n[Session]\nsession.gc = 1\n",
+      Edit.setting("session.gc", "2", { section: "PHP" }),
+      'Give section: "Session"',
+    ],
     ["sectioned", "[server]\nport=1\n", Edit.setting("port", "2"), 'Give section: "server"'],
     ["many", "extension=curl\nextension=gd\n", Edit.setting("extension", "zip"), "different values, which may add up"],
-    ["my.cnf", "[server]\nbind-address=a\n", Edit.setting("bind_address", "b", { section: "server" }), "may take for bind_address"],
+    [
+      "my.cnf",
+      "[server]\nbind-address=a\n",
+      Edit.setting("bind_address", "b", { section: "server" }),
+      "may take for bind_address",
+    ],
     ["twice", "a=1\n#a=0\na=2\n", Edit.line("a=3", { replacing: "^#?a=" }), "lines 1 and 3 of twice both match"],
   ] as const) {
     lab.write(name, text);
-    expect([await host.fail({ edits: { [name]: [edit] } }), host.read(name)]).toEqual([expect.stringContaining(message), text]);
+    expect([await host.fail({ edits: { [name]: [edit] } }), host.read(name)]).toEqual([
+      expect.stringContaining(message),
+      text,
+    ]);
   }
 });
 

@@ -83,23 +83,31 @@ installerTest("a line for sshd goes above the first Match", async (host, lab) =>
   expect(host.read("sshd_config")).toBe(`Port 22\nPasswordAuthentication no\n${section}  PermitTTY no\n`);
 });
 
-installerTest("a line or a setting that is changed or dropped is taken back, unless someone else has changed it", async (host, lab) => {
-  lab.write("hosts", "found\n");
-  lab.write("conf", "a=0\n#b=0\nc=0\n");
-  const conf = [Edit.setting("a", "1"), Edit.line("b=1", { replacing: "^#?b=" }), Edit.setting("c", "1"), Edit.setting("d", "1", { section: "new" })];
-  await host.apply({ edits: { hosts: [Edit.line("found"), Edit.line("192.0.2.1 db")], conf } });
-  conf[0] = Edit.setting("a", "2");
-  await host.apply({ edits: { hosts: [Edit.line("192.0.2.2 db")], conf } });
-  const texts = () => [host.read("hosts"), host.read("conf")];
-  expect(texts()).toEqual(["found\n192.0.2.2 db\n", "a=2\nb=1\nc=1\n[new]\nd=1\n"]);
+installerTest(
+  "a line or a setting that is changed or dropped is taken back, unless someone else has changed it",
+  async (host, lab) => {
+    lab.write("hosts", "found\n");
+    lab.write("conf", "a=0\n#b=0\nc=0\n");
+    const conf = [
+      Edit.setting("a", "1"),
+      Edit.line("b=1", { replacing: "^#?b=" }),
+      Edit.setting("c", "1"),
+      Edit.setting("d", "1", { section: "new" }),
+    ];
+    await host.apply({ edits: { hosts: [Edit.line("found"), Edit.line("192.0.2.1 db")], conf } });
+    conf[0] = Edit.setting("a", "2");
+    await host.apply({ edits: { hosts: [Edit.line("192.0.2.2 db")], conf } });
+    const texts = () => [host.read("hosts"), host.read("conf")];
+    expect(texts()).toEqual(["found\n192.0.2.2 db\n", "a=2\nb=1\nc=1\n[new]\nd=1\n"]);
 
-  lab.write("conf", host.read("conf").replace("c=1", "c=theirs"));
-  const before = texts();
-  await host.fail({ validate: ["false"] });
-  expect(texts()).toEqual(before);
-  await host.apply({});
-  expect(texts()).toEqual(["found\n", "a=0\n#b=0\nc=theirs\n"]);
-});
+    lab.write("conf", host.read("conf").replace("c=1", "c=theirs"));
+    const before = texts();
+    await host.fail({ validate: ["false"] });
+    expect(texts()).toEqual(before);
+    await host.apply({});
+    expect(texts()).toEqual(["found\n", "a=0\n#b=0\nc=theirs\n"]);
+  },
+);
 
 installerTest("a line that two sets want goes with the last of them", async (host, lab) => {
   lab.write("conf", "");

@@ -1,9 +1,10 @@
-import { chmodSync, chownSync, linkSync, lstatSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { chmodSync, chownSync, linkSync, lstatSync, mkdirSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { Content, Edit } from "cdktf-provision";
 import { tarOf } from "../../../support/archives";
 import { Installer, KILL, rootInstallerTest, UNHEALTHY } from "../../../support/installer";
 import type { Lab } from "../../../support/lab";
 import { testWith } from "../../../support/needs";
+import { tool } from "../../../support/tools";
 
 const rootTest = testWith("root").quick;
 const attributes = (lab: Lab, ...names: string[]) =>
@@ -161,3 +162,11 @@ rootTest(
     ]);
   },
 );
+
+testWith("root").quick("a file that goes while its folder gets an owner is passed over", async (lab) => {
+  const host = new Installer(lab);
+  const [fleeting, lasting] = ["spool/fleeting", "spool/lasting"].map((name) => lab.write(name, ""));
+  writeFileSync(`${host.job}/chown`, `#!/bin/sh\nrm -f ${fleeting}\nexec ${tool("chown")} "$@"\n`, { mode: 0o755 });
+  await host.apply({ permissions: { spool: { owner: "4242", group: "4242", recursive: true } } });
+  expect([host.has("spool/fleeting"), statSync(lasting).uid]).toEqual([false, 4242]);
+});

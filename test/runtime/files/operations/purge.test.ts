@@ -109,7 +109,9 @@ labTest("purge enters no folder that is excluded, and minds no file that goes me
   ["www/cache/deep/file", "www/stray", "www/fleeting.tmp"].forEach((name) => lab.write(name, ""));
   const spy = `echo "$*" >>${lab.path("asked")}; rm -f ./fleeting.tmp; exec ${tool("stat")} "$@"`;
   // As with BusyBox, whose find has no -printf.
-  writeFileSync(`${host.job}/find`, `#!/bin/sh\ncase $* in *-printf*) exit 1 ;; esac\nexec ${tool("find")} "$@"\n`, { mode: 0o755 });
+  writeFileSync(`${host.job}/find`, `#!/bin/sh\ncase $* in *-printf*) exit 1 ;; esac\nexec ${tool("find")} "$@"\n`, {
+    mode: 0o755,
+  });
   writeFileSync(`${host.job}/stat`, `#!/bin/sh\n${spy}\n`, { mode: 0o755 });
   await host.apply({ directories: { www: { purge: true, exclude: ["cache/", "*.tmp"] } } });
   expect([treeOf(lab.path("www")), host.read("asked").match(/fleeting|deep/g)]).toEqual([
