@@ -76,4 +76,5 @@ spec_for_edits() {
   done <"$1/manifest"
 }
 
-has_given_anything() { [ -d "$work/steps/$1/memory" ] || grep -qsE '^(made|block)' "$work/sets/$1/manifest"; }
+# What a user's step has inherited from another is not in its record.
+has_given_anything() { [ -d "$work/steps/$1" ] || grep -qsE '^(made|block)' "$work/sets/$1/manifest"; }

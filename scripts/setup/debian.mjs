@@ -10,7 +10,8 @@ const IN_THE_GUEST = [
   "linux-image-cloud-amd64,tiny-initramfs,systemd-sysv,dbus,udev,iproute2",
   "openssh-server,sudo,curl,cloud-init,e2fsprogs,locales,nftables,procps",
 ].join(",");
-const IN_THE_NEWEST = "openssh-server,sudo-rs,rust-coreutils,dnf5,rpm,createrepo-c,gpg,gpg-agent,procps,curl,unzip,acl";
+const IN_THE_NEWEST =
+  "openssh-server,passwd,sudo-rs,rust-coreutils,dnf5,rpm,createrepo-c,gpg,gpg-agent,procps,curl,unzip,acl";
 
 unpack("debian", FOR_THROWAWAY_HOSTS);
 unpack("haproxy", ["haproxy"]);

@@ -31,7 +31,7 @@ for unit in e2scrub_reap.service timers.target getty.target modprobe@.service km
   systemd-update-utmp-runlevel.service systemd-random-seed.service systemd-networkd-wait-online.service; do
   ln -sf /dev/null "$tree/etc/systemd/system/$unit"
 done
-find "$tree/lib/systemd/system-generators" -type f ! -name 'cloud-init-*' ! -name 'systemd-fstab-*' -delete
+find "$tree/lib/systemd/system-generators" -type f ! -name 'cloud-init-*' ! -name 'systemd-fstab-*' ! -name 'systemd-sysv-*' -delete
 echo 'KexAlgorithms curve25519-sha256' >"$tree/etc/ssh/sshd_config.d/cheap-login.conf"
 
 # Tests wait for this line, since each attempt to log in slows the boot down.

@@ -3,6 +3,7 @@ import { TerraformVariable } from "cdktf";
 import { hello } from "../support/commands";
 import { opensshTest, setUp } from "../support/needs";
 import { run } from "../support/process";
+import { Project } from "../support/project";
 import { tool } from "../support/tools";
 
 opensshTest("the agent logs in, and is forwarded only when an option asks", async (lab) => {

@@ -42,6 +42,7 @@ applyTest.onEach("client", "delivery")(
     expect(box.takeLog()).toEqual(["changed", "after"]);
 
     await project.failToApply(build("no-such-command"));
+    expect(box.takeLog()).toEqual(["after"]);
     await project.apply(build("echo corrected >>log"));
     expect(box.takeLog()).toEqual(["corrected"]);
     expect(await project.plan()).toContain("No changes");

@@ -44,12 +44,13 @@ async function install(lab: Lab, manifest: object) {
 async function applyFirstExample(lab: Lab, app: string) {
   const results = [];
   for (const client of ["OPENSSH", "BUILT_IN"]) {
-    if (client === "BUILT_IN")
+    if (client === "BUILT_IN") {
       edit(
         join(app, "examples/files/main.ts"),
         "ssh: {",
         'ssh: { client: require("cdktf-provision").SshClient.BUILT_IN,',
       );
+    }
     const box = await Sshd.start(lab);
     const project = await new Project(lab).synthExample("files", app);
     await project.setVariables({ ...box.variables, folder: box.home }).apply();

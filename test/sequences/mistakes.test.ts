@@ -1,7 +1,7 @@
 import { DataResource, TerraformOutput, TerraformStack } from "cdktf";
 import { Content, RemoteCommand, RemoteFiles, RemoteSequence, RemoteUser, sshConfig } from "cdktf-provision";
 import { Construct } from "constructs";
-import { builtIn, command, files, fleet, on } from "../support/mistakes";
+import { builtIn, fleet, on } from "../support/mistakes";
 import { jsonOf, newStack } from "../support/synth";
 
 const inline = ["true"];

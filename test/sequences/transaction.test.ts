@@ -50,7 +50,7 @@ applyTest.quick.onEach("client", "engine")(
     const failure = await project.failToApply(program(bad));
     expect(box.takeLog()).toEqual([
       ...["drain", "reload 2", "set c", "warm", "migrate 2"],
-      ...["undo last", "unset c", "reload 1", "health 1", "enable"],
+      ...["undo last", "unset c", "reload 1", "warm", "health 1", "enable"],
     ]);
     expect([box.read("page"), box.read("setting")]).toEqual(["1", "b"]);
     expect(failure).toContain("error: test/last: the command failed with exit status 3.");

@@ -73,8 +73,9 @@ guestTest(
         });
     expect(await members.fail(data())).toContain('give its serial as blankSerial: "vol0123"');
     await members.fail(data({ blankSerial: "vol-4567" }));
-    await members.apply(data({ blankSerial: "vol-0123", options: ["commit=60"] }));
+    await members.apply(data({ blankSerial: "vol-0123" }));
     expect(await guest.sh("touch /data/file; cat /labelled")).toContain("-R /data\n");
+    await guest.sh("sed -i s/nofail/commit=60,nofail/ /etc/fstab; mount -o remount /data");
     expect(await members.apply(data({ blankSerial: "vol-0123" }))).toContain("commit=60 is gone from /etc/fstab");
 
     const settings = { "net.netfilter.nf_conntrack_max": "77777" };

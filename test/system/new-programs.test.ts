@@ -35,7 +35,7 @@ const sick = { healthCheck: { inline: ["false"], timeout: "1ms" } };
 newestTest("the host has the programs that it stands for", async (lab) => {
   const versions = await (
     await start(lab)
-  ).sh(`ssh -V 2>&1; stat --version; sudo --version 2>&1; apt-get --version; dnf --version
+  ).sh(`sshd -V 2>&1; stat --version; sudo --version 2>&1; apt-get --version; dnf --version
     dpkg-query -W passwd`);
   expect(versions).toMatch(
     /OpenSSH_(10\.([4-9]|\d\d)|1[1-9]).*uutils.*sudo-rs.*apt [3-9].*dnf5.*passwd\t1:4\.[2-9]\d/s,

@@ -1,5 +1,6 @@
 import { copyFileSync, mkdirSync, readdirSync } from "node:fs";
 import { dirname } from "node:path";
+import { SshClient } from "cdktf-provision";
 import { expectNothingToRun, fixturesOf } from "../support/fixtures";
 import { withStandIns } from "../support/grid";
 import { AWS_NEEDS, Moto } from "../support/moto";
@@ -29,7 +30,7 @@ rootTest("files and commands are repaired, pruned and destroyed from what the ho
   // The port and the key are in the state for onDestroy, so they are the same in every run.
   const host = (await machine.startSshd())("deploy");
   const project = new Project(lab);
-  const stored = { ...host, ssh: { user: "deploy", port: 22, privateKeyPath: "~/key" } };
+  const stored = { ...host, ssh: { client: SshClient.BUILT_IN, user: "deploy", port: 22, privateKeyPath: "~/key" } };
   copyFileSync(host.ssh.privateKeyPath, lab.path("key"));
   project.rewrite = (json) =>
     JSON.parse(

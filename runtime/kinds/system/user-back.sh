@@ -112,7 +112,8 @@ remove_named() {
   if ! user_exists; then
     rm -f "$work/user-$name"
   elif [ -n "$only_access" ]; then
-    say "the account $name stays"
+    [ "$name" = root ] || say "the account $name stays"
+    ! find_heir user "$name" exists || hand_over_account
     revoke_password
     revoke_access
   elif has_made "user $name" && ! find_heir user "$name" exists && ! is_login_user; then
@@ -140,12 +141,14 @@ remove_from_user() {
     say "the user $name stays, since Terraform logs in as that"
   elif has_made "user $name"; then
     say "the user $name stays, since $heir wants it"
-    all_made | grep -xF -e "user $name" -e "own-group $name" | hand_over
+    hand_over_account
   else
     say_it_stays "the user $name"
   fi
   revoke_access
 }
+
+hand_over_account() { all_made | grep -xF -e "user $name" -e "own-group $name" | hand_over; }
 
 # The password of an account that the step has made goes too. It is kept until the removal is there to stay.
 revoke_password() {

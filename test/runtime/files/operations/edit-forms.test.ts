@@ -42,7 +42,7 @@ const CASES: Record<string, [string, Edit[], string]> = {
   "another case": [`${BOM}[ Server ] ; web\r\nPort =\r\n`, [port], `${BOM}[ Server ] ; web\r\nport = 80\r\n`],
   "the end of a section": ["[server]\na=1\n\n# next\n[x]\n", [port], "[server]\na=1\nport=80\n\n# next\n[x]\n"],
   "a new section": ["port = 1", [port], "port = 1\n[server]\nport = 80\n"],
-  "above the sections": ["[x]\nk=1\n", [Edit.setting("k", "2")], "k=2\n[x]\nk=1\n"],
+  "above the sections": ["[x]\nj=1\n", [Edit.setting("k", "2")], "k=2\n[x]\nj=1\n"],
   "a continued line": ["[server]\na=1 \\\nport=2\n", [port], "[server]\na=1 \\\nport=2\nport=80\n"],
   "a number": ["k=1.0\n", [Edit.setting("k", "1")], "k=1\n"],
   "a shell's": ["export A=1\na=2\n", [Edit.setting("A", '"$x & y"')], 'export A="$x & y"\na=2\n'],

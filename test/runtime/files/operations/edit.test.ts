@@ -102,7 +102,7 @@ installerTest(
 
     lab.write("conf", host.read("conf").replace("c=1", "c=theirs"));
     const before = texts();
-    await host.fail({ validate: ["false"] });
+    await host.fail({ files: { other: "" }, validate: ["false"] });
     expect(texts()).toEqual(before);
     await host.apply({});
     expect(texts()).toEqual(["found\n", "a=0\n#b=0\nc=theirs\n"]);
