@@ -101,12 +101,13 @@ apply() {
 }
 
 # A step that names another user now has left the old one.
-revoke_former_users() (
+revoke_former_users() {
+  local name="$name" run_as='' verb=remove
   for name in $(all_made | awk 'NF > 2 && !seen[$2]++ { print $2 }' | grep -vxF -e "$name"); do
-    run_as=$name verb=remove
+    run_as=$name
     ! user_exists || revoke_access
   done
-)
+}
 
 when_committed() {
   [ ! -d "$UNDO" ] || revoke_former_users
