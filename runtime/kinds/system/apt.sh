@@ -83,7 +83,7 @@ require_readable_sources() {
     mv "$source" "$source.disabled"
     not_undone "$source.disabled, which apt does not read"
   done
-  fail "a package has added $(echo $added), beside which apt could not read its sources. That is now disabled. Give your RemoteRepository that file's name, or have the package add none. apt said: $(echo "$said" | head -n 1)"
+  fail "a package has added $(echo "$added" | xargs), beside which apt could not read its sources. That is now disabled. Give your RemoteRepository that file's name, or have the package add none. apt said: $(echo "$said" | head -n 1)"
 }
 
 apt_commit() { [ ! -s "$UNDO/answered" ] || write_whole "$MEMORY/answers" <"$UNDO/answered"; }

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { Edit } from "cdktf-provision";
 import { block, installerTest } from "../../../support/installer";
@@ -88,3 +88,27 @@ installerTest(
   },
   testWith("root", "sshd", "findmnt", "useradd"),
 );
+
+installerTest("an edit that sshd would pass over for an earlier value is refused", async (host, lab) => {
+  const dropIn = lab.write("sshd_config.d/50-cloud-init.conf", "PasswordAuthentication yes\nMaxSessions 2\n");
+  const text = `Include ${lab.path("sshd_config.d")}/*.conf\n#PasswordAuthentication yes\nx11forwarding yes\nPort 22\n`;
+  lab.write("sshd_config", text);
+  const edits = (...sshd_config: Edit[]) => ({ edits: { sshd_config } });
+  for (const [edit, place] of [
+    [
+      Edit.line("PasswordAuthentication no", { replacing: "^#?PasswordAuthentication" }),
+      "sshd_config.d/50-cloud-init.conf",
+    ],
+    [Edit.setting("PasswordAuthentication", "no", { separator: " " }), "sshd_config.d/50-cloud-init.conf"],
+    [Edit.line("X11Forwarding no"), "line 3"],
+  ] as const) {
+    expect(await host.fail(edits(edit))).toContain(`it first reads another value in ${place}.`);
+  }
+  rmSync(dropIn);
+  await host.apply(
+    edits(Edit.line("Port 2"), Edit.line("PasswordAuthentication no"), Edit.setting("X11Forwarding", "no")),
+  );
+  expect(host.read("sshd_config")).toBe(
+    `${text.replace("x11forwarding yes", "X11Forwarding no")}Port 2\nPasswordAuthentication no\n`,
+  );
+});
