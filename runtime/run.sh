@@ -172,6 +172,8 @@ script_of() {
       pending=
     fi
   done
+  # A shell ends with 2 on bad syntax, which would pass for an answer.
+  [ -z "$pending" ] || ! is_question || printf '%s -n -c %s || exit 126\n' "$(quote "$shell")" "$(quote "$pending")"
   printf '%s' "$pending"
 }
 
@@ -197,7 +199,7 @@ execute() {
   if [ -e "$expired" ]; then cause="was stopped after $time_limit s"; else cause="failed with exit status $status"; fi
   position=$(head -c 9 "$handover/position" | LC_ALL=C tr -cd 0-9)
   cause="$1 $cause${position:+ at element $position of $elements}"
-  [ "$status" != 127 ] || ! is_question || cause="$cause, which is for a program that is missing, and is no answer. To ask for one, write: command -v NAME"
+  [ "$status" != 127 ] || ! is_question || cause="$cause (a program is missing; to ask whether one is there, write: command -v NAME)"
   answer cause "$cause"
   exit "$status"
 }

@@ -20,7 +20,7 @@ import type {
 } from "./file-options";
 import { checkFileCount } from "./folder";
 import { absentEntry } from "./operations/absent";
-import { createOperation, Edit } from "./operations/edit";
+import { CREATE, Edit } from "./operations/edit";
 import { eachEntry, fileEntry } from "./operations/file";
 import { directoryEntry } from "./operations/folder";
 import { linkEntry } from "./operations/link";
@@ -101,7 +101,7 @@ export class FileSet {
       const operations = options.edits.map((edit, i) => Edit.load(edit, `${name}[${i}]`, check));
       const blocks = operations.flatMap(({ claim }) => (claim?.[0] === "block" ? claim[1] : []));
       if (new Set(blocks).size < blocks.length) refuse(`${name} have two blocks of one name. Rename one.`);
-      if (options.create) operations.unshift(createOperation(operations));
+      if (options.create) operations.unshift(CREATE);
       if (target.known !== undefined) this.occupied.addFile(target.known);
       return { kind: "edits", ...attributesOf(target, { onChange: options.onChange }), operations };
     });

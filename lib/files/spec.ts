@@ -1,4 +1,5 @@
 import { forEachItem } from "../content/entry";
+import { privacyOf } from "../content/payload";
 import type { Source } from "../content/sources/source";
 import { encoded, line } from "../shell/quote";
 import { Text, text } from "../terraform/text";
@@ -11,9 +12,12 @@ export function commandLine(kind: "validate" | "after" | "onchange", commands: T
 }
 
 export function entryLines({ entry, groups }: PackedEntry, hookLine = commandLine("onchange", entry.onChange)): Text {
+  const edited = entry.operations.flatMap(({ kind, shownText }) => (kind === "edit" ? (shownText ?? []) : []));
+  const privacy = privacyOf(edited, "");
   const lines = [
     line("entry", encoded(entry.path), encoded(entry.owner), encoded(entry.group)),
     hookLine,
+    privacy === "" ? "" : line("edits-are", privacy),
     ...groups.flatMap(({ source, contents }) => [
       source ? sourceLine(source()) : "",
       ...contents.map(({ operation, digest = "", member = "" }) =>

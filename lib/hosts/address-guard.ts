@@ -34,7 +34,7 @@ export function refuseNewAddress(
   return (): Body => {
     // A refresh has no instance that is yet to be made.
     const old = call("try", guard.get("input"), now);
-    const message = text`${host.node.path}: the address was ${old}, and is now ${now}. The host has no identity, so nothing says whether this is another machine. If it is the same, keep "${old}" as its identity, and nothing runs again. If it is another, run: terraform apply -replace=${word(guard.instanceAddress)}`;
+    const message = text`${host.node.path}: the address was ${old}, and is now ${now}. The host has no identity, so nothing says whether this is another machine. If it is the same, keep "${old}" as its identity, and nothing runs again. If it is another, run this, with one -replace for each machine that is named: terraform apply -replace=${word(guard.instanceAddress)}`;
     return precondition(operator(old, "==", now), message);
   };
 }

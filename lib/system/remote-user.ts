@@ -167,7 +167,7 @@ export class RemoteUser extends RemoteStep {
         checks: {
           "group-names": knownOf(groups).includes(undefined) ? text`${call("join", "\n", groups)}` : undefined,
         },
-        givesAccess: [groups, authorizedKeys].some((list) => list?.length) || hash !== undefined,
+        givesAccess: !props.absent,
         claims: claimsOf(props, hash),
         disputes: DISPUTES,
       });

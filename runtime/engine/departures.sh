@@ -2,7 +2,8 @@
 # A step that leaves the code without being removed still takes along the access that it gave: a user's keys and groups, and
 # a set's edits. That needs no enrolment, since its record says what it has made.
 #
-# The record's file "access" names the run that is to see to it, "-" for the sweep, or "retained". A record that no run of this
+# The record's file "access" names the run that is to see to it, "-" for the sweep, or "retained"; "access.name" has its path.
+# A record that no run of this
 # release has met has none. The code then names it in $policy_first_givers, as it was at the upgrade.
 
 . ./engine/enrolment.sh
@@ -23,7 +24,9 @@ note_access() {
   else
     wanted=-
   fi
-  [ "$found" = "$wanted" ] || echo "$wanted" >"$mark"
+  [ "$found" != "$wanted" ] || return 0
+  echo "$wanted" >"$mark"
+  [ ! -e "$run/$1/name" ] || cp "$run/$1/name" "$mark.name"
 }
 
 # find_departed RUN_RECORD|any
@@ -60,7 +63,7 @@ write_departure() {
     name=$(sed -n 's/^name.//p' "$manifest")
   else
     write_member revoke.sh launch_as_root packages "steps/$1" || return
-    { IFS= read -r name <"$work/orphans/${policy_keeper:--}/$1.name"; } 2>/dev/null || name="a user"
+    { IFS= read -r name <"$work/steps/$1/access.name" || IFS= read -r name <"$work/orphans/${policy_keeper:--}/$1.name"; } 2>/dev/null || name="a user"
   fi
   list_leaver "$1" "$name"
 }

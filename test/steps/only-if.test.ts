@@ -38,6 +38,9 @@ applyTest.onEach("shell")(
     const { box, project } = await setUp(lab);
     const guarded = (props) => remote(box, { inline: ["echo ran >>log"], ...props });
     expect(await project.failToApply(guarded({ unless: ["pg_isredy"] }))).toContain("write: command -v NAME");
+    for (const props of [{ unless: ["test -e 'x"] }, { onlyIf: ["true", "if true; then true"] }]) {
+      expect(await project.failToApply(guarded(props))).toContain("failed with exit status 126");
+    }
     await project.apply(guarded({ onlyIf: ["command -v pg_isredy"] }));
     expect(box.takeLog()).toEqual([]);
     await project.apply(guarded({ unless: ["command -v pg_isredy >/dev/null"] }));

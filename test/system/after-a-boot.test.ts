@@ -79,7 +79,10 @@ guestTest(
     expect(await members.apply(data({ blankSerial: "vol-0123" }))).toContain("commit=60 is gone from /etc/fstab");
 
     const settings = { "net.netfilter.nf_conntrack_max": "77777" };
-    await members.apply((stack, host) => new RemoteSysctl(stack, "kernel", { host, settings }));
+    await new Project(lab).apply(
+      (stack) =>
+        new RemoteSysctl(stack, "kernel", { host: new SshHost(stack, "box", guest.props), sudo: true, settings }),
+    );
     await guest.sh("umount /data; yes | head -c 16M >/dev/vdb; sync");
     expect(await members.fail(data({ blankSerial: "vol-0123" }))).toContain("is not formatted");
     await guest.sh("sync");

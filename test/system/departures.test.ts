@@ -18,14 +18,22 @@ async function setUp(lab, { inSequence = true, removeOrphans = false }) {
   await machine.sh("groupadd ops; touch /etc/rules");
   const authorizedKeys = [readFileSync(`${await lab.newKey()}.pub`, "utf8")];
   const program =
-    (id?: string, props = {}) =>
+    (id?: string, props = {}, ofUser = {}) =>
     (stack) => {
       const box = new SshHost(stack, "box", { ...login, removeOrphans });
       const healthCheck = { inline: ["test ! -e /run/sick"], timeout: "1ms", stableFor: "0s" };
       const host = inSequence ? new RemoteSequence(stack, "all", { host: box, sudo: true, healthCheck }) : box;
       new RemoteCommand(stack, "stays", { host, inline: ["true"] });
       if (!id) return;
-      new RemoteUser(stack, id, { host, sudo: true, name: "alice", groups: ["ops"], authorizedKeys, ...props });
+      new RemoteUser(stack, id, {
+        host,
+        sudo: true,
+        name: "alice",
+        groups: ["ops"],
+        authorizedKeys,
+        ...props,
+        ...ofUser,
+      });
       new RemoteFiles(stack, `${id}-rule`, {
         host,
         sudo: true,
@@ -106,4 +114,26 @@ test("a key in UTF-16, or with a no-break space, is refused with that cause", ()
   const withKey = (key: string) => () => on(RemoteUser)({ name: "alice", authorizedKeys: [key] });
   expect(withKey(Buffer.from("ssh-ed25519 AAAA", "utf16le").toString())).toThrow("UTF-16");
   expect(withKey("ssh-ed25519\u00a0AAAA")).toThrow("no-break space");
+});
+
+rootTest("a password goes each time that its user leaves, or the step names another", async (lab) => {
+  const { machine, project, program } = await setUp(lab, {});
+  const passwordHash = (await machine.sh("openssl passwd -6 secret")).trim();
+  const password = async (name: string) => (await machine.sh(`getent shadow ${name} | cut -d : -f 2`)).trim();
+  for (const name of ["alice", "alice", "bob"]) {
+    await project.apply(program("alice", {}, { passwordHash }));
+    expect(await password("alice")).toBe(passwordHash);
+    const { output } = await project.apply(name === "bob" ? program("alice", {}, { name }) : program());
+    expect([await password("alice"), output]).toEqual(["*", expect.stringContaining("==> test/alice\n")]);
+  }
+});
+
+rootTest("a change of keys that fails its check counts as undone", async (lab) => {
+  const members = new Members(await ThrowawayHost.start(lab));
+  const [first, second] = [await lab.newKey(), await lab.newKey()].map((key) => readFileSync(`${key}.pub`, "utf8"));
+  await members.apply(user({ name: "alice", authorizedKeys: [first] }));
+  const healthCheck = { inline: ["false"], timeout: "1ms" };
+  for (const authorizedKeys of [[second], [first, second], []]) {
+    expect(await members.fail(user({ name: "alice", authorizedKeys, healthCheck }))).toContain("The change is undone");
+  }
 });

@@ -54,7 +54,7 @@ rootTest.onEach("shell")("a failed health check undoes a user, and a removal tak
   expect(await facts()).toBe(settled);
 
   const { output } = await project.apply(users({ moved, renamed: { name: "newer", ...wanted } }));
-  expect(output).toContain("the account fresh, which this step made, stays without its keys and groups");
+  expect(output).toContain("the account fresh, which this step made, stays without its keys, groups and password");
 
   expect(await project.destroy()).toContain("the user found stays: this step is not known to have made it");
   expect(

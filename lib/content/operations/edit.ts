@@ -14,7 +14,7 @@ import type {
   EditSettingOptions,
 } from "../edit-options";
 import { checkPattern, matches, refuseBackReference } from "../pattern";
-import { checkSize, MAX_TEXT_BYTES, type Payload, payloadOfText, privacyOf } from "../payload";
+import { checkSize, MAX_TEXT_BYTES, type Payload, payloadOfText } from "../payload";
 import { differ, type Operation } from "./operation";
 
 const EDIT = Symbol.for("cdktf-provision/Edit");
@@ -135,16 +135,13 @@ export class Edit {
 const COMMON = { kind: "edit", relative: "" };
 
 /** Comes before the edits of a file that is made if it is missing. */
-export function createOperation(edits: readonly Operation[]): Operation {
-  const texts = edits.flatMap(({ shownText }) => shownText ?? []);
-  return {
-    kind: "create",
-    relative: "",
-    fields: () => [privacyOf(texts, "")],
-    fingerprint: () => ["create"],
-    summary: () => text`create`,
-  };
-}
+export const CREATE: Operation = {
+  kind: "create",
+  relative: "",
+  fields: () => [],
+  fingerprint: () => ["create"],
+  summary: () => text`create`,
+};
 
 class LineOperation implements Operation {
   public readonly kind = COMMON.kind;

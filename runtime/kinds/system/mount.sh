@@ -168,9 +168,9 @@ release_dropped() {
     folder=$(path_of "$old")
     if has_made "mount $old mounted" && is_remembered "$(mounted_disk "$folder")"; then
       unmount "$folder"
-      unseal "$folder"
       say "unmounted $folder; the disk keeps its files"
     fi
+    ! has_made "mount $old line" || unseal "$folder"
     printf '%s\n' "$old" >"$scratch/old-point"
     ! has_made "mount $old line" || replace_lines /etc/fstab 2 "$scratch/old-point" /dev/null
     ! has_made "mount $old folder" || rmdir "$folder" 2>/dev/null || :

@@ -30,6 +30,7 @@ write_password() {
 }
 
 set_password() {
+  note_made "password $name"
   agree password "$password_digest" "change the password of $name"
   shadow_field 3 | save_once password-day
   shadow_field 2 | save_once password

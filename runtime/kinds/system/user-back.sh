@@ -69,6 +69,8 @@ restore_keys() {
   key_file=$(cat "$UNDO/key-file")
   if [ -e "$UNDO/former-keys" ]; then set_block "$UNDO/former-keys"; else set_block; fi <"$UNDO/keys"
   [ ! -e "$UNDO/no-key-file" ] || [ -s "$key_file" ] || as_user rm -f "$key_file"
+  # For the check that follows the undo.
+  read_wanted_keys
 }
 
 # remove_unused_home PATH
@@ -150,9 +152,9 @@ remove_from_user() {
 
 hand_over_account() { all_made | grep -xF -e "user $name" -e "own-group $name" | hand_over; }
 
-# The password of an account that the step has made goes too. It is kept until the removal is there to stay.
+# The password of an account that the library has made goes too. It is kept until the removal is there to stay.
 revoke_password() {
-  has_made "user $name" && ! is_login_user && ! find_heir user "$name" exists || return 0
+  { has_made "user $name" || [ ! -e "$work/found-user-$name" ]; } && ! is_login_user && ! find_heir user "$name" exists || return 0
   case $(shadow_field 2) in \$*) ;; *) return 0 ;; esac
   [ ! -d "$record/undo" ] || (umask 077 && shadow_field 2 | write_whole "$record/undo/password-of-$name")
   usermod -p '*' "$name"

@@ -103,9 +103,9 @@ apply() {
 # A step that names another user now has left the old one.
 revoke_former_users() {
   local name="$name" run_as='' verb=remove
-  for name in $(all_made | awk 'NF > 2 && !seen[$2]++ { print $2 }' | grep -vxF -e "$name"); do
+  for name in $(all_made | awk '(NF > 2 || $1 == "password") && !seen[$2]++ { print $2 }' | grep -vxF -e "$name"); do
     run_as=$name
-    ! user_exists || revoke_access
+    ! user_exists || { revoke_password; revoke_access; }
   done
 }
 
@@ -113,7 +113,7 @@ when_committed() {
   [ ! -d "$UNDO" ] || revoke_former_users
   commit_made still_wanted
   for former in $(former_users); do
-    ! getent passwd "$former" >/dev/null || say "the account $former, which this step made, stays without its keys and groups"
+    ! getent passwd "$former" >/dev/null || say "the account $former, which this step made, stays without its keys, groups and password"
   done
 }
 
@@ -121,7 +121,7 @@ when_committed() {
 still_wanted() {
   own_claims >"$scratch/own"
   while read -r kind whose value; do
-    if [ -n "$absent" ] && [ "$whose" = "$name" ]; then
+    if { [ -n "$absent" ] && [ "$whose" = "$name" ]; } || { [ "$kind" = password ] && [ "$whose" != "$name" ]; }; then
       continue
     elif [ -z "$value" ] || grep -qxF -e "$kind $whose $value" "$scratch/own"; then
       printf '%s\n' "$kind $whose${value:+ $value}"

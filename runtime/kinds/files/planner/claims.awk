@@ -192,6 +192,7 @@ function place_claims(    c, field, type, at) {
 
 function believe_claim(type, at, field,    detail, node) {
   detail = field[CLAIM_DETAIL]
+  if (type == "made") claim_former_of[at, field[CLAIM_DIGEST]] = field[CLAIM_ORIGIN]
   if (type == "made") return claim_made[at, detail] = field[CLAIM_ORIGIN] "\t" field[CLAIM_DIGEST]
   node = (type == "link" && detail != "" ? "link:" : "") detail
   if (type == "file" || type == "link") add_rival(at, node, field)

@@ -53,6 +53,9 @@ function record_made(o, key, section,    path, notes, former, written, theirs) {
     split(claim_made[host_place[path], key], theirs, "\t")
     former = theirs[LINES_FORMER]
     written = theirs[LINES_WRITTEN]
+  } else if (former ~ /^=/ && (host_place[path], substr(former, 2)) in claim_former_of) {
+    # What it has replaced was another set's, which may be this one under its old name.
+    former = claim_former_of[host_place[path], substr(former, 2)]
   }
   if (written != "") record("made\t" path "\t" key "\t" former "\t" written "\t" spelling_of(op_field[EDIT_FORM]) "\t" section)
 }

@@ -14,6 +14,9 @@
 #
 # "only-edits" says that the set has left the code, and that its files are to stay.
 #
+# "edits-are": "private" if an edit of the entry above is private or sensitive.
+# fields EDITS_ARE: kind privacy
+#
 # "validate", "after", "health", or "onchange" for the entry above: commands, as shell words.
 # fields COMMANDS: kind digest base64
 
@@ -26,6 +29,7 @@ function read_spec(    text, field, type) {
     else if (is_source(type)) read_source(type, text)
     else if (type == "member") add_operation(substr(text, 8))
     else if (type == "only-edits") spec_drops_only_edits = 1
+    else if (type == "edits-are") spec_edits_are[entry_count] = field[EDITS_ARE_PRIVACY]
     else if (type == "partial") spec_is_partial = 1
     else if (type == "machine") {
       spec_machine = field[MACHINE_DIGEST] ""

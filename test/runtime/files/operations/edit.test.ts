@@ -1,5 +1,5 @@
-import { rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
-import { Edit } from "cdktf-provision";
+import { chmodSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { Content, Edit } from "cdktf-provision";
 import { block, Installer, installerTest, marked } from "../../../support/installer";
 import { labTest } from "../../../support/needs";
 
@@ -129,4 +129,31 @@ labTest("a file that changes between its reading and the swap is left as it is",
   expect(await host.fail(set)).toContain("conf was changed by something else");
   await host.apply(set);
   expect(host.read("conf")).toBe("a\ntheirs\nours\n");
+});
+
+installerTest(
+  "a set that is renamed and changed at once takes its edits back to what was there at first",
+  async (host, lab) => {
+    lab.write("conf", "allow=none\nmode off\n");
+    const set = (value: string) => ({
+      edits: { conf: [Edit.setting("allow", value), Edit.line(`mode ${value}`, { replacing: "^mode" })] },
+    });
+    await host.applyAll({ old: set("all") });
+    await host.applyAll({ renamed: set("some"), old: {} });
+    expect(host.read("conf")).toBe("allow=some\nmode some\n");
+    await host.applyAll({ renamed: {} });
+    expect(host.read("conf")).toBe("allow=none\nmode off\n");
+  },
+);
+
+installerTest("a private edit goes into a file that all can read only if that is given a mode", async (host, lab) => {
+  chmodSync(lab.folder, 0o755);
+  lab.write("conf", "");
+  const edits = { conf: [Edit.block("b", Content.file(lab.write("secret", "hunter2", 0o600)))] };
+  expect([await host.fail({ edits }), host.read("conf")]).toEqual([expect.stringContaining("every user can read"), ""]);
+  await host.apply({
+    edits: { ...edits, made: { create: true, edits: edits.conf } },
+    permissions: { conf: { mode: "0640" } },
+  });
+  expect(["conf", "made"].map((name) => statSync(lab.path(name)).mode & 0o777)).toEqual([0o640, 0o600]);
 });

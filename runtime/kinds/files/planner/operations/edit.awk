@@ -204,7 +204,15 @@ function plan_draft(path, at,    draft, c) {
     record("edited\t" at)
   }
   if (uid != 0 && user_in(host_owner[at]) != uid) wrong("only root can edit " path " and keep its owner. Set sudo: true.")
+  if (spec_edits_are[edit_draft_entry[path]] == "private" && host_content[at] != checksum_of[draft]) refuse_open_file(path, at)
   c = put(path, at, edit_draft_entry[path], checksum_of[draft], draft, host_mode[at], host_owner[at])
   if (c) mark_as_rewrite(c)
   know_hook(path)
+}
+
+# To close it unasked could break what reads it, as with /etc/hosts.
+function refuse_open_file(path, at,    above) {
+  if (is_closed(host_mode[at]) || permitted_mode(at, "file", "none") != "none") return
+  for (above = parent_of(at); above != "/"; above = parent_of(above)) if (host_mode[above] ~ /[0246]$/) return
+  wrong("an edit of " path " is private or sensitive, and every user can read that file. Give it permissions with a mode: \"0600\", or \"" host_mode[at] "\" if that is right.")
 }
