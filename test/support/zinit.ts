@@ -5,8 +5,8 @@ import { until } from "./process";
 import { ThrowawayHost } from "./throwaway-host";
 
 /** A throwaway host on which zinit runs, with these services. It is a stand-in, unless ZINIT is the path of a real one. */
-export async function zinitHost(lab: Lab, services: Record<string, string> = {}) {
-  const machine = await ThrowawayHost.start(lab);
+export async function zinitHost(lab: Lab, services: Record<string, string> = {}, options = {}) {
+  const machine = await ThrowawayHost.start(lab, options);
   if (process.env.ZINIT) {
     machine.write("/usr/sbin/zinit", readFileSync(process.env.ZINIT), 0o755);
   } else {

@@ -10,6 +10,7 @@ import {
   RemoteRepository,
   RemoteResource,
   RemoteSequence,
+  RemoteService,
   RemoteUser,
   RemovalPolicy,
   SshHost,
@@ -23,6 +24,7 @@ import { ONLY, SignedRepository } from "../support/package-repository";
 import { Project } from "../support/project";
 import { fileKind } from "../support/sequences";
 import { ThrowawayHost } from "../support/throwaway-host";
+import { zinitHost } from "../support/zinit";
 import { hostWith, rpm } from "./repository";
 
 // Debian unstable, with OpenSSH 10, uutils, sudo-rs, apt 3, dnf5 and shadow 4.20. It has no kernel of its own, so no mounts,
@@ -44,7 +46,7 @@ newestTest("the host has the programs that it stands for", async (lab) => {
 
 for (const manager of ["apt", "dnf"] as const) {
   newestTest(`with ${manager}, each kind is applied, repaired, undone and removed`, async (lab) => {
-    const machine = await start(lab);
+    const machine = await zinitHost(lab, {}, { newest: true });
     const login = (await machine.startSshd())("deploy");
     await machine.sh(`${ONLY[manager]}; echo found >/etc/edited; mkdir -p /srv/owned/inner; touch /srv/unwanted`);
     const vendor = await SignedRepository.start(lab, machine, manager);
@@ -78,6 +80,11 @@ for (const manager of ["apt", "dnf"] as const) {
           authorizedKeys: [keys[version - 1]],
         });
         new RemoteResource(stack, "own", { ...common, ...fileKind("/srv/own", text.trim()) });
+        new RemoteService(stack, "service", {
+          ...common,
+          name: "app",
+          program: { command: ["sleep", `100${version}`], user: "guest" },
+        });
         new RemoteFiles(stack, "set", {
           host,
           files: {
@@ -100,10 +107,10 @@ for (const manager of ["apt", "dnf"] as const) {
     const facts = () =>
       machine.sh(`set +e; cd /srv; exec 2>/dev/null; cat /opt/tool own app/* fetched tar/link/b zip/é /etc/edited ~web/.ssh/authorized_keys
         readlink link; id -Gn web; getent passwd web | cut -d : -f 5; getent group ops; stat -c '%a %U' app/*; ls -A tar
-        find /etc/apt /etc/yum.repos.d -name 'vendor.*' | wc -l`);
+        find /etc/apt /etc/yum.repos.d -name 'vendor.*' | wc -l; ps -u guest -o args= || :`);
     const wanted = (n: number) =>
       `${n}\n${n}${n}\n${n}\n${n}\n${n}\nfound\nversion=${n}\n# BEGIN cdktf-provision keys\n${keys[n - 1]}# END cdktf-provision keys\n` +
-      `${n}\nweb ops\nv${n}\nops:x:3000:web\n640 web\na\nlink\n1\n`;
+      `${n}\nweb ops\nv${n}\nops:x:3000:web\n640 web\na\nlink\n1\nsleep 100${n}\n`;
 
     await project.apply(program(1));
     expect([await facts(), project.outputs.family, machine.read("/home/guest/ran")]).toEqual([
@@ -118,7 +125,8 @@ for (const manager of ["apt", "dnf"] as const) {
     expect(await project.plan()).toMatch(/No changes(?![^]*Warning)/);
 
     await machine.sh(`${manager === "apt" ? "dpkg -r" : "rpm -e"} tool; gpasswd -d web ops; rm ~web/.ssh/authorized_keys /srv/own /srv/link
-      chmod 666 /srv/app/*; echo found >/etc/edited; touch "/srv/tar/$(printf 'caf\\351')"; find /etc -name 'vendor.*' -delete`);
+      chmod 666 /srv/app/*; echo found >/etc/edited; touch "/srv/tar/$(printf 'caf\\351')"; find /etc -name 'vendor.*' -delete
+      zinit stop app`);
     await project.apply();
     expect(await facts()).toBe(wanted(1));
 

@@ -13,9 +13,10 @@ note_left_home() {
 
 # Prints UID GID PATH for each.
 left_homes() {
-  { cat "$shared/left-homes" 2>/dev/null || :; } | while IFS= read -r path; do find "$path" -prune -type d -nouser 2>/dev/null || :; done >"$scratch/homes"
-  find /home -mindepth 1 -maxdepth 1 -type d -nouser >>"$scratch/homes" 2>/dev/null || :
-  while IFS= read -r path; do stat -c '%u %g %n' "$path"; done <"$scratch/homes"
+  {
+    find /home -mindepth 1 -maxdepth 1 -type d -exec stat -c '%U %u %g %n' {} + || :
+    [ ! -e "$shared/left-homes" ] || while IFS= read -r path; do [ ! -d "$path" ] || stat -c '%U %u %g %n' "$path"; done <"$shared/left-homes"
+  } 2>/dev/null | sed -n 's/^UNKNOWN //p'
 }
 
 # options_for_ids UID|GID
