@@ -62,6 +62,6 @@ applyTest.quick.onEach("client", "engine")(
 
     const unwell = await project.failToApply(program({ ...bad, last: "true", page: "sick" }));
     expect(unwell).toContain("test/web: healthCheck failed");
-    expect(box.takeLog().slice(-3)).toEqual(["reload 2", "health 2", "enable"]);
+    expect(box.takeLog().slice(-4)).toEqual(["reload 2", "warm", "health 2", "enable"]);
   },
 );
