@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { setTimeout as pause } from "node:timers/promises";
-import { Content, Delivery, RemoteFiles, SshClient, SshHost } from "cdktf-provision";
+import { Content, Delivery, RemoteCommand, RemoteFiles, SshClient, SshHost } from "cdktf-provision";
 import fc from "fast-check";
 import { Guest } from "../support/guest";
 import { guestTest } from "../support/needs";
@@ -35,18 +35,17 @@ guestTest.long(
         ssh: { ...ssh, client: Object.values(SshClient)[(version >> 1) % 2] },
       });
       const files = [...versions].map(([name, each]) => [`/srv/www/${name}`, Content.text(textOf(name, each))]);
-      // While it is held the apply cannot end, so a cut cannot come too late. /run does not outlive the cut.
-      const afterFiles = [
-        "while [ -e /run/hold ]; do sleep 1; done",
-        `echo ${version} >/srv/hook; sync /srv/hook /srv`,
-      ];
-      new RemoteFiles(stack, "set", {
+      const afterFiles = [`echo ${version} >/srv/hook; sync /srv/hook /srv`];
+      const set = new RemoteFiles(stack, "set", {
         host,
         sudo: true,
         delivery: Delivery.BUNDLE,
         files: Object.fromEntries(files),
         afterFiles,
       });
+      // While it is held the apply cannot end, so a cut cannot come too late. /run does not outlive the cut.
+      const inline = ["while [ -e /run/hold ]; do sleep 1; done"];
+      new RemoteCommand(stack, "hold", { host, inline, triggers: { files: set.digest } });
     };
     const synth = (version: number) => {
       namesIn(version).forEach((name) => versions.set(name, version));
