@@ -6,7 +6,7 @@ import typescript from "typescript-eslint";
 
 /** Imports run one way, down this list. Folders on one line do not import each other. */
 const LAYERS = [
-  ["aws", "grid"],
+  ["aws", "grid", "testing"],
   ["ssh"],
   ["system"],
   ["files", "commands", "cloud-init"],
@@ -76,7 +76,7 @@ const noCircles = {
 };
 
 export default typescript.config(
-  { ignores: ["dist", ".tools", "**/cdktf.out"] },
+  { ignores: ["dist", "dist-cdktn", ".tools", "**/cdktf.out"] },
   js.configs.recommended,
   typescript.configs.recommended,
   {

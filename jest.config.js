@@ -9,7 +9,7 @@ module.exports = {
   transform: { "\\.ts$": ["@swc/jest", { jsc: { target: "es2022" } }] },
   moduleNameMapper: {
     "^cdktf-provision$": "<rootDir>/lib",
-    "^cdktf-provision/(aws|grid)$": "<rootDir>/lib/$1",
+    "^cdktf-provision/(aws|grid|testing)$": "<rootDir>/lib/$1",
     "^archiver$": "<rootDir>/test/support/no-archiver.cjs",
   },
   setupFiles: ["<rootDir>/test/support/quiet.ts"],

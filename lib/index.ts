@@ -1,3 +1,5 @@
+import "./core";
+
 export { CloudInit, type CloudInitProps } from "./cloud-init/cloud-init";
 export type { CommandOptions, RunOptions } from "./commands/command-options";
 export { LocalCommand, type LocalCommandOptions, type LocalCommandProps } from "./commands/local-command";
@@ -78,4 +80,5 @@ export { RemoteUser, type RemoteUserProps } from "./system/remote-user";
 export type { ServiceProgram } from "./system/service-program";
 export type { Dependency } from "./terraform/dependencies";
 export type { MetaArguments } from "./terraform/meta-arguments";
+export { ModuleStack } from "./terraform/module-stack";
 export type { Repeatable } from "./terraform/repetition";

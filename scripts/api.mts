@@ -43,6 +43,7 @@ async function main() {
     "api/core.api.md": report("core", "index.d.ts"),
     "api/aws.api.md": report("aws", "aws/index.d.ts"),
     "api/grid.api.md": report("grid", "grid/index.d.ts"),
+    "api/testing.api.md": report("testing", "testing/index.d.ts"),
   };
   for (const [name, text] of Object.entries(files)) {
     if (!process.argv.includes("--check")) writeFileSync(join(root, name), text);

@@ -14,7 +14,7 @@ beside=$!
 
 eslint .
 tsx scripts/shapes.mts --check
-tsc
+npm run --silent build
 tsc -p examples
 tsx scripts/snippets.mts
 tsx scripts/api.mts --check

@@ -8,6 +8,7 @@ const ENTRIES = {
   "cdktf-provision": "lib/index.ts",
   "cdktf-provision/aws": "lib/aws/index.ts",
   "cdktf-provision/grid": "lib/grid/index.ts",
+  "cdktf-provision/testing": "lib/testing/index.ts",
 };
 const options = { strict: true, module: ts.ModuleKind.Node16, resolveJsonModule: true, skipLibCheck: true };
 const program = ts.createProgram(Object.values(ENTRIES).map(inRoot), options);

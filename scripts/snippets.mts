@@ -9,12 +9,13 @@ const folder = join(root, ".tools/snippets");
 
 /** For a snippet that has no imports of its own. */
 const PRELUDE = `
-import { DataResource, Op, TerraformIterator, TerraformOutput, TerraformResource, TerraformStack, TerraformVariable, Token } from "cdktf";
-import { CloudInit, Connection, Content, Delivery, Edit, type Host, LocalCommand, Provisioner, RemoteCommand, RemoteFacts, RemoteFiles, RemoteGroup, RemoteMount, RemoteSysctl, RemotePackages, RemoteReboot, RemoteRepository, RemoteResource, RemovalPolicy, RemoteSequence, RemoteService, RemoteUser, RemoteValue, SshClient, sshConfig, SshHost } from "cdktf-provision";
+import { App, DataResource, Op, TerraformIterator, TerraformOutput, TerraformResource, TerraformStack, TerraformVariable, Token } from "cdktf";
+import { CloudInit, Connection, Content, Delivery, Edit, type Host, LocalCommand, ModuleStack, Provisioner, RemoteCommand, RemoteFacts, RemoteFiles, RemoteGroup, RemoteMount, RemoteSysctl, RemotePackages, RemoteReboot, RemoteRepository, RemoteResource, RemovalPolicy, RemoteSequence, RemoteService, RemoteUser, RemoteValue, SshClient, sshConfig, SshHost } from "cdktf-provision";
 import { AwsAddress, AwsHost } from "cdktf-provision/aws";
 import { GridDeployment, GridNetwork, GridProvider, GridScheduler, GridVm } from "cdktf-provision/grid";
+import { inspect } from "cdktf-provision/testing";
 import { Construct } from "constructs";
-declare const stack: TerraformStack, host: SshHost, box: SshHost, machines: SshHost, site: RemoteFiles, variable: TerraformVariable, ami: string, network: GridNetwork;
+declare const app: App, stack: TerraformStack, host: SshHost, box: SshHost, machines: SshHost, site: RemoteFiles, variable: TerraformVariable, ami: string, network: GridNetwork;
 declare const database: { address: string }, server: { id: string; ipv4Address: string };
 declare const instance: import("@cdktf/provider-aws/lib/instance").Instance;
 `;
@@ -31,6 +32,15 @@ const files = pages.flatMap((page) =>
     return file;
   }),
 );
-const options = ["--noEmit", "--strict", "--skipLibCheck", "--module", "node16", "--target", "es2022"];
+const options = [
+  "--noEmit",
+  "--strict",
+  "--exactOptionalPropertyTypes",
+  "--skipLibCheck",
+  "--module",
+  "node16",
+  "--target",
+  "es2022",
+];
 execFileSync(join(root, "node_modules/.bin/tsc"), [...options, ...files], { stdio: "inherit" });
 console.log(`${files.length} snippets compile`);

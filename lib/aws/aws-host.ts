@@ -10,6 +10,7 @@ import { checkProps } from "../props/check";
 import { checkSshOf } from "../provisioners/ssh-checks";
 import type { SshOptions } from "../provisioners/ssh-options";
 import { finishHost } from "../runs/finish-host";
+import { awaitable } from "../terraform/cross-stack";
 import type { Dependency } from "../terraform/dependencies";
 import { call, element } from "../terraform/functions";
 import { validlyNamed } from "../terraform/ids";
@@ -159,7 +160,7 @@ export class AwsHost extends BaseHost implements ITerraformDependable {
 
   /** Lets any resource name the instance in `dependsOn`. */
   public get fqn(): string {
-    return this.instance.fqn;
+    return awaitable(this.instance, this.instance.fqn);
   }
 
   /** An attribute of this machine's instance, by its name in Terraform, such as `availability_zone`. */

@@ -1,6 +1,9 @@
 import { sshBlock, storedSshBlock } from "../provisioners/ssh-block";
 import { script as runtime } from "../shell/scripts";
+import { assetOf, AssetText } from "../terraform/assets";
+import type { Expression } from "../terraform/expression";
 import { call, self } from "../terraform/functions";
+import { Holes } from "../terraform/holes";
 import type { Body } from "../terraform/resource";
 import { type Text, text } from "../terraform/text";
 import type { Cargo, Client, Route, DestroyOptions, Script } from "./client";
@@ -49,10 +52,20 @@ function remoteExec({ uses, commands, isPublic, onFailure }: Script, connection:
   return {
     "remote-exec": {
       // A secret would hide all the output. It is safe to unmark: the script is never shown, and deletes itself first.
-      inline: [call("nonsensitive", whole.expression)],
+      inline: [call("nonsensitive", fromAsset(whole))],
       connection: { ...connection, script_path: isPublic ? PUBLIC_PATH : PRIVATE_PATH },
       on_failure: onFailure,
       when,
     },
   };
+}
+
+/** The text, with all that is literal in an asset. */
+function fromAsset(whole: Text): Expression {
+  return Holes.with((holes) => {
+    const pieces = whole.pieces.map((piece) =>
+      typeof piece === "string" ? piece.replaceAll("%", "%%") : `%[${holes.numberOf(piece)}]s`,
+    );
+    return call("format", new AssetText(assetOf(pieces.join(""))), ...holes.values);
+  });
 }

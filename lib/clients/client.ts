@@ -13,7 +13,7 @@ export interface Route {
   readonly addressToDial: string;
   readonly identity: Text;
   /** Whether this apply makes the machine, so that what is known of its address is about another. */
-  readonly isJustMade: Expression;
+  readonly isJustMade?: Expression;
   readonly ssh: SshOptions;
   readonly inboxLink: () => InboxLink;
   /** Has Terraform compute a value once for each machine, however many steps use it. */

@@ -2,7 +2,7 @@ import { applyTimePath, blockOf } from "../provisioners/ssh-block";
 import type { SshCredentials, SshOptions } from "../provisioners/ssh-options";
 import { word } from "../shell/quote";
 import type { Expression } from "../terraform/expression";
-import { call, mapEntries } from "../terraform/functions";
+import { call, letting, mapEntries } from "../terraform/functions";
 import type { Body } from "../terraform/resource";
 import { Text, text } from "../terraform/text";
 
@@ -54,8 +54,12 @@ export function assignmentsOf(map: unknown): Text {
 
 /** Open settings as shell, with a name for their connection: steps whose settings are equal share it. */
 export function machineOf(map: unknown): Expression {
-  const id = call("substr", call("sha256", call("jsonencode", map)), 0, 12);
-  return call("nonsensitive", text`${assignmentsOf(map)} ssh_id=${id}`.expression);
+  const idOf = (settings: Expression): Expression =>
+    call("substr", call("sha256", call("jsonencode", settings)), 0, 12);
+  return call(
+    "nonsensitive",
+    letting(map, (all) => text`${assignmentsOf(all)} ssh_id=${idOf(all)}`.expression),
+  );
 }
 
 function openLogin(prefix: string, login: SshCredentials & { hostKey?: string }): Record<string, unknown> {

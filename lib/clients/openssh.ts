@@ -8,7 +8,7 @@ import { type Body, precondition } from "../terraform/resource";
 import { type Piece, Text, text } from "../terraform/text";
 import type { Cargo, Client, Route, DestroyOptions, Script, Upload } from "./client";
 import { assignmentsOf, machineOf, mapOf, openSettings, secretSettings } from "./openssh-settings";
-import { carryingLimit, carryingVariables, compressedVariables, printingCommands } from "./carried-text";
+import { carryingLimit, compressedVariables, printingCommand, withText } from "./carried-text";
 
 /** A fleet's machines, to be given their turns by `runtime/client/turns.sh`. */
 export interface Turns {
@@ -40,9 +40,7 @@ export class OpenSshClient implements Client {
 
   public constructor(private readonly to: Route) {
     this.settings = openSettings(to.address, to.identity, to.ssh);
-    this.shared = to.share(
-      text`${machineOf(mapOf(this.settings))} ssh_is_just_made=${call("tostring", to.isJustMade)}`.expression,
-    );
+    this.shared = to.share(machineOf(mapOf(this.settings)));
     const secrets = secretSettings(to.ssh);
     this.secrets = Object.keys(secrets).length ? assignmentsOf(mapOf(secrets)) : undefined;
   }
@@ -57,7 +55,7 @@ export class OpenSshClient implements Client {
       ...(script.finisher && { CDKTF_SSH_FINISHER: script.finisher }),
       ...fleetVariable(script),
     };
-    const step = localExec(script.fleet ? "turn" : "step", call("merge", variables, carryingVariables(framed(script))));
+    const step = localExec(script.fleet ? "turn" : "step", withText(variables, framed(script)));
     const uploads = (script.uploads ?? []).map((upload) => this.sending(upload, common));
     return [...this.login(common), ...uploads, step].map((each) =>
       provisioner({ ...each, on_failure: script.onFailure }),
@@ -95,7 +93,7 @@ export class OpenSshClient implements Client {
     const program = "client/returning.sh";
     const note = { CDKTF_SSH_NOTE: call("nonsensitive", call("sha256", machine)) };
     const known = { ...note, CDKTF_SSH_GENERATION: generation };
-    const greeting = call("merge", { ...known, CDKTF_SSH: this.machine }, carryingVariables(framed(script)));
+    const greeting = withText({ ...known, CDKTF_SSH: this.machine }, framed(script));
     return [
       { ...localExec("leave", note, program), when: "destroy", on_failure: "continue" },
       localExec("arrive", known, program),
@@ -126,8 +124,8 @@ export class OpenSshClient implements Client {
       ...most,
       ...constructVariable(script),
     };
-    const carried = [carryingVariables(framed(script)), given.work ? workVariables(given, given.work) : {}];
-    const turns = localExec("turns", call("merge", fixed, open, ...carried), "client/turns.sh");
+    const all = call("merge", fixed, open, given.work ? workVariables(given, given.work) : {});
+    const turns = localExec("turns", withText(all, framed(script)), "client/turns.sh");
     const login = this.secrets && localExec("login", call("merge", most, variables(this.secrets)), "client/turns.sh");
     return [...(login ? [login] : []), turns].map(provisioner);
   }
@@ -135,19 +133,18 @@ export class OpenSshClient implements Client {
   /**
    * The `program` of an external data source, which answers with a script's replies. It is kept in the state.
    *
-   * @param name - Under which the last answer is remembered, or "-".
-   * @param parts - Commands that print the middle of the script, each at most 100 kB. With none, nothing logs in.
+   * @param parts - A list of commands that print the middle of the script, each at most 100 kB, or "". With none, nothing logs in.
    */
-  public question(name: Piece, opening: Script, parts: readonly Expression[], closing: Text): Expression {
-    const printing = (piece: Text): Expression => call("nonsensitive", printingCommands(piece).expression);
-    const [before, behind] = [text`${frameOpening(opening)}${opening.commands}`, text`${closing}${FRAME_CLOSING}`];
-    const fixed = ["sh", runtime("client/ask.sh").path, "ask", this.shared, text`${name}`.expression];
-    return call("concat", [...fixed, printing(before), printing(behind)], call("compact", parts));
+  public question(opening: Script, parts: Expression, closing: Text): Expression {
+    const around = [text`${frameOpening(opening)}${opening.commands}`, text`${closing}${FRAME_CLOSING}`];
+    const fixed = ["sh", runtime("client/ask.sh").path, "ask", this.shared, ...around.map(printingCommand)];
+    return call("concat", fixed, call("compact", parts));
   }
 
   private get machine(): Expression {
-    const { address, addressToDial } = this.to;
-    return addressToDial === address ? this.shared : after(addressToDial, this.shared);
+    const { address, addressToDial, isJustMade } = this.to;
+    const settings = addressToDial === address ? this.shared : after(addressToDial, this.shared);
+    return isJustMade ? text`${settings} ssh_is_just_made=${call("tostring", isJustMade)}`.expression : settings;
   }
 
   private sending({ name, cargo, isHere }: Upload, more: Body = {}): Body {
@@ -158,9 +155,7 @@ export class OpenSshClient implements Client {
       ...more,
     };
     const environment =
-      "file" in cargo
-        ? { ...variables, CDKTF_SSH_FILE: cargo.file }
-        : call("merge", variables, carryingVariables(text`${cargo.text}`));
+      "file" in cargo ? { ...variables, CDKTF_SSH_FILE: cargo.file } : withText(variables, text`${cargo.text}`);
     return localExec("upload", environment);
   }
 
@@ -188,7 +183,7 @@ function isWindows(): Expression {
 
 /** What `send_work` in `runtime/client/turns.sh` runs for each machine that is not fresh. */
 function workVariables({ machines, isFresh }: Turns, work: Script): Expression {
-  const printing = (content: Text): Text => text`print_work() {\n${printingCommands(content)}\n}\n`;
+  const printing = (content: Text): Text => text`print_work() {\n${printingCommand(content)}\n}\n`;
   const uploads = (work.uploads ?? []).map(({ name, cargo, isHere }) => {
     const upload = text`upload ${word(isHere ? conditional(isHere, name.expression, "") : name)}`;
     return "file" in cargo ? text`${upload} ${word(cargo.file)}\n` : text`${printing(text`${cargo.text}`)}${upload}\n`;
@@ -202,10 +197,9 @@ function workVariables({ machines, isFresh }: Turns, work: Script): Expression {
 /** See `runtime/client/on-destroy.sh`. */
 function onDestroy(command: string, script: Script, variables: Body, timeout?: string): Body {
   const machine = text`${machineOf(self("input.ssh"))}${timeout ? ` ssh_timeout=${timeout}` : ""}`;
-  const environment = call(
-    "merge",
+  const environment = withText(
     { ...variables, ...fleetVariable(script), CDKTF_SSH: machine.expression },
-    carryingVariables(framed(script)),
+    framed(script),
   );
   return { ...localExec(command, environment, "client/on-destroy.sh"), when: "destroy" };
 }

@@ -1,4 +1,4 @@
-import { type ITerraformDependable, TerraformStack } from "cdktf";
+import type { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
 import { refuse, within } from "../errors";
 import type { Host } from "../hosts/host";
@@ -10,6 +10,7 @@ import { applyTimePath } from "../provisioners/ssh-block";
 import { word } from "../shell/quote";
 import { script as runtime } from "../shell/scripts";
 import { moveFrom } from "../steps/moves";
+import { commentOn } from "../steps/summary";
 import { Sequence } from "../runs/sequence";
 import { checkDependencies } from "../terraform/dependencies";
 import { assetOf } from "../terraform/assets";
@@ -56,12 +57,11 @@ export class LocalCommand extends Construct implements ITerraformDependable {
   ) {
     super(scope, id);
     beginConstruct(this, "LocalCommandProps", props);
-    const stack = TerraformStack.of(this);
     this.last = within(this, () => {
       const { host } = props;
       const plan = planCommand(props, { is_local: "yes" });
       const { destroyJob } = plan;
-      const repetition = machinesFor(props, host ? repetitionOf(stack, host) : Repetition.ONCE);
+      const repetition = machinesFor(props, host ? repetitionOf(host) : Repetition.ONCE);
       const dependsOn = [...checkDependencies(props.dependsOn), ...(Sequence.of(host) ? [host!] : [])];
       moveFrom(this, props.movedFrom);
       const machine = Text.of(host?.identity ?? "", "identity");
@@ -70,6 +70,7 @@ export class LocalCommand extends Construct implements ITerraformDependable {
         type: "null_resource",
         repetition,
         dependsOn: () => dependsOn,
+        comment: () => commentOn(this),
         body: () => ({ triggers: { ...plan.triggers, machine }, provisioner: [provisioner] }),
       });
       if (props.showDiff) addCommandDiff(this, plan, repetition, command);

@@ -86,7 +86,7 @@ export class RemoteCommand extends RemoteStep {
 }
 
 function workOf(
-  { target, onlyIf, sequence }: Member,
+  { scope, target, onlyIf, sequence }: Member,
   props: RemoteCommandProps,
   { job, unless, triggers }: CommandPlan,
 ): Work<Member> {
@@ -94,7 +94,7 @@ function workOf(
   if (props.runOn?.length === 0) {
     refuse("runOn is empty, so the command would never run. Give a step, or leave it out.");
   }
-  const follows = membersOf(props.runOn, "runOn", props.host);
+  const follows = membersOf(scope, props.runOn, "runOn", props.host);
   const jobs = Object.entries({ job, unless, undo: companionCommands(props.undo, props, { name: "undo" }) });
   const repeats = sequence && !props.undo?.length && follows.some((other) => other.sequence === sequence);
   return {

@@ -12,6 +12,7 @@ import { word } from "../shell/quote";
 import { writeScripts } from "../shell/scripts";
 import { moveFrom } from "../steps/moves";
 import type { Member } from "../steps/member";
+import { commentOn } from "../steps/summary";
 import { everyMember } from "../runs/departures";
 import { writeInputs } from "../runs/job-folder";
 import { Removal } from "../runs/removal";
@@ -129,6 +130,7 @@ export class RemoteValue extends Construct implements ITerraformDependable {
       type: "terraform_data",
       repetition: machines,
       dependsOn: () => [target.ready.done, ...dependsOn],
+      comment: () => commentOn(this),
       body: () => ({
         triggers_replace: { ...plan.triggers, machine: target.identity, form: isFile ? "file" : "output" },
         lifecycle: {

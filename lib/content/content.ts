@@ -71,7 +71,8 @@ export class Content {
     return new Content((use) => {
       const file = payloadOfFile(localPath(path), MAX_TEXT_BYTES);
       const source = use === "script" ? runnable(file.read()) : file.read();
-      return payloadOfText(renderedTemplate(path, source, copy), file);
+      const template = { path: localPath(path), source: payloadOfBytes(source, file), variables: copy };
+      return { ...payloadOfText(renderedTemplate(path, source, copy), file), template };
     });
   }
 

@@ -29,6 +29,8 @@ import { permissionsEntry } from "./operations/permissions";
 /** An entry with a name that is unique among those of its kind, and the same in every synth. */
 export interface NamedEntry extends Entry {
   readonly name: string;
+  /** Its options as the user gave them. */
+  readonly given: ChangeOptions;
 }
 
 /** The entries of a set, whichever way they will travel. */
@@ -43,7 +45,7 @@ export class FileSet {
   /** @param onAdd - Gets each entry as it is added, and may refuse it. */
   public constructor(
     private readonly place: IConstruct | string,
-    private readonly onAdd: (entry: NamedEntry, onChange: readonly string[] | undefined) => void,
+    private readonly onAdd: (entry: NamedEntry) => void,
   ) {}
 
   /** Adds what the props list. Their types have been checked as a whole. */
@@ -68,7 +70,9 @@ export class FileSet {
   }
 
   public addFile(path: string, file: Content | FileOptions): void {
-    this.add(path, "FileOptions", isPlainObject(file) ? (file as FileOptions) : {}, () => fileEntry(path, file));
+    this.add(path, "FileOptions", (isPlainObject(file) ? file : { content: file }) as FileOptions, () =>
+      fileEntry(path, file),
+    );
   }
 
   public addEach(id: string, iterator: ITerraformIterator, file: EachFileOptions): void {
@@ -80,7 +84,9 @@ export class FileSet {
   }
 
   public addLink(path: string, link: string | LinkOptions): void {
-    this.add(path, "LinkOptions", typeof link === "string" ? {} : link, () => linkEntry(path, link));
+    this.add(path, "LinkOptions", typeof link === "string" ? ({ target: link } as LinkOptions) : link, () =>
+      linkEntry(path, link),
+    );
   }
 
   public addAbsent(path: string, options: RemovalOptions = {}): void {
@@ -120,8 +126,8 @@ export class FileSet {
       this.names.add(unique);
       checkFileCount("the set", (this.fileCount += entry.operations.filter(({ kind }) => kind !== "folder").length));
       this.reserve(entry);
-      const named = { ...entry, name: entry.items ? given : this.nameOf(entry.path) };
-      this.onAdd(named, options.onChange);
+      const named = { ...entry, given: options, name: entry.items ? given : this.nameOf(entry.path) };
+      this.onAdd(named);
       this.entries.push(named);
     });
   }

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { copyFileSync, readFileSync, type Stats, statSync, lstatSync, readlinkSync } from "node:fs";
 import { resolve } from "node:path";
 import { Token } from "cdktf";
@@ -13,12 +14,15 @@ const MIB = 1024 * 1024;
 const MAX_FILE_BYTES = 1024 * MIB;
 /** For scripts, and for anything that Terraform has to build in memory. */
 export const MAX_TEXT_BYTES = 8 * MIB;
+export const LARGEST_SHOWN = 64 * 1024;
 
 /** What content keeps of the local file that it was made from. */
 interface Origin {
   readonly executable: boolean;
   /** Whether only its owner can read that file. */
   readonly isPrivate?: boolean;
+  /** What Terraform renders, if that file is a template. */
+  readonly template?: { readonly path: string; readonly source: Bytes; readonly variables: unknown };
 }
 
 /** Bytes that are known at synth. A local file's are read again when needed, and not held. */
@@ -153,6 +157,12 @@ export function privacyOf(contents: readonly FileContent[], otherwise: string): 
 /** Whether only its owner can read it. */
 export function isPrivate({ mode }: Stats): boolean {
   return (mode & 0o044) === 0;
+}
+
+/** The text of bytes that people may be shown: not those that are private, binary or large. */
+export function readableText(payload: Bytes): string | undefined {
+  const bytes = payload.size <= LARGEST_SHOWN && !payload.isPrivate ? payload.read() : undefined;
+  return bytes && isUtf8(bytes) && !bytes.includes(0) ? bytes.toString() : undefined;
 }
 
 /** The exact base64 of a payload. */

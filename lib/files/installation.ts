@@ -17,6 +17,7 @@ import { RemovalPolicy } from "../steps/step-options";
 import type { Expression } from "../terraform/expression";
 import { suffixOnceChanged } from "../terraform/first-values";
 import { call } from "../terraform/functions";
+import { isMarkedSensitive } from "../terraform/references";
 import type { Body } from "../terraform/resource";
 import { type Piece, Text, text } from "../terraform/text";
 import { type Claimant, Claims, tagOf } from "./claims";
@@ -35,7 +36,6 @@ export class Installation implements Work<Member> {
   private readonly target: Target;
   private readonly inbox: Uploads;
   private readonly packer: Packer;
-  private readonly nuances: string[] = [];
   private readonly nuanceSuffix: () => Piece;
   private readonly claimant: Claimant;
   private readonly validate?: Text;
@@ -80,18 +80,21 @@ export class Installation implements Work<Member> {
     return filesDigest(this.packer.packedEntries);
   }
 
+  public get entries(): NamedEntry[] {
+    return this.packer.packedEntries.map(({ entry }) => entry);
+  }
+
   public get uploads(): readonly Upload[] {
     return this.inbox.carried;
   }
 
   public get givesAccess(): boolean {
-    return this.packer.packedEntries.some(({ entry }) => entry.kind === "edits");
+    return this.entries.some((entry) => entry.kind === "edits");
   }
 
   public add(entry: NamedEntry): void {
     Claims.on(this.target).add(this.claimant, entry);
-    for (const { relative, nuance } of entry.operations) {
-      if (nuance) this.nuances.push(`${pathOf(entry, relative).sketch()} ${nuance}`);
+    for (const { relative } of entry.operations) {
       warnIfRewrittenAtBoot(this.claimant.set, this.target.host, pathOf(entry, relative).known);
     }
     this.packer.pack(entry);
@@ -100,13 +103,12 @@ export class Installation implements Work<Member> {
   public triggers(): Body {
     const { delivery, sudo, enforce } = this.props;
     const { packedEntries } = this.packer;
-    const entries = packedEntries.map(({ entry }) => entry);
     return {
       machine: this.target.ready.id,
       set: this.member.record.name,
       uploads: this.inbox.digest,
       digest: this.digest,
-      commands: text`${commandsDigest(entries, this.validate, this.afterFiles)}${this.nuanceSuffix()}`,
+      commands: text`${commandsDigest(this.entries, this.validate, this.afterFiles)}${this.nuanceSuffix()}`,
       sudo: String(Boolean(sudo)),
       files: delivery === Delivery.BUNDLE && !this.member.sequence ? listing(packedEntries) : undefined,
       enforce: enforce ? call("plantimestamp") : undefined,
@@ -132,7 +134,7 @@ export class Installation implements Work<Member> {
 
   public preview(isLeftOut: LeftOut): Input[] {
     const spec = previewSpec(
-      this.packer.packedEntries.map(({ entry }) => entry),
+      this.entries,
       {
         validate: this.validate?.base64.digest,
         after: this.afterFiles?.base64.digest,
@@ -158,7 +160,7 @@ export class Installation implements Work<Member> {
 
   /** What `showDiff` shows. */
   public texts(): Expression {
-    const tables = this.packer.packedEntries.map(({ entry }) => {
+    const tables = this.entries.map((entry) => {
       const texts = new Map<string, Text[]>();
       for (const operation of entry.operations) {
         const { shownText, payload } = operation;
@@ -171,6 +173,15 @@ export class Installation implements Work<Member> {
       };
     });
     return mapOfRows(tables);
+  }
+
+  private get nuances(): string[] {
+    return this.entries.flatMap((entry) =>
+      entry.operations.flatMap(({ relative, nuance, closedBy }) => {
+        const said = nuance ?? (closedBy && isMarkedSensitive(this.target.stack, closedBy.unknowns) ? "private" : "");
+        return said ? `${pathOf(entry, relative).sketch()} ${said}` : [];
+      }),
+    );
   }
 
   private heading(isReturning: Piece, { identity, key, plan, state }: Circumstances): Text {

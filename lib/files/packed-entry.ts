@@ -1,4 +1,4 @@
-import type { Entry } from "../content/entry";
+import type { NamedEntry } from "../content/file-set";
 import type { Operation } from "../content/operations/operation";
 import type { Source } from "../content/sources/source";
 import type { Piece } from "../terraform/text";
@@ -20,6 +20,6 @@ export interface SourceGroup {
 
 /** An entry, and how its content gets to the host. */
 export interface PackedEntry {
-  readonly entry: Entry;
+  readonly entry: NamedEntry;
   readonly groups: readonly SourceGroup[];
 }

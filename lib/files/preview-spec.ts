@@ -1,4 +1,5 @@
-import { type Entry, forEachItem } from "../content/entry";
+import { forEachItem } from "../content/entry";
+import type { NamedEntry } from "../content/file-set";
 import { digestOnly } from "../content/sources/digest";
 import type { LeftOut } from "../steps/input";
 import { encoded, line } from "../shell/quote";
@@ -12,14 +13,14 @@ import { entryLines } from "./spec";
 export type Commands = Partial<Record<"validate" | "after" | "health", Text>>;
 
 /** @param commands - The digest of each. */
-export function previewSpec(entries: readonly Entry[], commands: Commands, isLeftOut: LeftOut): Text {
+export function previewSpec(entries: readonly NamedEntry[], commands: Commands, isLeftOut: LeftOut): Text {
   return Text.join([
     ...Object.entries(commands).flatMap(([kind, digest]) => (digest && !isLeftOut(digest) ? line(kind, digest) : [])),
     ...entries.map((entry) => previewLines({ ...entry, ...entry.previewed }, isLeftOut)),
   ]);
 }
 
-function previewLines(entry: Entry, isLeftOut: LeftOut): Text {
+function previewLines(entry: NamedEntry, isLeftOut: LeftOut): Text {
   const omitted = (reason = ""): Text =>
     forEachItem(entry, text`${line("entry", encoded(entry.path))}${line("omitted", "", encoded(reason))}`);
   if (isLeftOut(omitted())) return line("partial");

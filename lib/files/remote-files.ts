@@ -19,6 +19,7 @@ import { warnOfBackgroundJobs } from "../shell/commands";
 import { addDiff } from "../steps/diff";
 import type { Member } from "../steps/member";
 import { RemoteStep } from "../steps/remote-step";
+import { inItsStack } from "../terraform/cross-stack";
 import type { Expression } from "../terraform/expression";
 import { after, lazily } from "../terraform/functions";
 import { Delivery } from "./delivery";
@@ -54,9 +55,9 @@ export class RemoteFiles extends RemoteStep {
     const define = (member: Member): Installation => (this.installation = new Installation(this, props, member));
     this.member = within(this, () => addMember(this, props, Installation.kindOf(props), define));
     if (props.showDiff) addDiff(this, this.member.machines, this.member.step.last, () => this.installation.texts());
-    this.set = new FileSet(this, (entry, onChange) => {
+    this.set = new FileSet(this, (entry) => {
       this.installation.add(entry);
-      warnOfBackgroundJobs(this, onChange);
+      warnOfBackgroundJobs(this, entry.given.onChange);
     });
     this.set.addAll(props);
   }
@@ -121,10 +122,11 @@ export class RemoteFiles extends RemoteStep {
   }
 
   private digestExpression(): Expression {
-    return after(
+    const digest = after(
       this.fqn,
       lazily(() => this.installation.digest.expression),
     );
+    return inItsStack(this, "digest", this.member.target.repetition, digest);
   }
 }
 

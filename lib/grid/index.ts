@@ -1,3 +1,5 @@
+import "../core";
+
 export { GridAddress } from "./grid-address";
 export { GridDeployment, GridHost } from "./deployment";
 export type { GridDeploymentOptions, GridDeploymentProps } from "./deployment-props";

@@ -1,9 +1,9 @@
 import type { IConstruct } from "constructs";
 import { type Expression, valueOf } from "../terraform/expression";
-import { call, operator, self } from "../terraform/functions";
+import { call, conditional, operator, self } from "../terraform/functions";
 import { idFor, nameAt } from "../terraform/ids";
 import { snakeCase } from "../terraform/meta-arguments";
-import { planName } from "../terraform/plan-time";
+import { isUnknown } from "../terraform/plan-time";
 import { type Body, Block, precondition, Resource } from "../terraform/resource";
 import { literal, text } from "../terraform/text";
 import { type GridResource, RENAMES } from "./resource";
@@ -81,7 +81,7 @@ export function replaceOnEdit(deployment: GridResource, shapes: readonly Shape[]
  */
 export function refuseReplacement(deployment: GridResource, shapes: readonly Shape[], place: IConstruct): void {
   const record = {
-    input: { planned: planName(deployment), shape: digest(shapes.map(({ values }) => values)) },
+    input: { planned: call("plantimestamp"), shape: digest(shapes.map(({ values }) => values)) },
   };
   const common = { type: "terraform_data", repetition: deployment.repetition, dependsOn: () => [deployment] } as const;
   const first = new Resource(deployment, "data_since", {
@@ -91,12 +91,15 @@ export function refuseReplacement(deployment: GridResource, shapes: readonly Sha
   const message = text`${place.node.path}: this change replaces the deployment, which destroys its disks and all else that it stores. Undo the change, or set allowDataLoss: true.`;
   const agrees = (key: string): Body =>
     precondition(operator(self(`input.${key}`), "==", first.get(`input.${key}`)), message);
+  // Two plans can begin in the same second.
+  const isMadeAlone = conditional(isUnknown(first.get("id")), false, isUnknown(self("id")));
+  const together = precondition(operator(isMadeAlone, "==", false), message);
   new Resource(deployment, "data_guard", {
     ...common,
     body: () => ({
       ...record,
       triggers_replace: valueOf(deployment.id),
-      lifecycle: { ignore_changes: ["input"], postcondition: [agrees("planned"), agrees("shape")] },
+      lifecycle: { ignore_changes: ["input"], postcondition: [agrees("planned"), agrees("shape"), together] },
     }),
   });
 }

@@ -3,6 +3,7 @@ import type { Construct } from "constructs";
 import { within } from "../errors";
 import { propsOf } from "../props/check";
 import { beginConstruct } from "../props/construct";
+import { awaitable } from "../terraform/cross-stack";
 import { type Expression, isPlainObject, wholeToken } from "../terraform/expression";
 import { call, conditional, element, operator } from "../terraform/functions";
 import { validlyNamed } from "../terraform/ids";
@@ -31,6 +32,11 @@ export abstract class GridResource extends TerraformResource {
     beginConstruct(this, "MetaArguments", propsOf("MetaArguments", props));
     this.repetition = within(this, () => Repetition.of(props));
     within(this, () => applyMetaArguments(this, props, { renames: RENAMES, maps: MAPS }));
+  }
+
+  /** Lets any resource name it in `dependsOn`, in another stack too. */
+  public override get fqn(): string {
+    return awaitable(this, super.fqn);
   }
 
   /** The resource's id. For a deployment, the number of its contract. */

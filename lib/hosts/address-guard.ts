@@ -1,6 +1,7 @@
 import type { Construct } from "constructs";
 import { word } from "../shell/quote";
-import { asKnownAs, call, operator } from "../terraform/functions";
+import type { Expression } from "../terraform/expression";
+import { asKnownAs, call, letting, operator } from "../terraform/functions";
 import type { Repetition } from "../terraform/repetition";
 import { type Body, precondition, Resource } from "../terraform/resource";
 import { type Text, text } from "../terraform/text";
@@ -34,7 +35,8 @@ export function refuseNewAddress(
   return (): Body => {
     // A refresh has no instance that is yet to be made.
     const old = call("try", guard.get("input"), now);
-    const message = text`${host.node.path}: the address was ${old}, and is now ${now}. The host has no identity, so nothing says whether this is another machine. If it is the same, keep "${old}" as its identity, and nothing runs again. If it is another, run this, with one -replace for each machine that is named: terraform apply -replace=${word(guard.instanceAddress)}`;
-    return precondition(operator(old, "==", now), message);
+    const message = (was: Expression): Text =>
+      text`${host.node.path}: the address was ${was}, and is now ${now}. The host has no identity, so nothing says whether this is another machine. If it is the same, keep "${was}" as its identity, and nothing runs again. If it is another, run this, with one -replace for each machine that is named: terraform apply -replace=${word(guard.instanceAddress)}`;
+    return precondition(operator(old, "==", now), text`${letting(old, (was) => message(was).expression)}`);
   };
 }

@@ -1,4 +1,4 @@
-import { Token } from "cdktf";
+import { type ITerraformIterator, type TerraformCount, Token } from "cdktf";
 import { Construct } from "constructs";
 import { refuse, show, within } from "../errors";
 import type { SshOptions } from "../provisioners/ssh-options";
@@ -20,9 +20,9 @@ export abstract class BaseHost extends Construct implements Host {
   /** How to log in. */
   public abstract readonly ssh?: SshOptions;
   /** The size of the fleet, if it is counted. */
-  public readonly count?: Repeatable["count"];
+  public readonly count?: number | TerraformCount;
   /** The iterator of the fleet, if it has one. */
-  public readonly forEach?: Repeatable["forEach"];
+  public readonly forEach?: ITerraformIterator;
   /** Whether a step that leaves the code is removed from the machines, as its `removalPolicy` says. */
   public removeOrphans?: boolean;
   /** Whether a plan says what the apply will do on each machine. */

@@ -1,24 +1,14 @@
-import { TerraformVariable } from "cdktf";
 import type { Construct } from "constructs";
 import type { Dependency } from "../terraform/dependencies";
 import type { Expression } from "../terraform/expression";
-import { StackFact } from "../terraform/facts";
-import { call, conditional, operator, self } from "../terraform/functions";
-import { planName } from "../terraform/plan-time";
+import { conditional, isNotCertain, operator, self } from "../terraform/functions";
+import { applyName, isOfThisApply } from "../terraform/plan-time";
 import type { Repetition } from "../terraform/repetition";
 import { type Body, nonEmpty, Resource, type ResourceType } from "../terraform/resource";
 import type { Text } from "../terraform/text";
 
-/** `terraform import` plans nothing, so it cannot count a step's repairs. With this variable it need not. */
-const isImporting = new StackFact((stack) => {
-  const description = "Set to true for terraform import, and for nothing else.";
-  const variable = new TerraformVariable(stack, "cdktf_provision_import", {
-    type: "bool",
-    default: false,
-    description,
-  });
-  return variable.booleanValue;
-});
+/** The outlook of a step that does not run. */
+export const IDLE = "-";
 
 export interface GuardedStepProps {
   readonly type: ResourceType;
@@ -27,6 +17,7 @@ export interface GuardedStepProps {
   readonly triggers: () => Body;
   readonly dependsOn: () => readonly Dependency[];
   readonly preconditions?: () => Body[];
+  readonly comment?: () => Body;
   /** What finishes the work that the step only begins. */
   readonly finishedBy?: () => readonly Dependency[];
   /** The provisioners that do the step with this id, unless the host has a receipt for it. */
@@ -41,29 +32,28 @@ export interface GuardedStepProps {
  * A provisioner that is not lost when Terraform is killed.
  *
  * Terraform can save a resource as healthy while its provisioner still runs. So the step and a follower each record the
- * plan that made them. If the two differ, the follower was not reached in the step's own apply, and a repair runs the step
+ * apply that made them. If the two differ, the follower was not reached in the step's own apply, and a repair runs the step
  * again. The repair can be lost in the same way, so a check follows it.
  */
 export class GuardedStep {
   public readonly step: Resource;
   /** What to depend on in order to wait for the step and for any repair of it. */
   public readonly last: Resource;
-  /** Whether this machine's step was made by the plan that is being applied. */
+  /** Whether this machine's step is made by this apply. */
   public readonly isFresh: Expression;
-  /** Whether that plan runs it on this machine, anew or as a repair. */
-  public readonly willRun: Expression;
-  /** Its id, if an earlier plan has made it, or else "". That is always known. */
-  public readonly earlierId: Expression;
+  /** Always known: "" if this apply makes it on this machine, its id if this apply repairs it, and otherwise `IDLE`. */
+  public readonly outlook: Expression;
 
   public constructor(scope: Construct, name: string, props: GuardedStepProps) {
     const { type, repetition, preconditions } = props;
-    const now = planName(scope);
+    const now = applyName(scope);
     const isNull = type === "null_resource";
 
     this.step = new Resource(scope, name, {
       type,
       repetition,
       dependsOn: props.dependsOn,
+      comment: props.comment,
       body: () => ({
         ...(isNull
           ? { triggers: { ...props.triggers(), planned: now } }
@@ -85,13 +75,11 @@ export class GuardedStep {
     });
 
     const planned = this.step.get(isNull ? "triggers.planned" : "input");
-    this.isFresh = call("nonsensitive", operator(planned, "==", now));
-    const differ = call("nonsensitive", operator(planned, "!=", follower.get("input")));
-    const isDoubtful = conditional(isImporting.of(scope), false, conditional(follower.exists, differ, false));
-    const doubtful = repetition.where(isDoubtful);
+    this.isFresh = isOfThisApply(scope, planned);
+    const mayDiffer = isNotCertain(operator(planned, "==", follower.get("input")));
     const repair = new Resource(scope, `${name}_repair`, {
       type: "terraform_data",
-      repetition: doubtful,
+      repetition: repetition.where(conditional(this.isFresh, false, mayDiffer)),
       body: () => ({
         triggers_replace: id,
         input: now,
@@ -100,12 +88,11 @@ export class GuardedStep {
       }),
     });
     // A step stays doubtful for good, but is repaired only once.
-    const isRepaired = conditional(repair.exists, operator(repair.get("input"), "==", now), false);
-    this.willRun = conditional(this.isFresh, true, isRepaired);
-    this.earlierId = conditional(this.isFresh, "", id);
+    const isRepaired = conditional(repair.exists, isOfThisApply(scope, repair.get("input")), false);
+    this.outlook = conditional(this.isFresh, "", conditional(isRepaired, id, IDLE));
     this.last = new Resource(scope, `${name}_check`, {
       type: "terraform_data",
-      repetition: doubtful,
+      repetition: repetition.where(repair.exists),
       body: () => ({ triggers_replace: repair.get("id"), provisioner: props.check(id, repair.instanceAddress) }),
     });
   }

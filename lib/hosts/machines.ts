@@ -1,18 +1,14 @@
-import { TerraformCount, TerraformStack, Token } from "cdktf";
+import { TerraformCount, Token } from "cdktf";
 import { refuse, show } from "../errors";
 import { Repetition } from "../terraform/repetition";
 import { type Host, isHost } from "./host";
 
-/** How a step in `stack` repeats on this host. */
-export function repetitionOf(stack: TerraformStack, host: Host): Repetition {
+/** How a step repeats on this host. */
+export function repetitionOf(host: Host): Repetition {
   if (!isHost(host)) {
     refuse(`host is ${show(host)} that is not a host. Give an SshHost, or a construct that implements Host.`);
   }
-  const repetition = Repetition.of(host);
-  if (repetition.key && TerraformStack.of(host) !== stack) {
-    refuse(`the fleet ${host.node.path} is in another stack. Make an SshHost here, from its addresses and ids.`);
-  }
-  return repetition;
+  return Repetition.of(host);
 }
 
 /** Whether two hosts are sure to reach the same machines, if perhaps as different users. */

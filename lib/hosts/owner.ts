@@ -1,7 +1,7 @@
 import type { Construct } from "constructs";
-import type { Expression } from "../terraform/expression";
-import { call, conditional, operator } from "../terraform/functions";
-import { planName } from "../terraform/plan-time";
+import { asWord, type Expression } from "../terraform/expression";
+import { call, operator } from "../terraform/functions";
+import { knownOr } from "../terraform/plan-time";
 import type { Repetition } from "../terraform/repetition";
 import { Resource } from "../terraform/resource";
 import type { Text } from "../terraform/text";
@@ -10,9 +10,8 @@ import type { Text } from "../terraform/text";
 export class Owner extends Resource {
   /** @param input - Keeps the value that it had at first. */
   public constructor(scope: Construct, id: string, repetition: Repetition, input?: Expression | string) {
-    const now = planName(scope);
-    // An owner from an earlier release has no plan's name, and is not given one.
-    const body = { input, triggers_replace: now, lifecycle: { ignore_changes: ["input", "triggers_replace"] } };
+    // Release 0.3 kept a plan's name in triggers_replace.
+    const body = { input, lifecycle: { ignore_changes: ["input", "triggers_replace"] } };
     super(scope, id, { type: "terraform_data", repetition, body: () => body });
   }
 
@@ -20,9 +19,9 @@ export class Owner extends Resource {
     return this.get("id");
   }
 
-  /** The same, but "" in the plan that makes it. So it is always known, and puts off no data source. */
+  /** The same, but "" in the plan that makes it. */
   public get nameAtPlan(): Expression {
-    return conditional(operator(this.get("triggers_replace"), "==", planName(this)), "", this.name);
+    return knownOr(this.name, "");
   }
 }
 
@@ -37,7 +36,7 @@ export class MachineOwner extends Resource {
   private readonly ready: Expression;
 
   public constructor(scope: Construct, { repetition, identity, ready }: Machines) {
-    const input = { plan: planName(scope), ready: ready.id };
+    const input = { ready: ready.id };
     const body = { input, triggers_replace: identity, lifecycle: { ignore_changes: ["input"] } };
     super(scope, "machine", { type: "terraform_data", repetition, body: () => body });
     this.ready = ready.id;
@@ -47,13 +46,13 @@ export class MachineOwner extends Resource {
     return this.get("id");
   }
 
-  /** Whether this plan makes it. That is always known. */
-  public get isNew(): Expression {
-    return operator(this.get("input.plan"), "==", planName(this));
+  /** The same, but "new" in the plan that makes it. */
+  public get nameAtPlan(): Expression {
+    return knownOr(this.name, "new");
   }
 
   /** "true" if the machine has since got another login, or its work folder was made again. */
   public get isReturning(): Expression {
-    return call("tostring", operator(this.get("input.ready"), "!=", this.ready));
+    return asWord(call("tostring", operator(this.get("input.ready"), "!=", this.ready)));
   }
 }

@@ -22,7 +22,7 @@ export interface Login {
   readonly host: Host;
   readonly repetition: Repetition;
   readonly identity: Text;
-  readonly isJustMade: Expression;
+  readonly isJustMade?: Expression;
   readonly ssh: SshOptions;
   readonly client: Client;
 }
@@ -69,7 +69,7 @@ export class Ready {
   }
 
   public get inboxLink(): InboxLink {
-    return new InboxLink(this.repairAddress.address);
+    return new InboxLink(this.repairAddress.fullAddress);
   }
 
   /** A machine that was ready before, under the same identity, is new to no step, whatever its work folder says. */
@@ -85,7 +85,7 @@ export class Ready {
 
   private noteIfNew(turns: string[]): Text {
     const { host, identity, isJustMade } = this.login;
-    const sort = host.makesMachines ? conditional(isJustMade, "made", "new") : "new";
+    const sort = host.makesMachines && isJustMade ? conditional(isJustMade, "made", "new") : "new";
     return text`note_if_new ${this.inboxLink.folder} ${identity.base64.digest} ${sort} ${words(turns, "turns")}\n`;
   }
 

@@ -1,7 +1,7 @@
-import { resolve } from "node:path";
 import { Lazy, TerraformStack } from "cdktf";
 import type { IConstruct } from "constructs";
 import { within } from "../errors";
+import { applyTimePath } from "../provisioners/ssh-block";
 import { isBuiltIn, type SshOptions } from "../provisioners/ssh-options";
 import { replaced, wordIfNeeded } from "../shell/quote";
 import { call } from "../terraform/functions";
@@ -75,8 +75,9 @@ function proxyCommand(ssh: SshOptions): Text | undefined {
 
 /** People run these from any folder. */
 function keyPath(path: string): Text {
-  const known = literal(path);
-  return Text.of(known === undefined || known.startsWith("~") ? path : resolve(known), "privateKeyPath");
+  const given = applyTimePath(path);
+  const isRelative = literal(path) !== undefined && given.known === undefined;
+  return isRelative ? text`${call("abspath", given.expression)}` : given;
 }
 
 function sectionsOf(host: Host): Text {

@@ -8,12 +8,13 @@ import { checkProps } from "../props/check";
 import { checkAddress, checkSshOf } from "../provisioners/ssh-checks";
 import { isBuiltIn, type SshOptions } from "../provisioners/ssh-options";
 import { shellText, word } from "../shell/quote";
-import type { Expression } from "../terraform/expression";
+import { asWord, type Expression } from "../terraform/expression";
 import { StackFact } from "../terraform/facts";
 import { call, filledOrFailing, workspace } from "../terraform/functions";
 import { idFor, sha256 } from "../terraform/ids";
-import { isUnknownAtPlan } from "../terraform/plan-time";
-import type { Repetition } from "../terraform/repetition";
+import { ModuleStack } from "../terraform/module-stack";
+import { knownOr, wasUnknownAtPlan } from "../terraform/plan-time";
+import { Repetition } from "../terraform/repetition";
 import { Local } from "../terraform/resource";
 import { literal, type Piece, Text, text } from "../terraform/text";
 import { type Host, loginOf, realHost } from "./host";
@@ -22,6 +23,13 @@ import { Owner } from "./owner";
 import { Ready } from "./ready";
 
 const targets = new StackFact(() => new Map<Host, Target>());
+
+/** Each call of a module has the same paths as the others, as a workspace has. So to a host it is a state of its own. */
+const workspaces = new StackFact((stack) =>
+  stack instanceof ModuleStack
+    ? knownOr(new Owner(stack, "cdktf-provision-call", Repetition.ONCE).name, "new")
+    : asWord(call("sha1", workspace())),
+);
 
 /** A host as the steps of one stack see it: its machines, a client that reaches them, and their work folder. */
 export class Target {
@@ -35,26 +43,30 @@ export class Target {
 
   public readonly repetition: Repetition;
   public readonly identity: Text;
-  /** Whether this apply makes this machine, going by its identity. */
-  public readonly isJustMade: Expression;
+  /** Whether this apply makes this machine, going by its identity. Nothing, if that is literal. */
+  public readonly isJustMade?: Expression;
   public readonly ssh: SshOptions;
   public readonly client: Client;
   public readonly ready: Ready;
   /** With `removeOrphans`, its id tells this state's steps from those of others. */
   public readonly keeper?: Owner;
+  private readonly workspace: Expression;
 
   private constructor(
     public readonly stack: TerraformStack,
     public readonly host: Host,
   ) {
-    this.repetition = repetitionOf(stack, host);
+    this.repetition = repetitionOf(host);
     const { address, identity, ssh, dependsOn, waitForCloudInit, removeOrphans, preview } = host;
     checkProps(host, "SshHostProps", { address, identity, ssh, dependsOn, waitForCloudInit, removeOrphans, preview });
     checkAddress("address", address);
     this.ssh = loginOf(host);
     checkSshOf(host, this.ssh);
     this.identity = Text.of(identity, "identity");
-    this.isJustMade = isUnknownAtPlan(stack, idFor("made", host.node.path), this.repetition, this.identity);
+    if (this.identity.known === undefined) {
+      this.isJustMade = wasUnknownAtPlan(stack, idFor("made", host.node.path), this.repetition, this.identity);
+    }
+    this.workspace = workspaces.of(stack);
     const destination: Route = {
       address,
       addressToDial: addressToDial(host),
@@ -81,7 +93,7 @@ export class Target {
 
   /** The words by which `runtime/engine/states.sh` knows this state. */
   public state(keeper: Piece = this.keeper?.name ?? "-", ready: Piece = this.ready.id): Text {
-    return text`${this.tag} ${call("sha1", workspace())} ${keeper} ${ready}`;
+    return text`${this.tag} ${this.workspace} ${keeper} ${ready}`;
   }
 
   /** The client, for a feature that needs something handed back. */

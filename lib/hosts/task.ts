@@ -35,7 +35,7 @@ export interface Finisher {
   readonly mayPassOver: boolean;
 }
 
-export interface TaskProps extends Pick<GuardedStepProps, "type" | "triggers" | "dependsOn"> {
+export interface TaskProps extends Pick<GuardedStepProps, "type" | "triggers" | "dependsOn" | "comment"> {
   /** @default - every machine */
   readonly repetition?: Repetition;
   /** Steps that name the same lock never overlap on a machine. Without one, a step excludes only its own repair. */
@@ -68,6 +68,7 @@ export function addTask(target: Target, scope: Construct, name: string, props: T
     type: props.type,
     repetition,
     triggers: props.triggers,
+    comment: props.comment,
     dependsOn: () => [ready.done, ...props.dependsOn()],
     preconditions: () => {
       const { files, carried = { subject: scope.node.path, texts: files } } = props.task();

@@ -1,4 +1,4 @@
-import { printingCommands } from "../clients/carried-text";
+import { printingCommand } from "../clients/carried-text";
 import type { Target } from "../hosts/target";
 import type { Member } from "../steps/member";
 import type { Expression } from "../terraform/expression";
@@ -35,11 +35,14 @@ export class Drift {
     });
   }
 
-  /** Returns the step's report, which changes only when its machine has drifted. */
+  /** Returns the step's report, which changes only when its machine has drifted, or could not be looked at. */
   public watch(member: Member): Text {
     if (member.kind.asRoot) this.target.refuseSudoPassword("detectDrift");
     this.watched.push(member);
-    return text`${this.survey.answer(keyOf(member))}`;
+    const hasAnswered = operator(this.survey.answer("problem"), "==", "");
+    // With the time in it, this differs from whatever the state has. So a plan that could not look is never empty.
+    const unseen = text`not looked at by the plan of ${call("plantimestamp")}\n`.expression;
+    return text`${conditional(hasAnswered, this.survey.answer(keyOf(member)), unseen)}`;
   }
 }
 
@@ -51,5 +54,5 @@ function keyOf({ record }: Member): Expression {
 function partOf(member: Member): Expression {
   const key = keyOf(member);
   const commands = text`add_watched ${key} "${memberLine(member, member.record.placesAtPlan)}"\n`;
-  return conditional(operator(key, "==", ""), "", printingCommands(commands).expression);
+  return conditional(operator(key, "==", ""), "", printingCommand(commands));
 }

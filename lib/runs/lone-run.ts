@@ -32,6 +32,7 @@ export function addLoneRun(member: Member): GuardedStep {
     batchSize: props.batchSize,
     startTogether: props.startTogether,
     triggers: () => member.triggers,
+    comment: () => member.comment,
     dependsOn: () => member.dependencies,
     run,
   });

@@ -1,12 +1,13 @@
-import { printingCommands } from "../clients/carried-text";
+import { printingCommand } from "../clients/carried-text";
+import { type GuardedStep, IDLE } from "../hosts/guarded-step";
 import type { Target } from "../hosts/target";
 import type { ScriptName } from "../shell/scripts";
 import type { LeftOut } from "../steps/input";
 import type { Member } from "../steps/member";
-import { assetOf, AssetText } from "../terraform/assets";
-import type { Expression } from "../terraform/expression";
-import { call, conditional, groupedKeys, mapEntries, operator, without } from "../terraform/functions";
-import { refersToResources } from "../terraform/references";
+import { asWord, type Expression, valueOf } from "../terraform/expression";
+import { call, conditional, groupedKeys, lazily, mapEntries, operator, without } from "../terraform/functions";
+import { mayBeUnknown } from "../terraform/references";
+import { Local } from "../terraform/resource";
 import { type Text, text } from "../terraform/text";
 import { HostFact } from "./host-fact";
 import { writeJob } from "./job-folder";
@@ -15,15 +16,23 @@ import { Survey } from "./survey";
 
 /** A step, as a preview sees it. */
 export interface Previewed {
-  /** Whether the plan runs it on this machine. */
-  readonly willRun: Expression;
-  /** Its id, if an earlier apply has begun it, and may have finished it. Otherwise "". */
-  readonly earlierId: Expression;
+  /** What runs it. */
+  readonly step: GuardedStep;
+  /** Its member, which may be on only one machine. */
+  readonly member?: Member;
   readonly scripts: readonly ScriptName[];
   /** Whether it comes after all others. */
   readonly isLast?: boolean;
   /** Commands of `runtime/engine/survey.sh` that add its jobs, if anything is left of them. */
   commands(isLeftOut: LeftOut): Text | undefined;
+}
+
+/** One of the two surveys. */
+interface Look {
+  /** It logs in to a machine on which one of these will run. */
+  readonly steps: () => Previewed[];
+  readonly isLeftOut: LeftOut;
+  readonly report: () => Expression;
 }
 
 const previews = new HostFact<Preview>();
@@ -36,38 +45,31 @@ export class Preview {
   }
 
   private readonly steps: Previewed[] = [];
+  private readonly outlooks = new Map<GuardedStep, Local>();
 
   private constructor(private readonly target: Target) {
-    const certain: Survey = this.survey(
-      "preview",
-      () => this.steps.map((step) => this.partOf(step, (...texts) => this.isDependent(texts))),
-      () => conditional(operator(certain.answer("problem"), "==", ""), certain.answer("report"), problemOf(certain)),
-    );
+    const certain: Survey = this.survey("preview", {
+      steps: () => this.steps,
+      isLeftOut: (...texts) => this.isDependent(texts),
+      report: () =>
+        conditional(operator(certain.answer("problem"), "==", ""), certain.answer("report"), problemOf(certain)),
+    });
     const linesOf = (survey: Survey): Expression => call("split", "\n", survey.answer("report"));
     // It has every step, since one may follow another, and says only what the first has not.
-    const whole: Survey = this.survey(
-      "preview_of_computed_values",
-      () => {
-        const waiting = this.steps.filter((step) => this.hasDependentText(step));
-        const isNeeded = call(
-          "anytrue",
-          waiting.map(({ willRun }) => willRun),
-        );
-        return waiting.length
-          ? this.steps.map((step) =>
-              conditional(
-                isNeeded,
-                this.partOf(step, () => false),
-                "",
-              ),
-            )
-          : [];
-      },
-      () => call("join", "\n", without(linesOf(whole), linesOf(certain))),
-    );
+    const whole: Survey = this.survey("preview_of_computed_values", {
+      steps: () => this.steps.filter((step) => this.hasDependentText(step)),
+      isLeftOut: () => false,
+      report: () => call("join", "\n", without(linesOf(whole), linesOf(certain))),
+    });
   }
 
   public add(step: Previewed): void {
+    const { step: guarded, member } = step;
+    if (!this.outlooks.has(guarded)) {
+      const { scope, id } = guarded.step.node;
+      const outlook = member && !member.sequence ? member.ifHere(guarded.outlook, IDLE) : guarded.outlook;
+      this.outlooks.set(guarded, new Local(scope!, `${id}_outlook`, this.target.repetition, () => outlook));
+    }
     const position = this.steps.at(-1)?.isLast ? this.steps.length - 1 : this.steps.length;
     this.steps.splice(position, 0, step);
   }
@@ -82,12 +84,11 @@ export class Preview {
       const [job, joining] = [member.previewedJob(isLeftOutInside), join ? join(isLeftOutInside) : text``];
       return job && joining && inside(text`add_job ${record.tag}\n${previewable([writeJob(job, "plan")])}${joining}`);
     };
-    const [willRun, earlierId] = [member.ifHere(step.willRun, false), member.ifHere(step.earlierId, "")];
-    this.add({ willRun, earlierId, scripts: kind.scripts, commands });
+    this.add({ step, member, scripts: kind.scripts, commands });
   }
 
   private isDependent(texts: Text[]): boolean {
-    return refersToResources(
+    return mayBeUnknown(
       this.target.stack,
       texts.flatMap(({ unknowns }) => unknowns),
     );
@@ -102,7 +103,7 @@ export class Preview {
     return this.isDependent(all);
   }
 
-  private survey(id: string, parts: () => Expression[], report: () => Expression): Survey {
+  private survey(id: string, { steps, isLeftOut, report }: Look): Survey {
     const { host, repetition } = this.target;
     const finding = (lines: Expression, keys: Expression): Expression => {
       const machines = repetition.key ? text` [${call("join", ", ", keys)}]` : "";
@@ -113,17 +114,26 @@ export class Preview {
       id,
       report: "report_preview",
       scripts: () => this.steps.flatMap(({ scripts }) => scripts),
-      parts,
+      parts: () => this.steps.map((step) => this.partOf(step, isLeftOut)),
+      isWanted: lazily(() => {
+        const outlooks = [...new Set(steps().map(({ step }) => this.outlooks.get(step)!))];
+        return call(
+          "anytrue",
+          outlooks.map(({ here }) => operator(here, "!=", IDLE)),
+        );
+      }),
+      isUsed: () => steps().length > 0,
       findings: () => mapEntries(groupedKeys(repetition.map(report())), finding),
     });
   }
 
-  /** Literal text travels as assets, and so stays out of the state. */
-  private partOf(step: Previewed, isLeftOut: LeftOut): Expression {
-    const own = step.commands(isLeftOut)?.map((literal) => new AssetText(assetOf(literal)));
-    const commands = own && text`if ! has_finished "${step.earlierId}"; then\n${own}fi\n`;
-    const printing = commands ? call("nonsensitive", printingCommands(commands).expression) : "";
-    return conditional(step.willRun, printing, "");
+  private partOf(previewed: Previewed, isLeftOut: LeftOut): Expression {
+    const own = previewed.commands(isLeftOut);
+    if (!own) return valueOf("");
+    const { here } = this.outlooks.get(previewed.step)!;
+    const outlook = previewed.member?.ifHere(asWord(here), IDLE) ?? asWord(here);
+    const printing = printingCommand(text`if ! has_finished "${outlook}"; then\n${own}fi\n`);
+    return conditional(operator(outlook, "==", IDLE), "", call("nonsensitive", printing));
   }
 }
 

@@ -12,7 +12,7 @@ import { Departures, isGiver, REVOKERS } from "./departures";
 import { HostFact } from "./host-fact";
 import { descriptionOf, ownInputs, writeInputs, writeName } from "./job-folder";
 import { Preview } from "./preview";
-import { DETACHED, inAssets, type Policy, writePolicy } from "./run";
+import { DETACHED, type Policy, writePolicy } from "./run";
 import { refuseRenumbering } from "./seats";
 
 const removals = new HostFact<Removal>();
@@ -70,7 +70,7 @@ export class Removal {
   private addSweep(name: string): void {
     const { target, members, sequences } = this;
     const keeper = target.keeper!;
-    const { willRun, earlierId } = addTask(target, target.stack, name, {
+    const step = addTask(target, target.stack, name, {
       type: "terraform_data",
       lock: text`sweep-${keeper.name}`,
       mayTakeTurns: true,
@@ -85,7 +85,7 @@ export class Removal {
       task: () => this.sweep(),
     });
     Preview.on(target)?.add({
-      ...{ willRun, earlierId, scripts: this.programs, isLast: true },
+      ...{ step, scripts: this.programs, isLast: true },
       commands: () => Text.join([...members.map(stayingInPreview), "preview_orphans\n"]),
     });
   }
@@ -98,7 +98,7 @@ export class Removal {
         writePolicy({ ...this.policy, ...this.departures.policy }),
         text`begin_listing "$job" all\n`,
         writeScripts(...this.programs, ...(canConfirm ? DETACHED : [])),
-        inAssets(Text.join(this.members.map(listStaying))),
+        ...this.members.map(listStaying),
       ],
       commands: text`sweep ${canConfirm ? "may-confirm" : "cannot-confirm"}\n`,
     };

@@ -9,7 +9,7 @@ import type { CommandList } from "../steps/command-list";
 import { type Input, input } from "../steps/input";
 import type { Job } from "../steps/job";
 import type { Confirmation } from "../steps/terms";
-import { assetOf, AssetText, onlyIf } from "../terraform/assets";
+import { onlyIf } from "../terraform/assets";
 import { call, greatestKey } from "../terraform/functions";
 import { type Piece, Text, text } from "../terraform/text";
 import { descriptionOf, modeOf, placesOf, writeInputs, writeJob, writeName } from "./job-folder";
@@ -85,16 +85,11 @@ export function writePolicy({ confirm, ...rest }: Policy): Text {
     value === undefined ? "" : text`policy_${key}='${value}'\n`,
   );
   return Text.join([
-    inAssets(writeExpanded('"$job/policy"', Text.join(["state_prefix=$state_prefix\n", ...lines]))),
+    writeExpanded('"$job/policy"', Text.join(["state_prefix=$state_prefix\n", ...lines])),
     confirm && !plainTimeout
       ? writeDecoded('>"$job/policy"', text`policy_confirm=${word(confirm.timeout)}\n`.base64)
       : "",
   ]);
-}
-
-/** Terraform parses a provisioner again for each machine, so it must be short. */
-export function inAssets(commands: Text): Text {
-  return commands.map((literal) => (literal.length > 200 ? new AssetText(assetOf(literal)) : literal));
 }
 
 function listingOf(run: Run, waits: boolean): Pick<Task, "files" | "uploads" | "carried"> {
@@ -109,7 +104,7 @@ function listingOf(run: Run, waits: boolean): Pick<Task, "files" | "uploads" | "
       text`begin_listing "$job" ${needsAllJobs ? "all" : "due"}\n`,
       writeScripts(...[...new Set<ScriptName>(["run.sh", ...programs, ...(run.programs ?? [])])].sort()),
       text`set -- ${run.digests}\n`,
-      inAssets(Text.join(jobs.map((job, i) => listJob(job, run.modes?.[i])))),
+      ...jobs.map((job, i) => listJob(job, run.modes?.[i])),
       ...(run.own ? writeOwnJob(run, run.own) : []),
     ],
     uploads: jobs.flatMap(({ uploads }) => uploads),

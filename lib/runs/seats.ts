@@ -45,7 +45,7 @@ export function refuseRenumbering({ stack, host, repetition, identity }: Target,
     repetition: seats,
     body: () => {
       const index = repetition.variable === "count" ? "%s" : "%q";
-      const cleaners = call("join", " ", call("formatlist", `'${cleaner.address}[${index}]'`, lost));
+      const cleaners = call("join", " ", call("formatlist", `'${cleaner.fullAddress}[${index}]'`, lost));
       const message = text`${host.node.path}: the machine that was the entry ${call("join", ", ", lost)} is now the entry ${call("join", ", ", found)}. As the first leaves, removeOrphans would take away what the second wants. Keep its key. Or, to go on and leave all that the old entry has made, run: terraform state rm ${cleaners} '${seat.instanceAddress}'`;
       const postcondition = [precondition(operator(call("length", lost), "==", 0), message)];
       return {

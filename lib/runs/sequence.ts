@@ -11,14 +11,15 @@ import { input, type LeftOut } from "../steps/input";
 import type { Member, SharedRun } from "../steps/member";
 import { moveFrom } from "../steps/moves";
 import { tagOf } from "../steps/record";
+import { commentOn } from "../steps/summary";
 import { Terms } from "../steps/terms";
 import { checkDependencies, type Dependency, partsOf } from "../terraform/dependencies";
 import { Enclosure } from "../terraform/enclosure";
-import type { Expression } from "../terraform/expression";
-import { call, conditional } from "../terraform/functions";
+import { asWord, type Expression } from "../terraform/expression";
+import { call } from "../terraform/functions";
 import { dependenciesIn } from "../terraform/references";
 import { type Body, Local } from "../terraform/resource";
-import { type Piece, type Text, text } from "../terraform/text";
+import { type Piece, Text, text } from "../terraform/text";
 import { Departures, isRetained, REVOKERS } from "./departures";
 import { descriptionOf, modeOf, writeName } from "./job-folder";
 import { modeOfJoinedCommand } from "./joined-command";
@@ -79,6 +80,7 @@ export class Sequence implements SharedRun {
       startTogether: props.startTogether,
       takesTurns: this.terms.takesTurns,
       triggers: () => this.triggers(),
+      comment: () => Object.assign(commentOn(scope), ...this.members.map(({ comment }) => comment)) as Body,
       dependsOn: () => this.dependencies(),
       run: () => this.run(),
     });
@@ -157,16 +159,15 @@ export class Sequence implements SharedRun {
     const { owner, props, scope, target, members, terms } = this;
     const { folder, repairAddress } = target.ready.inboxLink;
     const records = [tagOf(scope.node.path), owner.isReturning, folder, repairAddress, owner.instanceAddress.base64];
-    const words = records.map((each) => text`${each}`.expression);
     const removal = Removal.on(target);
     // A removal outside this run still needs its commands.
     const kept = [input("kept", "lines", "all\n"), input("terms", "lines", terms.line(owner))];
     return {
       name: scope.node.path,
       jobs: members.map(({ job }) => job),
-      digests: call("join", " ", this.digests.here),
+      digests: asWord(call("join", " ", this.digests.here)),
       modes: members.map((member) => this.modes.get(member)),
-      opening: text`owner=${owner.name}\n${whereAndWhen(target, target.repetition)}require_records ${call("join", " ", words)} "$owner"\n`,
+      opening: text`owner=${owner.name}\n${whereAndWhen(target, target.repetition)}require_records ${Text.join(records, " ")} "$owner"\n`,
       policy: {
         record: "steps/$owner",
         confirm: terms.confirmation,
@@ -183,10 +184,10 @@ export class Sequence implements SharedRun {
     const { scope, owner, step } = this;
     const { before, health, after } = this.commands;
     const names = [before && "beforeChange", health && "healthCheck", after && "afterChange"].filter(Boolean).join(" ");
-    const record = text`steps/${conditional(owner.isNew, "new", owner.name)}`;
+    const record = text`steps/${owner.nameAtPlan}`;
     const commands = (): Text =>
       text`add_sequence ${tagOf(scope.node.path)} ${record} ${names}\n${writeName(scope.node.path)}`;
-    Preview.on(this.target)?.add({ willRun: step.willRun, earlierId: step.earlierId, scripts: [], commands });
+    Preview.on(this.target)?.add({ step, scripts: [], commands });
   }
 
   /** Terraform would name only resources, and not say what makes the circle. */

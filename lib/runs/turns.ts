@@ -42,7 +42,7 @@ export class Turns implements Finisher {
     const { batchSize, maxUnreachable, startTogether, repetition: machines = target.repetition } = props;
     this.sender = step;
     this.mayPassOver = maxUnreachable != null;
-    const feature = optionForTurns(props) ?? "a turn";
+    const feature = optionForTurns(props) ?? "startTogether: false";
     const client = target.openSshFor(feature);
     if (!machines.key) refuse(`${feature} is given, but the host is not a fleet. Remove it.`);
     checkWholeNumber("batchSize", batchSize, 1);

@@ -58,11 +58,11 @@ export function wordIfNeeded(value: Text): Text {
   return text`${conditional(isPlain, value.expression, word(value).expression)}`;
 }
 
-/** Replaces `from` everywhere in a text. */
+/** Escapes a character everywhere in a text. */
 export function replaced(value: Text, from: string, to: string): Text {
   return value.map(
     (part) => part.replaceAll(from, () => to),
-    (part) => call("replace", part, from, to),
+    (part) => (part.isWord ? part : call("replace", part, from, to)),
   );
 }
 

@@ -1,7 +1,7 @@
 import type { Target } from "../hosts/target";
 import { encoded } from "../shell/quote";
 import { call } from "../terraform/functions";
-import { planName } from "../terraform/plan-time";
+import { applyName } from "../terraform/plan-time";
 import type { Repetition } from "../terraform/repetition";
 import { type Piece, Text, text } from "../terraform/text";
 
@@ -14,6 +14,6 @@ export function circumstancesAtPlan({ identity }: Target, { key }: Repetition): 
 
 /** Shell that puts them in `its_identity`, `its_key`, `its_plan` and `its_state`, once for all the members. */
 export function whereAndWhen(target: Target, machines: Repetition): Text {
-  const all = { ...circumstancesAtPlan(target, machines), plan: planName(target.stack), state: target.ready.id };
+  const all = { ...circumstancesAtPlan(target, machines), plan: applyName(target.stack), state: target.ready.id };
   return Text.join(Object.entries(all).map(([name, value]) => text`its_${name}='${value}'\n`));
 }

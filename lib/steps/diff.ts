@@ -1,13 +1,10 @@
-import { isUtf8 } from "node:buffer";
 import type { Construct } from "constructs";
-import type { Payload } from "../content/payload";
+import { LARGEST_SHOWN, type Payload, readableText } from "../content/payload";
 import type { Dependency } from "../terraform/dependencies";
 import { call, conditional, letting, operator } from "../terraform/functions";
 import type { Repetition } from "../terraform/repetition";
 import { Resource } from "../terraform/resource";
 import { type Text, text } from "../terraform/text";
-
-const LARGEST_SHOWN = 64 * 1024;
 
 /**
  * Adds a resource that does nothing but hold text, so that a plan shows how the text changes. It comes after the step:
@@ -24,10 +21,7 @@ export function addDiff(scope: Construct, repetition: Repetition, step: Dependen
 
 /** Content as a plan may show it: its text, or a digest if it is sensitive, private, binary or large. */
 export function shownAs(payload: Payload): Text {
-  if (payload.kind === "bytes") {
-    const bytes = payload.size <= LARGEST_SHOWN && !payload.isPrivate ? payload.read() : undefined;
-    return text`${bytes && isUtf8(bytes) && !bytes.includes(0) ? bytes.toString() : `sha256 ${payload.digest}`}`;
-  }
+  if (payload.kind === "bytes") return text`${readableText(payload) ?? `sha256 ${payload.digest}`}`;
   return text`${letting(payload.text.expression, (whole) => {
     const digest = text`sha256 ${call("sha256", whole)}`.expression;
     if (payload.isPrivate) return call("nonsensitive", digest);

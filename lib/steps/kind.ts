@@ -1,4 +1,5 @@
 import type { Upload } from "../clients/client";
+import type { NamedEntry } from "../content/file-set";
 import type { OnFailure } from "../provisioners/commands";
 import type { ScriptName } from "../shell/scripts";
 import type { Body, ResourceType } from "../terraform/resource";
@@ -37,6 +38,8 @@ export interface Work<Followed> {
   preview?(isLeftOut: LeftOut): Input[] | undefined;
   /** What is known only during the apply. They may use the variables of `whereAndWhen`. */
   lateInputs?(): Input[];
+  /** The paths that it has a say in, for people. */
+  readonly entries?: readonly NamedEntry[];
   /** Files that are to be sent with the job, and not by resources of their own. */
   readonly uploads?: readonly Upload[];
   /** Steps that it waits for, and of whose real changes it is told. */

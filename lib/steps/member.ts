@@ -19,6 +19,7 @@ import { digestOfInputs, joinTerms } from "./membership";
 import { moveFrom } from "./moves";
 import { StepRecord } from "./record";
 import { type ConfirmOptions, RemovalPolicy, type StepOptions } from "./step-options";
+import { commentOn } from "./summary";
 import { Terms } from "./terms";
 
 /** A sequence, as its members see it. */
@@ -129,6 +130,10 @@ export class Member {
       drift: this.drift,
       kept: this.needsKeptJob ? text`${workFolder} ${`${this.kind.asRoot}`}` : undefined,
     };
+  }
+
+  public get comment(): Body {
+    return commentOn(this.scope, this.work.entries);
   }
 
   /** Its triggers as one word, by which a sequence knows whether it is due. */

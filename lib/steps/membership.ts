@@ -1,5 +1,6 @@
 import type { IConstruct } from "constructs";
 import { refuse } from "../errors";
+import { asWord } from "../terraform/expression";
 import { call } from "../terraform/functions";
 import type { Body } from "../terraform/resource";
 import { Text, text } from "../terraform/text";
@@ -34,5 +35,5 @@ export function digestOfInputs(triggers: Body): Text {
       return text`${key}=${value instanceof Text || typeof value === "string" ? value : call("jsonencode", value)}\n`;
     });
   const { digest } = Text.join(lines);
-  return text`${digest.known?.slice(0, DIGEST_LENGTH) ?? call("substr", digest.expression, 0, DIGEST_LENGTH)}`;
+  return text`${digest.known?.slice(0, DIGEST_LENGTH) ?? asWord(call("substr", digest.expression, 0, DIGEST_LENGTH))}`;
 }

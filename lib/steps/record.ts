@@ -1,9 +1,10 @@
 import type { Construct } from "constructs";
 import { type MachineOwner, Owner } from "../hosts/owner";
 import type { Target } from "../hosts/target";
-import type { Expression } from "../terraform/expression";
+import { asWord, type Expression } from "../terraform/expression";
 import { call, conditional, operator } from "../terraform/functions";
 import { sha256 } from "../terraform/ids";
+import { knownOr } from "../terraform/plan-time";
 import type { Repetition } from "../terraform/repetition";
 import { type Piece, type Text, text } from "../terraform/text";
 
@@ -23,7 +24,7 @@ export interface RecordProps {
   readonly sharedOwner?: MachineOwner;
 }
 
-/** What a member's resources remember first, in place of a plan's name or a `ready`. Its first former tag follows. */
+/** What a member's resources remember first, in place of an apply's name or a `ready`. Its first former tag follows. */
 export const MEMBER = "member";
 
 /** The name of a record, at the apply and as a plan knows it. */
@@ -104,7 +105,8 @@ export class StepRecord {
     this.pathOfTag = (tag, owner) => pathOf(isByPath ? tag : text`${owner}-${tag}`);
     this.sharedOwner = sharedOwner;
     if (sharedOwner && this.owner) this.addFirstName(orNothing(this.owner.get("input")));
-    const ownerIsOlder = this.owner && call("tostring", operator(this.owner.get("input"), "!=", target.ready.id));
+    const ownerIsOlder =
+      this.owner && asWord(call("tostring", operator(this.owner.get("input"), "!=", target.ready.id)));
     this.isReturning = sharedOwner ? "$is_returning" : (ownerIsOlder ?? "false");
   }
 
@@ -117,7 +119,7 @@ export class StepRecord {
     const tag = call("trimprefix", call("coalesce", text`${remembered}`.expression, "none"), `${MEMBER}-`);
     const owner = this.sharedOwner!;
     this.placesInScript.push(this.pathOfTag(tag, "$owner"));
-    this.placesAtPlan.push(this.pathOfTag(tag, conditional(owner.isNew, "new", owner.name)));
+    this.placesAtPlan.push(this.pathOfTag(tag, owner.nameAtPlan));
   }
 
   /** Its name, and its former one. */
@@ -126,7 +128,7 @@ export class StepRecord {
     if (!sharedOwner) return [own!, own!];
     const [name, former] = [this.tag, this.formerTag].map((tag) => ({
       now: text`${sharedOwner.name}-${tag}`.expression,
-      atPlan: conditional(sharedOwner.isNew, "", text`${sharedOwner.name}-${tag}`.expression),
+      atPlan: knownOr(text`${sharedOwner.name}-${tag}`.expression, ""),
     }));
     if (!own) return [name, name];
     const wasMember = call("can", call("regex", `^${MEMBER}`, this.owner.get("input")));

@@ -1,4 +1,4 @@
-import type { ITerraformDependable } from "cdktf";
+import { type ITerraformDependable, TerraformStack } from "cdktf";
 import { Construct } from "constructs";
 import { refuse, show } from "../errors";
 import { type Host, realHost } from "../hosts/host";
@@ -23,11 +23,22 @@ export abstract class RemoteStep extends Construct implements ITerraformDependab
   }
 }
 
-/** The members of the steps that a prop names, which must be on this host. */
-export function membersOf(steps: readonly RemoteStep[] | undefined, prop: string, host: Host): Member[] {
-  return (steps ?? []).map((step, i) =>
-    step?.member?.target.host === realHost(host)
-      ? step.member
-      : refuse(`${prop}[${i}] is ${show(step)} that is not a step on this host. Give one, such as a RemoteFiles.`),
-  );
+/** The members of the steps that a prop of `scope` names, which must be on this host. */
+export function membersOf(
+  scope: Construct,
+  steps: readonly RemoteStep[] | undefined,
+  prop: string,
+  host: Host,
+): Member[] {
+  return (steps ?? []).map((step, i) => {
+    if (step?.member?.target.host !== realHost(host)) {
+      refuse(`${prop}[${i}] is ${show(step)} that is not a step on this host. Give one, such as a RemoteFiles.`);
+    }
+    if (TerraformStack.of(step) !== TerraformStack.of(scope)) {
+      refuse(
+        `${prop}[${i}] is ${step.node.path}, which is in another stack, so no apply runs both. Put them in one stack.`,
+      );
+    }
+    return step.member;
+  });
 }

@@ -132,6 +132,7 @@ export interface RollingOptions {
 
   /**
    * Whether the machines that the library reaches for the first time take their first turn all at once. A new quorum needs that.
+   * With `false`, a fleet takes turns at this step even if nothing else asks for that.
    *
    * @default - only those that an `AwsHost` or a `GridVm` has just made
    */

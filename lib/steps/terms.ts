@@ -33,7 +33,8 @@ export class Terms {
   ) {
     const canDoBoth = !isBuiltIn(target.ssh);
     const isFleet = Boolean(target.repetition.key);
-    this.takesTurns = optionForTurns(options) !== undefined || (mayDisturb && isFleet && canDoBoth);
+    const isAsked = optionForTurns(options) !== undefined || (isFleet && options.startTogether === false);
+    this.takesTurns = isAsked || (mayDisturb && isFleet && canDoBoth);
     if (options.confirmLogin) this.alwaysConfirm(options.confirmLogin);
     else if (options.confirmLogin == null && canDoBoth) {
       this.confirmation = { timeout: text`${DEFAULT_LOGIN_TIMEOUT}`, isOnlyForWayIn: true };

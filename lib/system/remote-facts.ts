@@ -8,7 +8,7 @@ import { checkOneOf, refuse, show, within } from "../errors";
 import type { Host } from "../hosts/host";
 import { machinesFor } from "../hosts/machines";
 import { Target } from "../hosts/target";
-import { beginConstruct } from "../props/construct";
+import { beginConstruct, hideProps } from "../props/construct";
 import { scriptSource } from "../shell/scripts";
 import { type Expression, isPlainObject, valueOf } from "../terraform/expression";
 import { call, element, filledOrFailing } from "../terraform/functions";
@@ -129,6 +129,7 @@ export class RemoteFacts extends Construct implements ITerraformDependable {
       script: Content.text(scriptSource("kinds/system/facts.sh")),
       sensitive: false,
     });
+    hideProps(fetched);
     // The runtime is never a trigger: a later release's script is no reason to ask again.
     const fetch = fetched.node.findChild("fetch") as TerraformResource;
     const reasons = valueOf({ machine: target.identity.expression, triggers: triggersDigest(triggers).expression });

@@ -67,6 +67,6 @@ export class RemoteGroup extends RemoteStep {
 
   /** The group's name. Whatever uses it also waits until the group exists. */
   public get name(): string {
-    return nameAfter(this.fqn, this.props.name);
+    return nameAfter(this, this.props.name);
   }
 }

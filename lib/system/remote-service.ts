@@ -103,8 +103,8 @@ function workOf(scope: Construct, props: RemoteServiceProps): SystemWork {
   if (unit) checkUnit(scope, unit, enabled);
   const program = props.program && programFiles(props.program);
   const digest = unit?.kind === "bytes" ? unit.digest : program?.digest;
-  const restarts = membersOf(props.restartOn, "restartOn", host);
-  const reloads = membersOf(props.reloadOn, "reloadOn", host).filter((each) => !restarts.includes(each));
+  const restarts = membersOf(scope, props.restartOn, "restartOn", host);
+  const reloads = membersOf(scope, props.reloadOn, "reloadOn", host).filter((each) => !restarts.includes(each));
   const follows = [...restarts, ...reloads];
   return {
     script: "service.sh",

@@ -176,7 +176,7 @@ export class RemoteUser extends RemoteStep {
 
   /** The user's name. Whatever uses it also waits until the user exists. */
   public get name(): string {
-    return nameAfter(this.fqn, this.props.name);
+    return nameAfter(this, this.props.name);
   }
 }
 

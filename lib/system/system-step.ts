@@ -1,4 +1,4 @@
-import type { Construct } from "constructs";
+import type { Construct, IConstruct } from "constructs";
 import { addMember } from "../runs/add-member";
 import { withSequenceDefaults } from "../runs/sequence";
 import { shellText, word } from "../shell/quote";
@@ -7,6 +7,7 @@ import { type Input, input, unlessLeftOut } from "../steps/input";
 import type { Kind } from "../steps/kind";
 import type { Member } from "../steps/member";
 import { RemovalPolicy, type StepOptions } from "../steps/step-options";
+import { Enclosure } from "../terraform/enclosure";
 import { call, withoutWaiting } from "../terraform/functions";
 import type { Body } from "../terraform/resource";
 import { type Piece, Text, text } from "../terraform/text";
@@ -50,7 +51,10 @@ export interface SystemWork {
 /** The member that runs such a script. */
 export function systemMember(scope: Construct, props: StepOptions, work: SystemWork): Member {
   props = withSequenceDefaults(scope, props);
-  const files = filesOf(work);
+  const enclosure = Enclosure.around(props.host);
+  const isInSameSequence = (step: IConstruct): boolean =>
+    enclosure !== undefined && Enclosure.around(step) === enclosure;
+  const files = filesOf(work, (name) => withoutWaiting(name, isInSameSequence));
   const { host, onlyOn, onlyIf, movedFrom } = props;
   const { script, claims, disputes } = work;
   const steps = addClaims({ scope, host, onlyOn, onlyIf, movedFrom, sort: work.sort ?? script, claims, disputes });
@@ -100,7 +104,7 @@ interface JobFile {
   readonly base64: Piece;
 }
 
-function filesOf(work: SystemWork, plain = (name: string): string => name): JobFile[] {
+function filesOf(work: SystemWork, plain: (name: string) => string): JobFile[] {
   const given = Object.entries(work.optionalSettings ?? {}).filter(([, value]) => value != null);
   const settings = [...Object.entries(work.settings), ...given].map(([name, value]) => {
     const each = <Value>(item: Value): Value | string => (typeof item === "string" ? plain(item) : item);

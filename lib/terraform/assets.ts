@@ -9,6 +9,7 @@ import { sha256 } from "./ids";
 type Writer = (path: string) => void;
 
 const FOLDER = "assets/cdktf-provision";
+const DIGITS_IN_A_NAME = 20;
 
 let isOutputPrivate = false;
 
@@ -47,18 +48,23 @@ export class Asset extends Expression {
   /** Its name alone, which needs no quotes in a shell. All assets are in one folder. */
   public readonly name: Expression;
 
-  public constructor(name: string, write: Writer) {
-    const used = (expression: Expression) => (context: IResolveContext) => {
-      assetWriters.of(context.scope).set(name, write);
-      return expression.render(context);
-    };
-    super(used(inStackFolder(`${FOLDER}/${name}`)));
-    this.name = new Expression(used(quoted(name)));
+  public constructor(
+    private readonly fileName: string,
+    private readonly write: Writer,
+  ) {
+    super((context) => inStackFolder(`${FOLDER}/${this.use(context)}`).render(context));
+    this.name = new Expression((context) => quoted(this.use(context)).render(context), true);
+  }
+
+  /** Has it written for the stack that is being resolved, and returns its name. */
+  public use({ scope }: IResolveContext): string {
+    assetWriters.of(scope).set(this.fileName, this.write);
+    return this.fileName;
   }
 }
 
 export function assetOf(data: string | Uint8Array, suffix = ""): Asset {
-  return new Asset(sha256(data) + suffix, (path) => writeFileSync(path, data));
+  return new Asset(sha256(data).slice(0, DIGITS_IN_A_NAME) + suffix, (path) => writeFileSync(path, data));
 }
 
 /** The text of an asset. A client that can read the file by itself need not have Terraform load it. */
@@ -71,22 +77,26 @@ export class AssetText extends Expression {
 /** Pieces of text, each of which is empty unless the condition holds. */
 export function onlyIf(condition: Expression, pieces: readonly (string | Expression)[]): Expression[] {
   const empty = assetOf("");
-  return pieces.map((piece) => {
-    if (!(piece instanceof AssetText)) {
-      return conditional(condition, typeof piece === "string" ? quoted(piece) : piece, "");
-    }
+  return pieces.map((given) => {
+    const piece = typeof given === "string" ? new AssetText(assetOf(given)) : given;
+    if (!(piece instanceof AssetText)) return conditional(condition, piece, "");
     const name = conditional(condition, piece.path.name, empty.name);
     return new AssetText(Object.assign(conditional(condition, piece.path, empty), { name }));
   });
 }
 
-/** A path that starts at the folder where synth runs, written so that it holds in another checkout too. */
+/**
+ * A path that starts at the folder where synth runs, written so that it holds in another checkout too. The way to that folder
+ * is in an asset, so that the JSON is the same wherever the output goes, as a test's does to a temporary folder.
+ */
 export function fromSynthFolder(path: string): Expression {
+  const between = (from: string, to: string): string => relative(from, to).split(sep).join("/") || ".";
+  const [start, rest] = [process.cwd(), between(".", path)];
   return new Expression((context) => {
-    const stack = TerraformStack.of(context.scope);
-    const app = App.of(stack);
-    const folder = join(app.outdir, app.manifest.forStack(stack).workingDirectory);
-    return inStackFolder(relative(folder, resolve(path)).split(sep).join("/")).render(context);
+    const app = App.of(context.scope);
+    const folder = resolve(app.outdir, app.manifest.forStack(TerraformStack.of(context.scope)).workingDirectory);
+    const way = new Asset("way-to-project", (target) => writeFileSync(target, between(folder, start)));
+    return concatenate([raw("path.module"), "/", new AssetText(way), `/${rest}`]).render(context);
   });
 }
 

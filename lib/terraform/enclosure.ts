@@ -30,7 +30,7 @@ export class Enclosure {
   }
 
   public inside(value: Expression): Expression {
-    return new Expression((context) => whileRendering(this, () => value.render(context)));
+    return new Expression((context) => whileRendering(this, () => value.render(context)), value.isWord);
   }
 
   public insideText(value: Text): Text {

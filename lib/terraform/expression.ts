@@ -1,22 +1,31 @@
 import { App, type IResolvable, type IResolveContext, Token, Tokenization } from "cdktf";
 import { refuse, show } from "../errors";
-import { stringLiteral, templateSource } from "./syntax";
+import { stringLiteral, templateOf, templateSource } from "./syntax";
 
 /** HCL source, rendered when CDKTF resolves it. It stands in for CDKTF's `Fn`, which alters the strings it is given. */
 export class Expression implements IResolvable {
   public readonly creationStack: string[] = [];
 
-  public constructor(public readonly render: (context: IResolveContext) => string) {}
+  /** @param isWord - See `asWord`. */
+  public constructor(
+    public readonly render: (context: IResolveContext) => string,
+    public readonly isWord = false,
+  ) {}
 
   public resolve(context: IResolveContext): string {
     refuseHclOutput(context);
     const source = this.render(context);
-    return context.suppressBraces ? source : `\${${source}}`;
+    return context.suppressBraces ? source : templateOf(source);
   }
 
   public toString(): string {
     return Token.asString(this);
   }
+}
+
+/** Marks text that is short and no secret, and that nothing needs to escape: an id, a digest or a few of those. */
+export function asWord(value: Expression): Expression {
+  return new Expression(value.render, true);
 }
 
 /** Source that the library wrote itself, such as `each.key`. */
@@ -49,9 +58,13 @@ export function valueOf(value: unknown, name = "a value", depth = 0): Expression
     return hcl`[${commaSeparated(Array.from(value, (item, i) => valueOf(item, `${name}[${i}]`, depth + 1)))}]`;
   }
   const entries = Object.entries(value).map(
-    ([key, item]) => hcl`(${key}) = ${valueOf(item, `${name}.${key}`, depth + 1)}`,
+    ([key, item]) => hcl`${keyOf(key)} = ${valueOf(item, `${name}.${key}`, depth + 1)}`,
   );
   return hcl`{${commaSeparated(entries)}}`;
+}
+
+function keyOf(key: string): Expression {
+  return /^(?!(for|null|true|false)$)[A-Za-z_]\w*$/.test(key) ? raw(key) : hcl`(${key})`;
 }
 
 /** Refuses what JSON cannot hold. Looks at `value` itself, not at its members. */
@@ -95,20 +108,27 @@ export function splitTokens(text: string, name: string): (string | Expression)[]
   });
 }
 
+const MOST_PIECES_OF_A_WORD = 4;
+
+export function isWord(piece: string | Expression): boolean {
+  return typeof piece === "string" ? /^[\w./-]{0,64}$/.test(piece) : piece.isWord;
+}
+
 export function concatenate(parts: readonly (string | Expression)[]): Expression {
   const pieces = parts.filter((part) => part !== "");
   const [first = ""] = pieces;
   if (pieces.length <= 1) return typeof first === "string" ? quoted(first) : first;
-  return new Expression((context) => {
+  const render = (context: IResolveContext): string => {
     const sources = pieces.map((piece) =>
       typeof piece === "string" ? stringLiteral(piece).slice(1, -1) : `\${${piece.render(context)}}`,
     );
     return `"${sources.join("")}"`;
-  });
+  };
+  return new Expression(render, pieces.length <= MOST_PIECES_OF_A_WORD && pieces.every(isWord));
 }
 
 export function quoted(literal: string): Expression {
-  return new Expression(() => stringLiteral(literal));
+  return new Expression(() => stringLiteral(literal), isWord(literal));
 }
 
 type Settings = Pick<IResolveContext, "suppressBraces" | "ignoreEscapes" | "warnEscapes" | "iteratorContext">;

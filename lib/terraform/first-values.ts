@@ -1,5 +1,5 @@
 import type { TerraformStack } from "cdktf";
-import type { Expression } from "./expression";
+import { asWord, type Expression } from "./expression";
 import { StackFact } from "./facts";
 import { call, conditional } from "./functions";
 import { sha256 } from "./ids";
@@ -29,7 +29,10 @@ class Memory {
  */
 export function suffixOnceChanged(stack: TerraformStack, facts: () => readonly string[]): () => Expression | "" {
   const memory = memories.of(stack);
-  const digests = (): string[] => (facts().length ? [sha256([...facts()].sort().join("\n")).slice(0, 16)] : []);
+  const digests = (): string[] => {
+    const all = facts().toSorted();
+    return all.length ? [sha256(all.join("\n")).slice(0, 16)] : [];
+  };
   memory.words.push(digests);
   return () => digests().map((digest) => conditional(call("strcontains", memory.first, digest), "", digest))[0] ?? "";
 }
@@ -38,5 +41,5 @@ export function suffixOnceChanged(stack: TerraformStack, facts: () => readonly s
 export function firstWords(stack: TerraformStack, key: string, words: () => readonly string[]): Expression {
   const memory = memories.of(stack);
   memory.words.push(() => words().map((word) => `${key}:${word}`));
-  return call("join", " ", call("flatten", call("regexall", `${key}:(\\w+)`, memory.first)));
+  return asWord(call("join", " ", call("flatten", call("regexall", `${key}:(\\w+)`, memory.first))));
 }

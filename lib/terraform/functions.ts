@@ -1,4 +1,6 @@
-import { commaSeparated, Expression, hcl, raw, valueOf } from "./expression";
+import type { ITerraformDependable } from "cdktf";
+import type { IConstruct } from "constructs";
+import { asWord, commaSeparated, Expression, hcl, raw, valueOf } from "./expression";
 
 /** Calls a Terraform function. */
 export function call(name: string, ...args: unknown[]): Expression {
@@ -19,7 +21,9 @@ export function operator(left: unknown, sign: "==" | "!=" | "<=" | "+" | "%", ri
 }
 
 export function conditional(condition: unknown, then: unknown, otherwise: unknown): Expression {
-  return hcl`(${condition} ? ${then} : ${otherwise})`;
+  const [first, second] = [valueOf(then), valueOf(otherwise)];
+  const either = hcl`(${condition} ? ${first} : ${second})`;
+  return first.isWord && second.isWord ? asWord(either) : either;
 }
 
 /** A list made of each element of `list`, changed. */
@@ -43,17 +47,19 @@ export function after(dependency: unknown, value: unknown): Expression {
   return hcl`[${value}, ${dependency}][0]`;
 }
 
-const awaitedNames = new Map<string, string>();
+const awaitedNames = new Map<string, { step: IConstruct; name: string }>();
 
-/** The same for a name that users pass on. `withoutWaiting` gives it back, for what only looks at a host. */
-export function nameAfter(dependency: unknown, name: string): string {
-  const token = after(dependency, name).toString();
-  awaitedNames.set(token, name);
+/** The same for a name that users pass on, and that waits for its step. */
+export function nameAfter(step: IConstruct & ITerraformDependable, name: string): string {
+  const token = after(step.fqn, name).toString();
+  awaitedNames.set(token, { step, name });
   return token;
 }
 
-export function withoutWaiting(value: string): string {
-  return awaitedNames.get(value) ?? value;
+/** Gives such a name back, for what only looks at a host, or is sure to come after that step anyway. */
+export function withoutWaiting(value: string, needNotWait: (step: IConstruct) => boolean = () => true): string {
+  const awaited = awaitedNames.get(value);
+  return awaited && needNotWait(awaited.step) ? awaited.name : value;
 }
 
 /** An expression that is built at synth, when every construct has been added. */
@@ -78,7 +84,7 @@ export function readLocalFile(path: unknown): Expression {
 
 /** An attribute of the resource that a provisioner belongs to. */
 export function self(path: string): Expression {
-  return raw(`self.${path}`);
+  return new Expression(() => `self.${path}`, path === "id");
 }
 
 export function workspace(): Expression {
@@ -124,4 +130,9 @@ export function without(list: unknown, others: unknown): Expression {
 /** The first key of a map of numbers whose value is the greatest. */
 export function greatestKey(map: unknown): Expression {
   return letting(map, (all) => hcl`keys(${all})[index(values(${all}), max(values(${all})...))]`);
+}
+
+/** True if the condition is false or unknown. Terraform reports an error in a branch only once it knows the condition. */
+export function isNotCertain(condition: Expression): Expression {
+  return hcl`can(length([${condition} ? [][0] : 0]))`;
 }

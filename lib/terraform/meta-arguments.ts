@@ -1,6 +1,5 @@
 import {
   dependable,
-  type IResolvable,
   TerraformResource,
   type TerraformMetaArguments,
   type TerraformResourceLifecycle,
@@ -8,8 +7,9 @@ import {
 } from "cdktf";
 import { Construct } from "constructs";
 import { refuse } from "../errors";
+import { inItsStack } from "./cross-stack";
 import { checkDependencies, type Dependency, dependsOnOf, isOurs } from "./dependencies";
-import { type Expression, isPlainObject, wholeToken } from "./expression";
+import { type Expression, isPlainObject, raw, wholeToken } from "./expression";
 import { attribute, lazily } from "./functions";
 import { ofMachine } from "./items";
 import type { Repetition } from "./repetition";
@@ -62,10 +62,9 @@ export function addPrecondition(resource: TerraformResource, condition: Expressi
 
 /** An attribute of this machine's instance of a provider's resource. */
 export function attributeOf(resource: TerraformResource, repetition: Repetition, path: string): Expression {
-  if (repetition.key) return lazily(() => ofMachine(attribute(repetition.here(resource.fqn), path)));
-  // Made late, since naming a resource fixes its address; and once, since a reference remembers which stacks it crosses.
-  let reference: IResolvable | undefined;
-  return lazily(() => (reference ??= resource.interpolationForAttribute(path)));
+  // Made late, since naming a resource fixes its address.
+  const all = lazily(() => raw(`${resource.terraformResourceType}.${resource.friendlyUniqueId}`));
+  return ofMachine(inItsStack(resource, path, repetition, attribute(repetition.here(all), path)));
 }
 
 /** A user's data for the arguments of a resource, in which every string is literal. */

@@ -1,17 +1,42 @@
 import type { TerraformStack } from "cdktf";
 import type { IConstruct } from "constructs";
 import { assetOf } from "./assets";
-import { Expression, hcl } from "./expression";
+import { asWord, type Expression, hcl, raw } from "./expression";
 import { StackFact } from "./facts";
-import { call, conditional } from "./functions";
-import { ifIndependent, refersToResources } from "./references";
-import type { Repetition } from "./repetition";
-import { Block, Local } from "./resource";
+import { asKnownAs, call, conditional, isNotCertain, operator } from "./functions";
+import { comesFromResources } from "./references";
+import { Repetition } from "./repetition";
+import { Block, Local, Resource } from "./resource";
 import type { Text } from "./text";
 
-// What an apply can know of the plan that it carries out.
+// What a plan and its apply can know of each other, with nothing that an idle apply would have to store.
 
-const RANDOM = "/proc/sys/kernel/random/uuid";
+/** Whether text is unknown, as the id of a resource is in the plan that makes it. It must not be empty. */
+export function isUnknown(word: unknown): Expression {
+  return isNotCertain(operator(word, "!=", ""));
+}
+
+/** A word that is always known, and so puts off no data source: `otherwise` in a plan that does not know it. */
+export function knownOr(word: Expression, otherwise: string): Expression {
+  return asWord(conditional(isUnknown(word), otherwise, word));
+}
+
+const names = new StackFact((stack) => {
+  const apply = asWord(new Local(stack, "cdktf-provision-apply", Repetition.ONCE, () => call("uuid")).here);
+  return { apply, known: new Local(stack, "cdktf-provision-now", Repetition.ONCE, () => knownOr(apply, "")).here };
+});
+
+/** A random word for each apply. A resource keeps it, under `ignore_changes`, to say which apply made it. */
+export function applyName(scope: IConstruct): Expression {
+  return names.of(scope).apply;
+}
+
+/** Whether a resource that keeps this name is made by this apply. The plan knows that too, and gives the same answer. */
+export function isOfThisApply(scope: IConstruct, kept: Expression): Expression {
+  // A refresh has no instance that is yet to be made.
+  return isNotCertain(call("try", operator(kept, "!=", names.of(scope).known), false));
+}
+
 const EMPTY_STATE = JSON.stringify({
   version: 4,
   terraform_version: "1.0.0",
@@ -21,36 +46,38 @@ const EMPTY_STATE = JSON.stringify({
 });
 
 /**
- * A value as it was at plan. An expression is evaluated again at apply, but a data source is read once. This one is built in.
+ * Whether the plan did not know this machine's value, as is so for the id of a resource that the apply makes.
  *
- * @param isUsed - Asked at synth.
+ * A witness is replaced whenever the value is unknown. But it is also made when it first meets a value that is known. Only
+ * then is a data source read, which is the one way for a plan to tell its apply something. The next apply drops it.
  */
-function asAtPlan(stack: TerraformStack, id: string, value: Expression, isUsed = (): boolean => true): Expression {
-  const source = { backend: "local", config: { path: assetOf(EMPTY_STATE, "-empty-state.json") }, defaults: { value } };
-  const block = new Block(stack, id, (name) =>
-    isUsed() ? { data: { terraform_remote_state: { [name]: source } } } : {},
-  );
-  return new Expression(() => `data.terraform_remote_state.${block.friendlyUniqueId}.outputs.value`);
-}
-
-const nonce = new StackFact((stack) => {
-  // Not with try, which would read it twice, and Terraform would call that inconsistent.
-  const random = conditional(call("fileexists", RANDOM), call("trimspace", call("file", RANDOM)), "");
-  return asAtPlan(stack, "cdktf-provision-plan", random);
-});
-
-/** Text that is known at plan and differs from one plan to the next: within a second too, where Terraform runs on Linux. */
-export function planName(scope: IConstruct): Expression {
-  return hcl`join("/", [plantimestamp(), ${nonce.of(scope)}])`;
-}
-
-/** Whether the plan did not know this machine's value, as is so for the id of a resource that the apply makes. */
-export function isUnknownAtPlan(stack: TerraformStack, id: string, machines: Repetition, value: Text): Expression {
-  if (value.known !== undefined) return hcl`false`;
-  // An error in a branch counts only once the condition is known. An engine that differs in that answers false.
-  const isUnknown = hcl`can(length([${value.digest.expression} != "" ? [][0] : 0]))`;
+export function wasUnknownAtPlan(stack: TerraformStack, id: string, machines: Repetition, value: Text): Expression {
+  const isUsed = (): boolean => comesFromResources(stack, value.unknowns);
+  const digest = value.digest.expression;
+  const body = {
+    input: applyName(stack),
+    triggers_replace: asKnownAs(digest),
+    lifecycle: { ignore_changes: ["input"] },
+  };
+  const witness = new Resource(stack, id, { type: "terraform_data", repetition: machines, body: () => body, isUsed });
+  const isNew = isOfThisApply(stack, witness.get("input"));
   // Through a local, since a data source that names a resource itself is put off whenever that changes.
-  const local = new Local(stack, id, machines, () => isUnknown);
-  const all = asAtPlan(stack, `${id}_at_plan`, local.all, () => refersToResources(stack, value.unknowns));
-  return ifIndependent(value.unknowns, hcl`false`, machines.here(all));
+  const found = new Local(stack, `${id}_found`, machines, () => hcl`${isNew} && !${isUnknown(digest)}`, isUsed);
+  const source = {
+    count: conditional(call("anytrue", machines.list(found.here)), 1, 0),
+    backend: "local",
+    config: { path: assetOf(EMPTY_STATE, "-empty-state.json") },
+    defaults: { found: found.all },
+  };
+  const told = new Block(
+    stack,
+    `${id}_at_plan`,
+    (name) => ({ data: { terraform_remote_state: { [name]: source } } }),
+    isUsed,
+  );
+  const answer = (): unknown => {
+    const all = raw(`data.terraform_remote_state.${told.friendlyUniqueId}[0].outputs.found`);
+    return isUsed() && hcl`${isNew} && !try(${machines.here(all)}, false)`;
+  };
+  return new Local(stack, `${id}_now`, machines, answer).here;
 }

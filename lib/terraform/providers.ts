@@ -1,18 +1,25 @@
-import { NullProvider } from "@cdktf/provider-null/lib/provider";
 import { TerraformProvider, type TerraformStack } from "cdktf";
 
 // The library adds a provider only if the stack has none of its own, whether that was declared before or after.
 
 const STANDBY_ID = "cdktf-provision-null";
 
-class StandbyNullProvider extends NullProvider {
+class StandbyNullProvider extends TerraformProvider {
+  public constructor(stack: TerraformStack) {
+    super(stack, STANDBY_ID, {
+      terraformResourceType: "null",
+      terraformProviderSource: "hashicorp/null",
+      terraformGeneratorMetadata: { providerName: "null", providerVersionConstraint: "~> 3.2" },
+    });
+  }
+
   public override toTerraform(): unknown {
     return hasOwnProvider(this.cdktfStack, "null") ? {} : super.toTerraform();
   }
 }
 
 export function ensureNullProvider(stack: TerraformStack): void {
-  if (!stack.node.tryFindChild(STANDBY_ID)) new StandbyNullProvider(stack, STANDBY_ID);
+  if (!stack.node.tryFindChild(STANDBY_ID)) new StandbyNullProvider(stack);
 }
 
 /** Top-level JSON, to be asked for at synth. The `cdktf` command refuses a requirement without a version. */

@@ -23,6 +23,7 @@ export interface Repeatable {
 
 /** Terraform's `range` goes no further. */
 const MAX_COUNT = 1024;
+const FIRST = raw("0");
 
 /**
  * The instances of a resource: one, one per machine of a fleet, or a selection of those.
@@ -80,7 +81,7 @@ export class Repetition {
   /** This machine's position in the fleet. Keys are counted in sorted order. */
   public get index(): Expression {
     if (this.fleet?.variable === "each") return hcl`index(keys(${this.fleet.members}), each.key)`;
-    return this.key ?? raw("0");
+    return this.key ?? FIRST;
   }
 
   /** This machine's instance of a resource, or element of a `collect`, that is repeated this way. */
@@ -91,6 +92,7 @@ export class Repetition {
   /** What follows a resource's address to name this machine's instance on a command line. */
   public get addressSuffix(): Text {
     if (!this.instanceKey) return text``;
+    if (this.instanceKey === FIRST) return text`[0]`;
     const key = this.metaArguments.for_each === undefined ? this.instanceKey : hcl`tostring(${this.instanceKey})`;
     return text`[${hcl`jsonencode(${key})`}]`;
   }
@@ -113,7 +115,7 @@ export class Repetition {
 
   /** The same machines, but as a collection even if there is only one. */
   public get collected(): Repetition {
-    return this.fleet ? this : new Repetition({ count: 1 }, undefined, undefined, raw("0"));
+    return this.fleet ? this : new Repetition({ count: 1 }, undefined, undefined, FIRST);
   }
 
   /** Whether this machine's instance of a `collected` resource exists. A refresh may find none. */
@@ -129,7 +131,7 @@ export class Repetition {
 
   /** The machines for which `condition` holds. It must be known at plan. */
   public where(condition: Expression): Repetition {
-    if (!this.fleet) return new Repetition({ count: hcl`${condition} ? 1 : 0` }, undefined, undefined, raw("0"));
+    if (!this.fleet) return new Repetition({ count: hcl`${condition} ? 1 : 0` }, undefined, undefined, FIRST);
     return this.subset(this.map(raw("of"), condition));
   }
 

@@ -1,10 +1,12 @@
 import { TerraformElement, TerraformResource } from "cdktf";
 import type { Construct } from "constructs";
+import { awaitable, inItsStack } from "./cross-stack";
 import { type Dependency, dependsOnOf } from "./dependencies";
 import { Enclosure } from "./enclosure";
-import { Expression, isPlainObject, raw, valueOf } from "./expression";
-import { after, attribute } from "./functions";
+import { asWord, Expression, hcl, isPlainObject, raw, valueOf } from "./expression";
+import { after, attribute, isNotCertain, mapList } from "./functions";
 import { validlyNamed } from "./ids";
+import { ModuleStack } from "./module-stack";
 import { ensureNullProvider } from "./providers";
 import type { Repetition } from "./repetition";
 import { joinStack } from "./stack";
@@ -21,6 +23,10 @@ export interface ResourceProps {
   /** Called at synth, when all files and siblings are known. */
   readonly body?: () => Body;
   readonly dependsOn?: () => readonly Dependency[];
+  /** What it carries, for people who read the JSON. Terraform passes over it. */
+  readonly comment?: () => Body;
+  /** Asked at synth. Otherwise it is left out. */
+  readonly isUsed?: () => boolean;
 }
 
 type Json = { resource?: Record<string, Record<string, Body>>; locals?: Body };
@@ -42,9 +48,18 @@ export class Resource extends TerraformResource {
     return `${this.terraformResourceType}.${this.friendlyUniqueId}`;
   }
 
-  /** What `-replace` takes for this machine's instance. */
+  public override get fqn(): string {
+    return awaitable(this, super.fqn);
+  }
+
+  /** What `-replace` takes. A module does not know by which name it is called, so the user fills that in. */
+  public get fullAddress(): string {
+    return `${this.cdktfStack instanceof ModuleStack ? "module.NAME." : ""}${this.address}`;
+  }
+
+  /** The same for this machine's instance. */
   public get instanceAddress(): Text {
-    return Text.join([this.address, this.props.repetition.addressSuffix]);
+    return Text.join([this.fullAddress, this.props.repetition.addressSuffix]);
   }
 
   /** What `replace_triggered_by` takes for this machine's instance, in a resource that is repeated in the same way. */
@@ -55,12 +70,15 @@ export class Resource extends TerraformResource {
 
   /** Whether this machine's instance exists, for a resource with `count` or `for_each`. */
   public get exists(): Expression {
-    return this.props.repetition.exists(this.reference);
+    // To terraform import, a resource without instances is unknown.
+    return hcl`!${isNotCertain(this.props.repetition.exists(this.reference))}`;
   }
 
   /** An attribute of this machine's instance. */
   public get(path: string): Expression {
-    return attribute(this.props.repetition.here(this.reference), path);
+    const { repetition } = this.props;
+    const value = inItsStack(this, path, repetition, attribute(repetition.here(this.reference), path));
+    return path === "id" ? asWord(value) : value;
   }
 
   /** For each mention of a repeated resource, Terraform decodes all its instances. Through a local it does so once. */
@@ -69,10 +87,11 @@ export class Resource extends TerraformResource {
   }
 
   public override toTerraform(): Json {
+    const { repetition, body, dependsOn, comment, isUsed } = this.props;
+    if (isUsed?.() === false) return {};
     const json = super.toTerraform() as Json;
     const resources = json.resource?.[this.terraformResourceType];
     if (!resources) return json;
-    const { repetition, body, dependsOn } = this.props;
     const ours = bound(body?.() ?? {}, { bind: (value) => enclosed(this, repetition.bind(value)) }) as Body;
     // What aspects and overrides have added is kept.
     const added = resources[this.friendlyUniqueId];
@@ -81,6 +100,8 @@ export class Resource extends TerraformResource {
       ...repetition.metaArguments,
       ...ours,
       ...added,
+      // The cdktf command shows the path beside the resource. CDKTF's own comment also repeats the name.
+      "//": { ...comment?.(), metadata: { path: this.node.path } },
       depends_on: waitsFor.length ? waitsFor : undefined,
       lifecycle: (ours.lifecycle ?? added.lifecycle) && { ...(ours.lifecycle as Body), ...(added.lifecycle as Body) },
     };
@@ -93,8 +114,9 @@ export class Local extends TerraformElement {
   public constructor(
     scope: Construct,
     id: string,
-    private readonly repetition: Repetition,
+    protected readonly repetition: Repetition,
     private readonly value: () => unknown,
+    private readonly isUsed = (): boolean => true,
   ) {
     super(scope, id, "local");
     validlyNamed(this);
@@ -110,7 +132,22 @@ export class Local extends TerraformElement {
   }
 
   public override toTerraform(): unknown {
-    return { locals: { [this.friendlyUniqueId]: enclosed(this, this.repetition.collect(valueOf(this.value()))) } };
+    return this.isUsed() ? { locals: { [this.friendlyUniqueId]: this.written(this.value()) } } : {};
+  }
+
+  protected written(value: unknown): unknown {
+    return enclosed(this, this.repetition.collect(valueOf(value)));
+  }
+}
+
+/** A list of such values, each of which has its own line in the JSON. */
+export class LocalList extends Local {
+  public override get here(): Expression {
+    return this.repetition.key ? mapList(this.all, (each) => this.repetition.here(each)) : this.all;
+  }
+
+  protected override written(values: unknown[]): unknown {
+    return values.map((value) => super.written(value));
   }
 }
 
@@ -120,13 +157,14 @@ export class Block extends TerraformElement {
     scope: Construct,
     id: string,
     private readonly json: (name: string) => Body,
+    private readonly isUsed = (): boolean => true,
   ) {
     super(scope, id);
     validlyNamed(this);
   }
 
   public override toTerraform(): unknown {
-    return this.json(this.friendlyUniqueId);
+    return this.isUsed() ? this.json(this.friendlyUniqueId) : {};
   }
 }
 

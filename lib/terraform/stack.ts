@@ -1,11 +1,20 @@
-import { Aspects, TerraformStack } from "cdktf";
+import { Aspects, TerraformElement, TerraformStack } from "cdktf";
 import type { IConstruct } from "constructs";
+import { adviceFor } from "../core";
 import { assetWriters } from "./assets";
 import { applyNodeDependencies } from "./dependencies";
 import { StackFact } from "./facts";
 
+/** An earlier version would fail on some expression, and not say why. The stack's own `addOverride` comes later, and wins. */
+class RequiredVersion extends TerraformElement {
+  public override toTerraform(): unknown {
+    return { terraform: { required_version: ">= 1.9" } };
+  }
+}
+
 const prepared = new StackFact((stack) => {
   assetWriters.of(stack);
+  new RequiredVersion(stack, "cdktf-provision-version");
   Aspects.of(stack).add({ visit: applyNodeDependencies });
   return stack;
 });
@@ -19,10 +28,7 @@ export function joinStack(scope: IConstruct): TerraformStack {
 function checkFramework(scope: IConstruct, stack: TerraformStack): void {
   const [theirs, ours] = [frameworkOf(stack.constructor), frameworkOf(TerraformStack)];
   if (theirs === ours) return;
-  throw new Error(
-    `${scope.node.path}: the stack comes from ${theirs}, but cdktf-provision loaded ${ours}, and the two cannot be mixed. ` +
-      'To use CDK Terrain, alias it in package.json: "cdktf": "npm:cdktn@0.24.0", in both dependencies and overrides.',
-  );
+  throw new Error(`${scope.node.path}: the stack comes from ${theirs}. ${adviceFor(theirs!)}`);
 }
 
 /** The package that a stack class derives from, as jsii recorded it. */

@@ -22,6 +22,12 @@ export function templateSource(template: string): string {
   return `"${source}"`;
 }
 
+/** The other way round. A string without escapes is such a template already. */
+export function templateOf(source: string): string {
+  const isPlainString = source.startsWith('"') && !source.includes("\\") && endOfQuotes(source, 0) === source.length;
+  return isPlainString ? source.slice(1, -1) : `\${${source}}`;
+}
+
 /** A piece is one character, an escaped opening, or a whole `${...}` or `%{...}`. */
 function endOfTemplatePiece(text: string, start: number): number {
   if (text.startsWith("$${", start) || text.startsWith("%%{", start)) return start + 3;

@@ -1,6 +1,6 @@
 import { refuse, show } from "../errors";
 import { assetOf, AssetText } from "./assets";
-import { concatenate, Expression, hcl, quoted, splitTokens, wholeToken } from "./expression";
+import { asWord, concatenate, Expression, hcl, quoted, splitTokens, wholeToken } from "./expression";
 import { sha256 } from "./ids";
 
 /** A plain string here is literal, and is not searched for tokens. An expression must give a string. */
@@ -100,7 +100,7 @@ export class Text {
   /** The SHA-256 of ASCII text. It is not sensitive, even if the text is. */
   public get digest(): Text {
     const { known } = this;
-    return new Text([known === undefined ? hcl`nonsensitive(sha256(${this.expression}))` : sha256(known)]);
+    return new Text([known === undefined ? asWord(hcl`nonsensitive(sha256(${this.expression}))`) : sha256(known)]);
   }
 
   /** The text as one ASCII word: all but `A-Za-z0-9_.~/-` is written `%XX`, the same way at synth and by Terraform. */

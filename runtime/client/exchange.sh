@@ -141,7 +141,7 @@ session() {
   }
 }
 
-# A long script comes from Terraform in numbered variables, as commands that print it. They leave the environment, which
+# A long script comes from Terraform in numbered variables, as a command that prints it. They leave the environment, which
 # would otherwise be copied to every process.
 take_text() {
   take_variables CDKTF_SSH_TEXT_
@@ -159,8 +159,14 @@ take_variables() {
   done
 }
 
-send_text() {
-  # shellcheck disable=SC2034 # The commands name files in it. This script is one of them.
-  assets=${0%/*}
-  eval "$printing"
+send_text() { eval "$printing"; }
+
+# fill ASSET VALUE...
+# The asset is commands that print a text, with its parameters in the places that only Terraform could fill.
+fill() {
+  # This script is an asset too.
+  local assets="${0%/*}" printer="$1"
+  shift
+  # shellcheck source=/dev/null
+  . "$assets/$printer"
 }

@@ -12,7 +12,7 @@ refuse_if_targeted_alone() {
   arguments=${arguments% }
   case "$arguments ${TF_CLI_ARGS:-} ${TF_CLI_ARGS_apply:-}" in
   *"$2"*) ;;
-  *-target[=\ ]"$1"* | *-target[=\ ]?"$1"*) refuse_target "$2" ;;
+  *-target[=\ ]"$1"* | *-target[=\ ]?"$1"* | *-target[=\ ]module.*".$1"*) refuse_target "$2" ;;
   *) ! is_only_in_plan "${arguments##* }" "$@" || refuse_target "$2" ;;
   esac
   mkdir -p "$verdict"

@@ -150,7 +150,8 @@ test("the instance's address can be overridden, and another stack reads it from 
   const other = new TerraformStack(App.of(stack), "other");
   new RemoteCommand(other, "run", { host, inline: ["true"] });
   const [command] = Object.values<{ triggers }>(jsonOf(other).resource.null_resource);
-  expect(command.triggers.machine).toMatch(/data.terraform_remote_state.*aws_instancemineid/);
+  expect(command.triggers.machine).toContain("data.terraform_remote_state.");
+  expect(JSON.stringify(jsonOf(stack).output)).toContain("aws_instance.mine.id");
 });
 
 test.each([

@@ -10,7 +10,7 @@ import {
   GridVm,
 } from "cdktf-provision/grid";
 import { labTest } from "../support/needs";
-import { jsonOf, newStack, warningsOf } from "../support/synth";
+import { assetsOf, jsonOf, newStack, warningsOf } from "../support/synth";
 
 const KEY = "ssh-ed25519 AAAAC3Nza user@laptop";
 
@@ -202,7 +202,7 @@ test("the provider's version can be a pre-release, and a grid that needs one say
   expect(warningsOf(stackWith({ network: "dev" }))).toEqual([expect.stringContaining("pre-release")]);
 });
 
-test.each([true, false])("a VM with waitForCloudInit %s says so to its first step", (waitForCloudInit) => {
+test.each([true, false])("a VM with waitForCloudInit %s says so to its steps", (waitForCloudInit) => {
   const { stack, network } = setting();
   const host = new GridVm(stack, "vm", {
     network,
@@ -214,5 +214,5 @@ test.each([true, false])("a VM with waitForCloudInit %s says so to its first ste
     waitForCloudInit,
   });
   new RemoteCommand(stack, "hello", { host, inline: ["true"] });
-  expect(JSON.stringify(jsonOf(stack).resource.terraform_data).includes("wait_for_cloud_init")).toBe(waitForCloudInit);
+  expect(assetsOf(stack).some((text) => /^wait_for_cloud_init$/m.test(text))).toBe(waitForCloudInit);
 });

@@ -10,7 +10,7 @@ export function fixturesOf(release: string) {
 
 /** What an upgrade may add: resources that remember something, guard a fleet, or give turns where no work waits. */
 const RUNS_NO_STEP =
-  /^terraform_data\.(cdktf-provision-first|[\w-]+_(ready_address_\w+|seat|turns(_seen)?_\w+))(\[.*\])?$/;
+  /^terraform_data\.(cdktf-provision-first|made_[\w-]+|[\w-]+_(ready_address_\w+|seat|turns(_seen)?_\w+))(\[.*\])?$/;
 
 /** The stored login for a destroy is updated in place, since it names the client. */
 const STORES_A_LOGIN = /^terraform_data\.([\w-]+_on_destroy_\w+|orphans_\w+)(\[.*\])?$/;

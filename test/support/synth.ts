@@ -1,3 +1,5 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { Testing, TerraformStack } from "cdktf";
 import { SshHost } from "cdktf-provision";
 
@@ -17,4 +19,11 @@ export function warningsOf(stack: TerraformStack) {
   return stack.node
     .findAll()
     .flatMap(({ node }) => node.metadata.filter(({ type }) => type === "@cdktf/warn").map(({ data }) => data));
+}
+
+/** The text of each file that synth writes beside the JSON. */
+export function assetsOf(stack: TerraformStack) {
+  stack.prepareStack();
+  const folder = join(Testing.fullSynth(stack), "stacks", stack.node.id, "assets/cdktf-provision");
+  return readdirSync(folder).map((name) => readFileSync(join(folder, name), "utf8"));
 }

@@ -32,14 +32,14 @@ applyTest(
     project.setVariables({ address: box.address }).synth((stack) => {
       const address = new TerraformVariable(stack, "address", {}).stringValue;
       new RemoteCommand(stack, "hello", {
-        host: new SshHost(stack, "box", { ...box.props, address, identity: "i-1" }),
+        host: new SshHost(stack, "box", { ...box.props, address, identity: "i-1", preview: true }),
         inline: ["true"],
       });
+      const fleet = new SshHost(stack, "fleet", { ...box.props, count: 2, identity: new DataResource(stack, "vm").id });
+      new RemoteCommand(stack, "each", { host: fleet, inline: ["true"] });
       new DataResource(stack, "old");
     });
-    expect(
-      await project.terraform("import", "-var", "cdktf_provision_import=true", "terraform_data.old", "id"),
-    ).toMatchObject({ ok: true });
+    expect(await project.terraform("import", "terraform_data.old", "id")).toMatchObject({ ok: true });
     await project.apply();
     expect(await project.setVariables({ address: "" }).plan()).toContain("No changes");
   },

@@ -31,9 +31,9 @@ type Check = (shape: ShapeName, options: unknown) => void;
  * ```
  */
 export class Edit {
-  /** Makes sure of one line: it replaces the first match of `replacing`, or is added. When dropped, it is taken back. */
+  /** Makes sure of one line: it replaces a match of `replacing`, or is added. When dropped, it is taken back. */
   public static line(line: string, options: EditLineOptions = {}): Edit {
-    return new Edit((check) => {
+    return new Edit({ kind: "line", line, ...options }, (check) => {
       check("EditLineOptions", options);
       const pattern = options.replacing == null ? text`` : patternOf(options.replacing, "replacing");
       refuseBackReference(pattern, oneLine(line, "the line"), "the line");
@@ -47,7 +47,7 @@ export class Edit {
    * @param name - Tells the block from others in the file.
    */
   public static block(name: string, content: Content, options: EditBlockOptions = {}): Edit {
-    return new Edit((check) => {
+    return new Edit({ kind: "block", name, content, ...options }, (check) => {
       check("EditBlockOptions", options);
       const [mark, comment] = [
         encoded(oneLine(name, "a block's name")),
@@ -70,7 +70,7 @@ export class Edit {
 
   /** Removes every line that matches, outside any block. When dropped, the lines do not come back. */
   public static removeLines(options: EditMatchOptions): Edit {
-    return new Edit((check) => {
+    return new Edit({ kind: "removeLines", ...options }, (check) => {
       check("EditMatchOptions", options);
       return matchOperation("remove", patternOf(options.matching, "matching"), text``);
     });
@@ -78,7 +78,7 @@ export class Edit {
 
   /** Replaces every match, outside any block. A file without one is left as it is. When dropped, the change stays. */
   public static replace(options: EditReplaceOptions): Edit {
-    return new Edit((check) => {
+    return new Edit({ kind: "replace", ...options }, (check) => {
       check("EditReplaceOptions", options);
       const [pattern, by] = [patternOf(options.matching, "matching"), oneLineOrEmpty(options.by, "by")];
       refuseBackReference(pattern, by, "by");
@@ -92,7 +92,7 @@ export class Edit {
    * @param value - As the file is to have it, with any quotes that it needs.
    */
   public static setting(key: string, value: string, options: EditSettingOptions = {}): Edit {
-    return new Edit((check) => {
+    return new Edit({ kind: "setting", key, value, ...options }, (check) => {
       check("EditSettingOptions", options);
       const [name, given] = [oneLine(key, "a setting's key"), oneLineOrEmpty(value, `the value of ${show(key)}`)];
       const separator = oneLine(options.separator ?? "=", "separator");
@@ -126,7 +126,14 @@ export class Edit {
     return refuse(`${name} is ${show(edit)}. Give an Edit.line(...), or another Edit.`);
   }
 
-  private constructor(private readonly read: (check: Check) => Operation) {
+  /** @internal */
+  public readonly given: object;
+
+  private constructor(
+    given: object,
+    private readonly read: (check: Check) => Operation,
+  ) {
+    this.given = given;
     Object.defineProperty(this, EDIT, { value: true });
     Object.freeze(this);
   }

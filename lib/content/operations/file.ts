@@ -44,6 +44,10 @@ export class FileOperation implements Operation {
     return given === this.defaultMode ? "mode given" : undefined;
   }
 
+  public get closedBy(): Text | undefined {
+    return !this.givenMode && this.payload.kind === "computed" ? this.payload.text : undefined;
+  }
+
   public contradicts(other: this): boolean {
     return (
       this.ifMissing !== other.ifMissing ||

@@ -20,6 +20,7 @@ export function linkOperation(relative: string, target: Text): Operation {
     kind: "link",
     relative,
     occupies: "file",
+    target,
     packedLink: target.known,
     claim: ["link", encoded(target).known ?? ""],
     contradicts: (other) => differ(target.known, other.packedLink),

@@ -10,6 +10,8 @@ export interface Operation {
   readonly occupies?: "file" | "folder";
   /** Content that the host must get. */
   readonly payload?: FileContent;
+  /** Where a link leads. */
+  readonly target?: Text;
   /** A link that is quicker to unpack from an archive than to make. */
   readonly packedLink?: string;
   /** What other sets must know of it: a kind of claim, and its detail. */
@@ -32,6 +34,9 @@ export interface Operation {
 
   /** What it asks for that `fingerprint` leaves out, since that cannot change. See `suffixOnceChanged`. */
   readonly nuance?: string;
+
+  /** Text that has it closed to others if that is sensitive, which its fingerprint leaves out too. */
+  readonly closedBy?: Text;
 
   /** For a link of a local folder: the copies that it stands for in digests and in user data, where links are followed. */
   readonly copies?: readonly Operation[];
