@@ -1,7 +1,7 @@
 // Compiles every TypeScript snippet of the README and the docs.
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -27,7 +27,9 @@ const pages = ["README.md", "API.md", ...readdirSync(join(root, "docs")).map((na
 );
 const files = pages.flatMap((page) =>
   [...readFileSync(join(root, page), "utf8").matchAll(/^```(?:ts|typescript)\n([^]*?)^```/gm)].map(([, code], i) => {
-    const file = join(folder, `${basename(page, ".md")}-${i + 1}.ts`);
+    // One that begins with its file's name can be imported by another of its page.
+    const file = join(folder, basename(page, ".md"), /^\/\/ (\S+\.ts)\n/.exec(code)?.[1] ?? `${i + 1}.ts`);
+    mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, /^import /m.test(code) ? code : `${PRELUDE}{\n${code}}\n`);
     return file;
   }),

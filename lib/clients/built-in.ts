@@ -28,10 +28,6 @@ export class BuiltInClient implements Client {
     return [{ file: { ...data, destination, connection: sshBlock(this.to.addressToDial, this.to.ssh) } }];
   }
 
-  public limits(): Body[] {
-    return [];
-  }
-
   public onDestroy(script: Script, { ifAnswering }: DestroyOptions): { stored: Body; provisioners: Body[] } {
     const { stored, block } = storedSshBlock(this.to.address, this.to.ssh);
     if (!ifAnswering) return { stored, provisioners: [remoteExec(script, block, "destroy")] };

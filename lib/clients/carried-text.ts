@@ -1,9 +1,9 @@
 import { word } from "../shell/quote";
 import { Asset, assetOf, AssetText } from "../terraform/assets";
 import { type Expression, isPlainObject } from "../terraform/expression";
-import { call, chunks, conditional, letting, mapList, operator } from "../terraform/functions";
+import { call, chunks, conditional, failing, letting, mapList, operator } from "../terraform/functions";
 import { Holes } from "../terraform/holes";
-import { type Body, precondition } from "../terraform/resource";
+import type { Body } from "../terraform/resource";
 import { type Piece, Text, text } from "../terraform/text";
 
 // local-exec has no standard input, and its arguments are public. So text travels in the environment, as
@@ -42,11 +42,15 @@ export function printingCommand(content: Text): Expression {
 }
 
 /** An environment, with the variables that carry a text to `take_text` in `runtime/client/exchange.sh`. */
-export function withText(variables: Body | Expression, content: Text): Body | Expression {
+export function withText(variables: Body | Expression, content: Text, subject: Piece = "a step"): Body | Expression {
   const command = printingCommand(content);
   if (isPlainObject(variables) && !computedLength([content])) return { ...variables, CDKTF_SSH_TEXT_0: command };
+  const message = text`${subject}: the text with tokens is over 600 kB, which is all that SshClient.OPENSSH can carry in one step. Split it, or use SshClient.BUILT_IN, which carries 8 MiB`;
+  const ifFitting = (all: Expression): Expression =>
+    conditional(operator(call("length", all), "<=", LARGEST_CARRIED), all, failing(message.expression));
   // A secret would hide all the output. It is safe to unmark: Terraform never shows the environment.
-  return call("merge", variables, chunks(call("nonsensitive", command), LARGEST_VARIABLE, "CDKTF_SSH_TEXT_"));
+  const carried = letting(call("nonsensitive", command), ifFitting);
+  return call("merge", variables, chunks(carried, LARGEST_VARIABLE, "CDKTF_SSH_TEXT_"));
 }
 
 /** The variables that carry a text for each machine of a fleet, or none if that is too much. Machines differ little. */
@@ -68,12 +72,4 @@ export function computedLength(carried: readonly Text[]): Expression | undefined
   const computed = carried.flatMap((each) => each.unknowns).filter((piece) => !(piece instanceof AssetText));
   const isLittle = computed.length <= MOST_WORDS && computed.every(({ isWord }) => isWord);
   return isLittle ? undefined : call("length", call("join", "", computed));
-}
-
-export function carryingLimit(subject: Piece, carried: readonly Text[]): Body[] {
-  const length = computedLength(carried);
-  if (!length) return [];
-  const fits = call("nonsensitive", operator(length, "<=", LARGEST_CARRIED));
-  const message = text`${subject}: the text with tokens is over 600 kB, which is all that SshClient.OPENSSH can carry in one step. Split it, or use SshClient.BUILT_IN, which carries 8 MiB.`;
-  return [precondition(fits, message)];
 }

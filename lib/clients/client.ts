@@ -24,6 +24,8 @@ export interface Route {
 export interface Script {
   /** The path of the construct, for the client's own errors. */
   readonly construct?: string;
+  /** What an error calls it, in place of that, if it is more than the client can carry. */
+  readonly subject?: Piece;
   /** The runtime's scripts that define what `commands` call. */
   readonly uses: readonly ScriptName[];
   /** In ASCII. They run in a subshell, with `set -eu`, in the login folder. */
@@ -71,10 +73,7 @@ export interface Client {
   run(script: Script): Body[];
 
   /** Puts a file in the work folder's inbox. */
-  upload(name: Text, cargo: Cargo): Body[];
-
-  /** Preconditions that refuse text which is more than this client can carry. `subject` starts the message. */
-  limits(subject: Piece, carried: () => readonly Text[]): Body[];
+  upload(name: Text, cargo: Cargo, construct: string): Body[];
 
   /** A destroy-time provisioner may refer only to its own resource, which must keep `stored` as `input.ssh`. */
   onDestroy(script: Script, options: DestroyOptions): { stored: Body; provisioners: Body[] };

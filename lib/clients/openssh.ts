@@ -3,12 +3,13 @@ import { word } from "../shell/quote";
 import { script as runtime } from "../shell/scripts";
 import type { Expression } from "../terraform/expression";
 import { after, call, computedOnlyIf, conditional, element, mapFrom, operator, self } from "../terraform/functions";
-import type { Repetition } from "../terraform/repetition";
-import { type Body, precondition } from "../terraform/resource";
+import type { Refusal } from "../terraform/refusals";
+import { Repetition } from "../terraform/repetition";
+import type { Body } from "../terraform/resource";
 import { type Piece, Text, text } from "../terraform/text";
 import type { Cargo, Client, Route, DestroyOptions, Script, Upload } from "./client";
 import { assignmentsOf, machineOf, mapOf, openSettings, secretSettings } from "./openssh-settings";
-import { carryingLimit, compressedVariables, printingCommand, withText } from "./carried-text";
+import { compressedVariables, printingCommand, withText } from "./carried-text";
 
 /** A fleet's machines, to be given their turns by `runtime/client/turns.sh`. */
 export interface Turns {
@@ -47,6 +48,7 @@ export class OpenSshClient implements Client {
 
   /** @param replies - A local file that takes the script's replies, if it succeeds. */
   public run(script: Script, replies?: Text): Body[] {
+    const subject = script.subject ?? script.construct;
     const common = { ...(script.mayPassOver && { CDKTF_SSH_MAY_PASS_OVER: "yes" }), ...constructVariable(script) };
     const variables = {
       CDKTF_SSH: this.machine,
@@ -55,19 +57,15 @@ export class OpenSshClient implements Client {
       ...(script.finisher && { CDKTF_SSH_FINISHER: script.finisher }),
       ...fleetVariable(script),
     };
-    const step = localExec(script.fleet ? "turn" : "step", withText(variables, framed(script)));
-    const uploads = (script.uploads ?? []).map((upload) => this.sending(upload, common));
+    const step = localExec(script.fleet ? "turn" : "step", withText(variables, framed(script), subject));
+    const uploads = (script.uploads ?? []).map((upload) => this.sending(upload, script.construct, common));
     return [...this.login(common), ...uploads, step].map((each) =>
       provisioner({ ...each, on_failure: script.onFailure }),
     );
   }
 
-  public upload(name: Text, cargo: Cargo): Body[] {
-    return [...this.login(), this.sending({ name, cargo })].map(provisioner);
-  }
-
-  public limits(subject: Piece, carried: () => readonly Text[]): Body[] {
-    return carryingLimit(subject, carried());
+  public upload(name: Text, cargo: Cargo, construct: string): Body[] {
+    return [...this.login(), this.sending({ name, cargo }, construct)].map(provisioner);
   }
 
   public onDestroy(script: Script, { turns, ifAnswering }: DestroyOptions): { stored: Body; provisioners: Body[] } {
@@ -147,7 +145,7 @@ export class OpenSshClient implements Client {
     return isJustMade ? text`${settings} ssh_is_just_made=${call("tostring", isJustMade)}`.expression : settings;
   }
 
-  private sending({ name, cargo, isHere }: Upload, more: Body = {}): Body {
+  private sending({ name, cargo, isHere }: Upload, construct?: string, more: Body = {}): Body {
     const variables = {
       CDKTF_SSH: this.machine,
       CDKTF_SSH_NAME: isHere ? conditional(isHere, name.expression, "") : name.expression,
@@ -155,7 +153,9 @@ export class OpenSshClient implements Client {
       ...more,
     };
     const environment =
-      "file" in cargo ? { ...variables, CDKTF_SSH_FILE: cargo.file } : withText(variables, text`${cargo.text}`);
+      "file" in cargo
+        ? { ...variables, CDKTF_SSH_FILE: cargo.file }
+        : withText(variables, text`${cargo.text}`, construct);
     return localExec("upload", environment);
   }
 
@@ -172,9 +172,9 @@ export function witness(proof: Script, resource: Text): Body {
 }
 
 /** `local-exec` would say only that it finds no `sh`. */
-export function notOnWindows(subject: string): Body {
+export function refusalOnWindows(subject: string): Refusal {
   const message = text`${subject}: Terraform runs on Windows, where OpenSSH cannot share a connection. Run it in WSL, or give ssh.client: SshClient.BUILT_IN. That client verifies no host without hostKey, forwards your agent, gives a fleet no turns, and confirms no login.`;
-  return precondition(operator(isWindows(), "==", false), message);
+  return { machines: Repetition.ONCE, isRefused: isWindows(), message };
 }
 
 function isWindows(): Expression {

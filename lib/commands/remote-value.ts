@@ -22,7 +22,7 @@ import type { Expression } from "../terraform/expression";
 import { call, operator, self } from "../terraform/functions";
 import { ofMachine } from "../terraform/items";
 import type { Repetition } from "../terraform/repetition";
-import { type Body, nonEmpty, precondition, Resource } from "../terraform/resource";
+import { type Body, precondition, Resource } from "../terraform/resource";
 import { type Piece, Text, text } from "../terraform/text";
 import type { RunOptions } from "./command-options";
 import { needsRoot, planCommand } from "./command-plan";
@@ -133,10 +133,7 @@ export class RemoteValue extends Construct implements ITerraformDependable {
       comment: () => commentOn(this),
       body: () => ({
         triggers_replace: { ...plan.triggers, machine: target.identity, form: isFile ? "file" : "output" },
-        lifecycle: {
-          precondition: nonEmpty(client.limits(this.node.path, () => task.files)),
-          replace_triggered_by: repairs && [repairs.triggerAddress],
-        },
+        lifecycle: repairs && { replace_triggered_by: [repairs.triggerAddress] },
         provisioner: client.run(taskScript(target, this, self("id"), undefined, task), localFile(self("id"))),
       }),
     });

@@ -12,7 +12,7 @@ import type { Expression } from "../terraform/expression";
 import { StackFact } from "../terraform/facts";
 import { call } from "../terraform/functions";
 import type { Repetition } from "../terraform/repetition";
-import { nonEmpty, Resource } from "../terraform/resource";
+import { Resource } from "../terraform/resource";
 import { type Piece, type Text, text } from "../terraform/text";
 import { Delivery } from "./delivery";
 
@@ -72,14 +72,9 @@ export class Uploads {
       dependsOn: () => [target.ready.done, ...dependsOn()],
       body: () => {
         const triggers = { path: text`${path}`, digest: text`${digest()}`, machine: target.ready.id, set: setId };
-        const sent = cargo();
-        const precondition = nonEmpty(
-          target.client.limits(this.scope.node.path, () => ("text" in sent ? [text`${sent.text}`] : [])),
-        );
         return {
           [isPerFile ? "triggers" : "triggers_replace"]: triggers,
-          lifecycle: precondition && { precondition },
-          provisioner: target.client.upload(text`${setId}-${digest()}`, sent),
+          provisioner: target.client.upload(text`${setId}-${digest()}`, cargo(), this.scope.node.path),
         };
       },
     });

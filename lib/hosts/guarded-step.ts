@@ -4,7 +4,7 @@ import type { Expression } from "../terraform/expression";
 import { conditional, isNotCertain, operator, self } from "../terraform/functions";
 import { applyName, isOfThisApply } from "../terraform/plan-time";
 import type { Repetition } from "../terraform/repetition";
-import { type Body, nonEmpty, Resource, type ResourceType } from "../terraform/resource";
+import { type Body, Resource, type ResourceType } from "../terraform/resource";
 import type { Text } from "../terraform/text";
 
 /** The outlook of a step that does not run. */
@@ -16,7 +16,6 @@ export interface GuardedStepProps {
   /** Its keys must be known at plan. */
   readonly triggers: () => Body;
   readonly dependsOn: () => readonly Dependency[];
-  readonly preconditions?: () => Body[];
   readonly comment?: () => Body;
   /** What finishes the work that the step only begins. */
   readonly finishedBy?: () => readonly Dependency[];
@@ -45,7 +44,7 @@ export class GuardedStep {
   public readonly outlook: Expression;
 
   public constructor(scope: Construct, name: string, props: GuardedStepProps) {
-    const { type, repetition, preconditions } = props;
+    const { type, repetition } = props;
     const now = applyName(scope);
     const isNull = type === "null_resource";
 
@@ -58,10 +57,7 @@ export class GuardedStep {
         ...(isNull
           ? { triggers: { ...props.triggers(), planned: now } }
           : { triggers_replace: props.triggers(), input: now }),
-        lifecycle: {
-          ignore_changes: [isNull ? 'triggers["planned"]' : "input"],
-          precondition: nonEmpty(preconditions?.()),
-        },
+        lifecycle: { ignore_changes: [isNull ? 'triggers["planned"]' : "input"] },
         provisioner: props.run(self("id")),
       }),
     });

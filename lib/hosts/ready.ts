@@ -2,17 +2,18 @@ import { TerraformStack } from "cdktf";
 import type { Construct } from "constructs";
 import type { Client } from "../clients/client";
 import { InboxLink } from "../clients/inbox-link";
-import { notOnWindows, OpenSshClient } from "../clients/openssh";
+import { OpenSshClient, refusalOnWindows } from "../clients/openssh";
 import type { SshOptions } from "../provisioners/ssh-options";
 import { words } from "../shell/quote";
 import type { Dependency } from "../terraform/dependencies";
 import type { Expression } from "../terraform/expression";
 import { call, conditional, self } from "../terraform/functions";
 import { idFor } from "../terraform/ids";
+import { refuseAtPlan } from "../terraform/refusals";
 import { Repetition } from "../terraform/repetition";
 import { type Body, Resource } from "../terraform/resource";
 import { Text, text } from "../terraform/text";
-import { refuseNewAddress } from "./address-guard";
+import { refusalOfNewAddress } from "./address-guard";
 import { GuardedStep } from "./guarded-step";
 import type { Host } from "./host";
 
@@ -44,7 +45,12 @@ export class Ready {
     // One member's address would need quotes, which the name of the inbox's link cannot have.
     const all =
       repetition.key && new Resource(scope, `${name}_all`, { type: "terraform_data", repetition: Repetition.ONCE });
-    const sameAddress = refuseNewAddress(scope, `${name}_address`, login);
+    const refusers = Object.entries({
+      windows: login.client instanceof OpenSshClient ? refusalOnWindows(host.node.path) : undefined,
+      address: refusalOfNewAddress(scope, `${name}_address`, login),
+    }).flatMap(([about, refusal]) =>
+      refusal ? refuseAtPlan(stack, idFor(`${about}_refusal`, host.node.path), refusal) : [],
+    );
     const guarded = new GuardedStep(scope, name, {
       type: "terraform_data",
       repetition,
@@ -54,11 +60,7 @@ export class Ready {
         door: this.inboxLink.folder,
         all: all?.get("id"),
       }),
-      dependsOn: () => host.dependsOn ?? [],
-      preconditions: () => [
-        ...(login.client instanceof OpenSshClient ? [notOnWindows(host.node.path)] : []),
-        ...(sameAddress ? [sameAddress()] : []),
-      ],
+      dependsOn: () => [...(host.dependsOn ?? []), ...new Set(refusers.map((refuser) => refuser()))],
       run: () => [...this.recognize(), ...this.prepare()],
       repair: () => this.prepare(),
       check: () => this.prepare(),

@@ -24,8 +24,8 @@ export interface Task {
   readonly files: readonly Text[];
   readonly commands: Text;
   readonly uploads?: readonly Upload[];
-  /** What counts towards the client's limit, and what a refusal calls it. By default `files`, and the construct. */
-  readonly carried?: { readonly subject: Piece; readonly texts: readonly Text[] };
+  /** What an error calls it if it is more than the client can carry. By default, the construct. */
+  readonly subject?: Piece;
 }
 
 /** What finishes the work that a step only leaves on the host. */
@@ -70,10 +70,6 @@ export function addTask(target: Target, scope: Construct, name: string, props: T
     triggers: props.triggers,
     comment: props.comment,
     dependsOn: () => [ready.done, ...props.dependsOn()],
-    preconditions: () => {
-      const { files, carried = { subject: scope.node.path, texts: files } } = props.task();
-      return client.limits(carried.subject, () => carried.texts);
-    },
     finishedBy: () => (finisher ? [finisher().step.last] : []),
     run: (id) => (finisher ? begin(id, finisher()) : run(id, finish(props.task()))),
     // A repair comes after the finisher, and must not do the work in its place.
@@ -98,7 +94,7 @@ export function taskScript(target: Target, scope: Construct, id: Piece, lock: Pi
   const opening = text`${target.sudoPassword}${target.whereabouts(scope)}require_work_folder ${target.ready.inboxLink.repairAddress}\nbegin ${id} ${lock ?? id}\nenter_state ${target.state()}\n`;
   const uses = ["step.sh", ...(task.uses ?? [])] as const;
   const commands = Text.join([opening, ...task.files, task.commands]);
-  return { construct: target.pathOf(scope), uses, commands, uploads: task.uploads };
+  return { construct: target.pathOf(scope), uses, commands, uploads: task.uploads, subject: task.subject };
 }
 
 /** The function of `runtime/step.sh` that starts a program. */

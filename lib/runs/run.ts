@@ -92,7 +92,7 @@ export function writePolicy({ confirm, ...rest }: Policy): Text {
   ]);
 }
 
-function listingOf(run: Run, waits: boolean): Pick<Task, "files" | "uploads" | "carried"> {
+function listingOf(run: Run, waits: boolean): Pick<Task, "files" | "uploads" | "subject"> {
   const { jobs, policy } = run;
   const programs = [...jobs.flatMap(({ kind }) => kind.scripts), ...(policy.confirm ? DETACHED : [])];
   // A removal may concern any job that stays.
@@ -108,7 +108,7 @@ function listingOf(run: Run, waits: boolean): Pick<Task, "files" | "uploads" | "
       ...(run.own ? writeOwnJob(run, run.own) : []),
     ],
     uploads: jobs.flatMap(({ uploads }) => uploads),
-    carried: { subject: subjectOf(run), texts: jobs.map(carriedBy) },
+    subject: subjectOf(run),
   };
 }
 

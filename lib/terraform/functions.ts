@@ -72,9 +72,14 @@ export function letting(value: unknown, use: (value: Expression) => unknown): Ex
   return hcl`[for given in [${value}] : ${use(raw("given"))}][0]`;
 }
 
-/** A string, or if it is null or empty an error that quotes `message`. Terraform has no function that only fails. */
+/** An error that quotes `message`, in the place of a string. Terraform has no function that only fails. */
+export function failing(message: unknown): Expression {
+  return hcl`tostring(tobool(${message}))`;
+}
+
+/** A string, or if it is null or empty such an error. */
 export function filledOrFailing(text: unknown, message: string): Expression {
-  return hcl`(nonsensitive(length(compact([${text}])) > 0) ? ${text} : tostring(tobool(${message})))`;
+  return hcl`(nonsensitive(length(compact([${text}])) > 0) ? ${text} : ${failing(message)})`;
 }
 
 /** The contents of a file on the machine that runs Terraform, read when it runs. */

@@ -20,8 +20,12 @@ interface Json {
 export class ModuleStack extends TerraformStack {
   public constructor(scope: Construct, id: string) {
     super(scope, id);
-    const backend = new NoBackend(this);
-    this.node.addValidation({ validate: () => this.mistakes(backend) });
+    this.node.addValidation({ validate: () => this.mistakes() });
+  }
+
+  /** @internal */
+  public override ensureBackendExists(): TerraformBackend {
+    return this.node.findAll().find((each) => TerraformBackend.isBackend(each)) ?? new NoBackend(this);
   }
 
   /** @internal */
@@ -39,9 +43,9 @@ export class ModuleStack extends TerraformStack {
     return json;
   }
 
-  private mistakes(own: TerraformBackend): string[] {
+  private mistakes(): string[] {
     return this.node.findAll().flatMap((each) => {
-      if (TerraformBackend.isBackend(each) && each !== own) {
+      if (TerraformBackend.isBackend(each) && !(each instanceof NoBackend)) {
         return `${each.node.path} is a backend, and a module has none. Move it to the HCL that calls the module.`;
       }
       const settings = TerraformProvider.isTerraformProvider(each) ? settingsOf(each) : [];

@@ -177,11 +177,6 @@ export function precondition(condition: Expression, message: Text): Body {
   return { condition: alwaysReferring(condition), error_message: message };
 }
 
-/** A list of blocks, or nothing in place of an empty one. */
-export function nonEmpty(blocks: Body[] | undefined): Body[] | undefined {
-  return blocks?.length ? blocks : undefined;
-}
-
 /** Terraform refuses a condition that refers to nothing, as one made of literals and functions would. */
 export function alwaysReferring(condition: Expression): Expression {
   return after(raw("path.module"), condition);

@@ -17,13 +17,14 @@ const ENVIRONMENTS = {
       "gawk=5.4.1",
     ],
     etcd: ["etcd=3.4.16"],
+    jq: ["jq=1.8.1"],
     shellcheck: ["shellcheck=0.11.0"],
     "terraform-1.9": ["terraform=1.9.8"],
     "opentofu-1.9": ["opentofu=1.9.1"],
     opentofu: ["opentofu=1.11.5"],
+    // CDK Terrain's command needs a later Node.js than the library does.
+    "node-22": ["nodejs=22.21.1"],
   }),
-  // CDK Terrain's command needs a later Node.js than the library does.
-  ...(wants("--soak") && { "node-22": ["nodejs=22.21.1"] }),
   ...(wants("--bench") && { peers: ["ansible-core=2.19.3", "rsync=3.4.4", "pip"] }),
 };
 

@@ -54,7 +54,7 @@ driftTest.onEach(
 
   await box.stop();
   expect((await project.plan()).replace(/\s+/g, " ")).toMatch(
-    /No changes.*could not be checked for drift.*Connection refused/,
+    /not looked at.*could not be checked for drift.*Connection refused/,
   );
   await project.destroy();
 });

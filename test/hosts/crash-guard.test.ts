@@ -79,16 +79,13 @@ applyTest.onEach("client")("SIGKILL while waiting for a new machine", async (lab
 
 applyTest.onEach("client")("a retry in the same second as the kill is repaired too", async (lab) => {
   const scene = await Scene.start(lab, Delivery.BUNDLE);
-  // Stops the clock, wherever a resource records it.
-  scene.project.rewrite = ({ resource, ...json }) => ({
-    ...json,
-    resource: JSON.parse(JSON.stringify(resource).replaceAll("plantimestamp()", "tostring(0)")),
-  });
+  // Stops the clock, wherever anything reads it.
+  scene.project.rewrite = (json) => JSON.parse(JSON.stringify(json).replace(/(plan)?timestamp\(\)/g, "tostring(0)"));
   scene.box.write("hold-validate", "");
   const apply = await scene.startWithNeighbour();
   await apply.printed(/reached validate/);
   await scene.kill(apply, "SIGKILL");
   rmSync(scene.box.path("hold-validate"));
-  await scene.project.apply();
+  expect((await scene.project.apply()).output).toMatch(/_repair_\w+\[0\]: Creation complete/);
   await scene.expectConverged();
 });

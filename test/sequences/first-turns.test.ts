@@ -11,6 +11,7 @@ for (const [title, props, expected] of [
   ["take turns with no option", {}, "()()"],
   ["take turns with a batchSize", { batchSize: 1 }, "()()"],
   ["start together if they are to, though drained", { beforeChange, startTogether: true }, "(())"],
+  ["take turns at a lone step that is not to start together", { startTogether: false }, "()()"],
 ] as const) {
   opensshTest(`machines that are reached for the first time ${title}`, async (lab) => {
     const boxes = await startFleet(lab, 2);
@@ -21,8 +22,10 @@ for (const [title, props, expected] of [
       const count = TerraformCount.of(2);
       const address = `127.0.0.${Op.add(count.index, 1)}`;
       const fleet = new SshHost(stack, "fleet", { count, address, ssh: boxes[0].ssh });
-      const host = new RemoteSequence(stack, "all", { host: fleet, ...props });
-      new RemoteCommand(stack, "work", { host, inline: [`printf '(' >>${log}`, meet, `printf ')' >>${log}`] });
+      const step = title.includes("lone")
+        ? { host: fleet, ...props }
+        : { host: new RemoteSequence(stack, "all", { host: fleet, ...props }) };
+      new RemoteCommand(stack, "work", { ...step, inline: [`printf '(' >>${log}`, meet, `printf ')' >>${log}`] });
     });
     expect(readFileSync(log, "utf8")).toBe(expected);
   });

@@ -146,9 +146,9 @@ opensshTest(
         new RemoteFiles(stack, id, { host, files: { [box.path(id)]: Content.text(token + "x".repeat(size)) } });
       }
     });
-    const { output } = await project.terraform("plan");
-    expect(output.replace(/\s+/g, " ")).toContain(
+    expect(await project.failToApply()).toContain(
       "test/all, whose largest member is test/large: the text with tokens is over 600 kB",
     );
+    expect(box.has("small")).toBe(false);
   },
 );

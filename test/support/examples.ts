@@ -18,3 +18,7 @@ export function edit(path: string, from: string, to: string) {
   if (!text.includes(from)) throw new Error(`${path} has no ${from}`);
   writeFileSync(path, text.replace(from, to));
 }
+
+export function readmeProgram() {
+  return /^```ts\n([^]*?)^```/m.exec(readFileSync(join(ROOT, "README.md"), "utf8"))![1];
+}

@@ -69,7 +69,7 @@ export function attributePaths(block, path: string, wanted = (attribute) => Bool
 }
 
 export function referencedPaths(json): string[] {
-  const references = JSON.stringify(json).matchAll(/\b(grid_[a-z]+)\.[\w-]+(?:\)\[[\w.]+\])?\.(\w+(?:\[\d+\]\.\w+)?)/g);
+  const references = JSON.stringify(json).matchAll(/\b(grid_[a-z]+)\.[\w-]+(?:\[[\w.]+\])?\.(\w+(?:\[\d+\]\.\w+)?)/g);
   return [...references].map(([, type, path]) => `${type}.${path.replace(/\[\d+\]/, "")}`);
 }
 
@@ -83,10 +83,12 @@ export interface Answers {
   failing?: string;
   /** Whether what is not a fleet refuses the updates that a node would, and the names that would collide. */
   strict?: boolean;
+  /** Whether it also answers with the attributes that no step needs. */
+  isWhole?: boolean;
 }
 
 /** Swaps each grid resource for a `terraform_data`, which like the provider plans every edit in place. */
-export function withStandIns({ addresses = {}, nodes = {}, port = 22, failing, strict }: Answers = {}) {
+export function withStandIns({ addresses = {}, nodes = {}, port = 22, failing, strict, isWhole }: Answers = {}) {
   const answers = {
     planetary_ip: "::1",
     mycelium_ip: "::1",
@@ -121,7 +123,7 @@ export function withStandIns({ addresses = {}, nodes = {}, port = 22, failing, s
     const json = JSON.parse(
       JSON.stringify(original)
         .replace(/\b(grid_(?:network|deployment|scheduler))\.([\w-]+)/g, "terraform_data.$1_$2")
-        .replace(/(terraform_data\.grid_[\w-]+(?:\)\[[\w.]+\])?)\.(?!id\b)/g, "$1.input.")
+        .replace(/(terraform_data\.grid_[\w-]+(?:\[[\w.]+\])?)\.(?!id\b)/g, "$1.input.")
         .replaceAll("self.vms", "self.input.vms")
         .replaceAll('"port":22', `"port":${port}`),
     );
@@ -134,7 +136,7 @@ export function withStandIns({ addresses = {}, nodes = {}, port = 22, failing, s
           Object.fromEntries(Object.entries(body).filter(([key]) => META.includes(key) === isMeta));
         (json.resource.terraform_data ??= {})[`${type}_${name}`] = {
           ...part(true),
-          input: { ...part(false), ...answer(body) },
+          input: (isWhole ? withOtherAnswers : Object)({ ...part(false), ...answer(body) }),
         };
         const standIn = json.resource.terraform_data[`${type}_${name}`];
         if (type === "grid_network" && strict) refuseANamesake(json.resource, name);
@@ -144,6 +146,24 @@ export function withStandIns({ addresses = {}, nodes = {}, port = 22, failing, s
       delete json.resource[type];
     }
     return json;
+  };
+}
+
+function withOtherAnswers(input) {
+  const each = (list: string, more: object) =>
+    input[list] && { [list]: input[list].map((item) => ({ ...item, ...more })) };
+  return {
+    ...{
+      ip_range: "",
+      external_ip: "10.1.0.0/24",
+      external_sk: "sk",
+      public_node_id: 7,
+      node_deployment_id: { 1: 70 },
+    },
+    ...input,
+    ...each("vms", { console_url: "10.1.0.1:20002" }),
+    ...each("zdbs", { ips: ["::1"], port: 9900, namespace: "space" }),
+    ...each("qsfs", { metrics_endpoint: "[::1]:9100" }),
   };
 }
 

@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Lab } from "./lab";
 import { freePort } from "./process";
@@ -94,7 +94,7 @@ class UnhashedProject extends Project {
   async init() {
     await super.init();
     const lock = join(this.folder, ".terraform.lock.hcl");
-    writeFileSync(lock, readFileSync(lock, "utf8").replace(/hashes = \[[^\]]*\]/g, ""));
+    if (existsSync(lock)) writeFileSync(lock, readFileSync(lock, "utf8").replace(/hashes = \[[^\]]*\]/g, ""));
   }
 }
 

@@ -4,6 +4,7 @@ import { setTimeout as pause } from "node:timers/promises";
 
 export interface Result {
   ok: boolean;
+  status: number | null;
   stdout: string;
   /** Both streams. */
   output: string;
@@ -26,7 +27,7 @@ export class Running {
     this.done = new Promise((resolve, reject) => {
       this.child.on("error", reject).on("close", (code) => {
         this.ended = true;
-        resolve({ ok: code === 0, stdout, output: this.output });
+        resolve({ ok: code === 0, status: code, stdout, output: this.output });
       });
     });
   }

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { App, LocalBackend, TerraformStack } from "cdktf";
+import { ModuleStack } from "cdktf-provision";
 import type { Lab } from "./lab";
 import { type Result, run } from "./process";
 import { ENGINES, MIRROR, ROOT } from "./tools";
@@ -62,7 +63,7 @@ export class Project {
     return this.rewritten((json) => (json.terraform.backend.local.path = "terraform.tfstate"));
   }
 
-  private rewritten(first?: (json) => void) {
+  rewritten(first?: (json) => void) {
     if (!first && !this.rewrite) return this;
     const { json } = this;
     first?.(json);
@@ -97,8 +98,12 @@ export class Project {
     return this;
   }
 
+  protected get requirements() {
+    return this.json.terraform;
+  }
+
   async init() {
-    const wanted = JSON.stringify([this.folder, this.json.terraform]);
+    const wanted = JSON.stringify([this.folder, this.requirements]);
     if (this.initializedFor !== wanted) check(await this.spawn(["init"]).done);
     this.initializedFor = wanted;
   }
@@ -145,6 +150,38 @@ export class Project {
 
   private spawn([command, ...args]: string[]) {
     return this.lab.start(this.engine, [command, "-no-color", ...args], { cwd: this.folder, env: this.env });
+  }
+}
+
+/** A root module in plain HCL, with synthesized modules in its cdktf.out. */
+export class Caller extends Project {
+  constructor(lab: Lab) {
+    super(lab);
+    this.folder = this.outdir;
+  }
+
+  synthModules(ids: string[], build: Build) {
+    const app = new App({ outdir: join(this.folder, "cdktf.out"), stackTraces: false });
+    for (const id of ids) build(new ModuleStack(app, id));
+    app.synth();
+    return this;
+  }
+
+  async synthExample(name: string, app = ROOT) {
+    await run(join(ROOT, "node_modules/.bin/tsx"), [join(app, "examples", name, "main.ts")], {
+      cwd: this.folder,
+      env: this.env,
+    });
+    return this;
+  }
+
+  write(hcl: string) {
+    writeFileSync(join(this.folder, "main.tf"), hcl);
+    return this;
+  }
+
+  protected get requirements() {
+    return undefined;
   }
 }
 

@@ -11,7 +11,7 @@ export const NEWEST = existsSync(join(TOOLS, "newest/.installed")) ? join(TOOLS,
 export const isRoot = process.getuid?.() === 0;
 
 const folders = [
-  ...["core", "services", "etcd", "peers"].map((name) => join(TOOLS, name, "bin")),
+  ...["core", "services", "etcd", "jq", "peers"].map((name) => join(TOOLS, name, "bin")),
   ...process.env.PATH!.split(delimiter),
   "/usr/sbin",
 ];
