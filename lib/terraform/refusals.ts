@@ -5,7 +5,7 @@ import { StackFact } from "./facts";
 import { call, conditional, isNotCertain, operator } from "./functions";
 import { comesFromResources } from "./references";
 import { Repetition } from "./repetition";
-import { Local, Resource } from "./resource";
+import { LocalList, Resource } from "./resource";
 import type { Text } from "./text";
 
 /** Why a plan may have to be refused. */
@@ -25,8 +25,8 @@ export interface Refusal {
 class Refuser extends Resource {
   public constructor(scope: Construct, id: string, refusals: () => Refusal[]) {
     const isUsed = (): boolean => refusals().length > 0;
-    const all = (): Expression => call("concat", ...refusals().map(messagesOf));
-    const messages = new Local(scope, `${id}_messages`, Repetition.ONCE, all, isUsed).here;
+    const all = new LocalList(scope, `${id}_messages`, Repetition.ONCE, () => refusals().map(messagesOf), isUsed);
+    const messages = call("compact", call("flatten", all.here));
     // Terraform echoes whatever a condition refers to.
     const precondition = [{ condition: hcl`count.index < 0`, error_message: call("join", "\n", messages) }];
     const repetition = Repetition.ONCE.where(operator(call("length", messages), "!=", 0));
@@ -35,8 +35,7 @@ class Refuser extends Resource {
 }
 
 function messagesOf({ machines, isRefused, message }: Refusal): Expression {
-  const each = machines.list(conditional(isNotCertain(isRefused), "", message.expression));
-  return call("compact", each);
+  return machines.list(conditional(isNotCertain(isRefused), "", message.expression));
 }
 
 const shared = new StackFact((stack) => {

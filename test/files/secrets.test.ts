@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { TerraformVariable } from "cdktf";
+import { TerraformLocal, TerraformVariable } from "cdktf";
 import { Content, RemoteCommand } from "cdktf-provision";
 import { applyTest, setUp } from "../support/needs";
 import { textSet } from "../support/sets";
@@ -37,4 +37,16 @@ applyTest.quick.onEach(
   for (const hidden of [secret, btoa(secret), "literal-content", "printf", key]) {
     expect(output + project.state).not.toContain(hidden);
   }
+});
+
+applyTest.onEach("delivery")("a file is closed when its variable only becomes sensitive", async (lab) => {
+  const { box, project } = await setUp(lab);
+  const program = (sensitive: boolean) => (stack) => {
+    const token = new TerraformVariable(stack, "token", { default: "t", sensitive }).stringValue;
+    textSet(box, { conf: new TerraformLocal(stack, "line", `token=${token}`).asString })(stack);
+  };
+  await project.apply(program(false));
+  expect(box.mode("conf")).toBe("644");
+  await project.apply(program(true));
+  expect([box.mode("conf"), await project.plan()]).toEqual(["600", expect.stringContaining("No changes")]);
 });
