@@ -8,7 +8,7 @@ import { ROOT } from "./tools";
 export const bin = (name: string) => join(ROOT, "node_modules/.bin", name);
 
 export const CORES = {
-  cdktf: { cdktf: "0.21.0", constructs: "~10.7.0" },
+  cdktf: { cdktf: "0.21.0", constructs: "10" },
   cdktn: { cdktn: "0.24.0", constructs: "~10.7.0" },
 };
 
@@ -61,6 +61,7 @@ export async function shellEnvironment(lab: Lab): Promise<NodeJS.ProcessEnv> {
     npm_config_cache: await setting("cache"),
     npm_config_prefer_offline: "true",
     npm_config_audit: "false",
+    CDKTF_CONTINUE_SYNTH_ON_ERROR_ANNOTATIONS: undefined,
     NO_COLOR: "1",
     CI: "true",
   };
