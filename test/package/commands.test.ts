@@ -186,7 +186,7 @@ testWith(
     expect({ ok, output }).toEqual({
       ok: true,
       output: expect.stringMatching(
-        /Saved the plan[^]*^Preview of machines\/box[^]*pages: overwrite \S+index.html\n[^]*^0$[^]*Apply complete[^]*^drift status: 0$[^]*1 snapshot written/m,
+        /Plan: 2 to add[^]*^Preview of machines\/box[^]*pages: overwrite \S+index.html\n[^]*^0$[^]*Apply complete[^]*^drift status: 0$[^]*1 snapshot written/m,
       ),
     });
     expect(machines.map((machine) => machine.read("/var/tmp/site/index.html"))).toEqual([

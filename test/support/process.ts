@@ -82,7 +82,7 @@ export function freePort() {
   });
 }
 
-/** Plans are told apart by the second in which they were made. */
+/** For what goes by the second in which a plan was made, as `enforce` does. */
 export function nextSecond() {
   return pause(1001 - (Date.now() % 1000));
 }
