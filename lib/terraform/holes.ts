@@ -20,8 +20,9 @@ export class Holes {
   /** Its place among the values, from 1. */
   public numberOf(value: Expression): number {
     const source = value.render(this.context);
-    if (!this.numbers.has(source))
+    if (!this.numbers.has(source)) {
       this.numbers.set(source, this.values.push(new Expression(() => source, value.isWord)));
+    }
     return this.numbers.get(source)!;
   }
 }

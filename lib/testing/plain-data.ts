@@ -62,7 +62,7 @@ export class PlainData {
     const add = (path: Text, file: InspectedFile): unknown =>
       files.set(this.text(path), { ...file, ...files.get(this.text(path)) });
     for (const entry of entries) {
-      const { content, path: _, ...options } = entry.given as Record<string, unknown>;
+      const { content, ...options }: Record<string, unknown> = { ...entry.given, path: undefined };
       add(entry.path, { kind: entry.kind, ...(this.value(content) as object), ...this.props(options) });
       for (const operation of entry.operations.filter((each) => each.relative)) {
         add(pathOf(entry, operation.relative), this.inFolder(operation));

@@ -64,8 +64,9 @@ function pathWithoutNode(lab: Lab) {
   const folder = lab.newFolder("bin");
   for (const from of [dirname(tool("ssh")!), "/usr/bin", "/bin"]) {
     const names = readdirSync(from).filter((name) => !/^(node|npm|npx)/.test(name) && existsSync(join(from, name)));
-    for (const name of names.filter((each) => !existsSync(join(folder, each))))
+    for (const name of names.filter((each) => !existsSync(join(folder, each)))) {
       symlinkSync(join(from, name), join(folder, name));
+    }
   }
   return folder;
 }

@@ -126,8 +126,9 @@ for (const [core, other] of [
       await run(bin("tsc"), ["--strict", "--module", "node16", "--preserveSymlinks", "main.cts", "main.mts"], {
         cwd: app,
       });
-      for (const name of ["main.cjs", "main.mjs"])
+      for (const name of ["main.cjs", "main.mjs"]) {
         expect(await run("node", ["--preserve-symlinks", name], { cwd: app })).toBe(expected);
+      }
     },
   );
 

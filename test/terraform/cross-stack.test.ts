@@ -186,8 +186,9 @@ test("these tests have all that the public API hands out", () => {
 async function expectToWork<World>(project: Project, uses: Uses<World>, build: (first, second) => World) {
   const app = new App({ outdir: project.outdir });
   const stacks = ["first", "second"].map((id) => new TerraformStack(app, id));
-  for (const stack of stacks)
+  for (const stack of stacks) {
     new LocalBackend(stack, { path: join(project.outdir, "stacks", stack.node.id, "terraform.tfstate") });
+  }
   const [first, second] = stacks;
   const world = build(first, second);
   const hosts: BaseHost[] = [];
@@ -195,9 +196,9 @@ async function expectToWork<World>(project: Project, uses: Uses<World>, build: (
     const id = name.replace(/\W/g, "_");
     const given = use(world);
     if (name.endsWith(".fqn")) new DataResource(second, id, { dependsOn: [{ fqn: given as string }] });
-    else if (!name.endsWith("host"))
+    else if (!name.endsWith("host")) {
       stacks.forEach((stack) => new TerraformOutput(stack, `read_${id}`, { value: given, sensitive: true }));
-    else {
+    } else {
       const host = given as BaseHost;
       const { values } = new RemoteValue(second, id, { host, inline: [`echo ${host.identity}`] });
       [host.ids, values].forEach(

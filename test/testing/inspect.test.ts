@@ -167,8 +167,9 @@ labTest("a snapshot is the same in another checkout, and that of inspect with ot
   const snapshotIn = async (checkout: string, addedToScripts = "") => {
     lab.write(`${checkout}/site/a`, "echo ${a}");
     mkdirSync(lab.path(checkout, "library"));
-    for (const name of ["dist", "runtime"])
+    for (const name of ["dist", "runtime"]) {
       cpSync(join(ROOT, name), lab.path(checkout, "library", name), { recursive: true });
+    }
     symlinkSync(join(ROOT, "node_modules"), lab.path(checkout, "node_modules"));
     appendFileSync(lab.path(checkout, "library/runtime/common.sh"), addedToScripts);
     const env = { ...process.env, TMPDIR: lab.folder };
