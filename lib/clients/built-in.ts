@@ -1,9 +1,6 @@
 import { sshBlock, storedSshBlock } from "../provisioners/ssh-block";
 import { script as runtime } from "../shell/scripts";
-import { assetOf, AssetText } from "../terraform/assets";
-import type { Expression } from "../terraform/expression";
 import { call, self } from "../terraform/functions";
-import { Holes } from "../terraform/holes";
 import type { Body } from "../terraform/resource";
 import { type Text, text } from "../terraform/text";
 import type { Cargo, Client, Route, DestroyOptions, Script } from "./client";
@@ -48,20 +45,10 @@ function remoteExec({ uses, commands, isPublic, onFailure }: Script, connection:
   return {
     "remote-exec": {
       // A secret would hide all the output. It is safe to unmark: the script is never shown, and deletes itself first.
-      inline: [call("nonsensitive", fromAsset(whole))],
+      inline: [call("nonsensitive", whole.fromAsset.expression)],
       connection: { ...connection, script_path: isPublic ? PUBLIC_PATH : PRIVATE_PATH },
       on_failure: onFailure,
       when,
     },
   };
-}
-
-/** The text, with all that is literal in an asset. */
-function fromAsset(whole: Text): Expression {
-  return Holes.with((holes) => {
-    const pieces = whole.pieces.map((piece) =>
-      typeof piece === "string" ? piece.replaceAll("%", "%%") : `%[${holes.numberOf(piece)}]s`,
-    );
-    return call("format", new AssetText(assetOf(pieces.join(""))), ...holes.values);
-  });
 }

@@ -37,7 +37,7 @@ export function printingCommand(content: Text): Expression {
       } else add("printf %s ", typeof piece === "string" ? word(piece).known! : parameter(piece));
     }
     const printer = assetOf(commands.map((each) => each.join("")).join(" &&\n"));
-    return Text.join(["fill", printer.use(holes.context), ...holes.values.map(word)], " ");
+    return Text.join(["fill", printer.use(holes.context), ...holes.values.map(word)], " ").expression;
   });
 }
 

@@ -151,7 +151,7 @@ function workOf({ target, record, health }: Member, props: RemoteResourceProps):
       machine: target.identity,
       owner: record.name,
       ...Object.fromEntries(jobs.map(([name, job]) => [name, job.digest])),
-      files: Text.join(files.map(([name, base64]) => text`${name} ${base64}\n`)).digest,
+      files: Text.join(files.map(([name, base64]) => text`${name} ${base64}\n`)).fromAsset.digest,
       sudo: String(Boolean(props.sudo)),
       user: props.user == null ? undefined : Text.of(props.user, "user"),
       triggers: triggersDigest(props.triggers),

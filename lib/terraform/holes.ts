@@ -1,6 +1,7 @@
 import type { IResolveContext } from "cdktf";
+import { type Asset, assetOf } from "./assets";
 import { Expression } from "./expression";
-import type { Text } from "./text";
+import { call } from "./functions";
 
 /** The expressions of a text whose literal parts go into an asset. Each is written and computed once, however often it is used. */
 export class Holes {
@@ -8,11 +9,8 @@ export class Holes {
   private readonly numbers = new Map<string, number>();
 
   /** Text that is built at synth, with its holes. */
-  public static with(build: (holes: Holes) => Text | Expression): Expression {
-    return new Expression((context) => {
-      const built = build(new Holes(context));
-      return (built instanceof Expression ? built : built.expression).render(context);
-    });
+  public static with(build: (holes: Holes) => Expression): Expression {
+    return new Expression((context) => build(new Holes(context)).render(context));
   }
 
   private constructor(public readonly context: IResolveContext) {}
@@ -25,4 +23,14 @@ export class Holes {
     }
     return this.numbers.get(source)!;
   }
+}
+
+/** The pieces, joined by Terraform's `format`. Its pattern is an asset, whose text `read` gives. */
+export function formatted(pieces: readonly (string | Expression)[], read: (asset: Asset) => Expression): Expression {
+  return Holes.with((holes) => {
+    const pattern = pieces.map((piece) =>
+      typeof piece === "string" ? piece.replaceAll("%", "%%") : `%[${holes.numberOf(piece)}]s`,
+    );
+    return call("format", read(assetOf(pattern.join(""))), ...holes.values);
+  });
 }

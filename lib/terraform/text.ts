@@ -1,6 +1,7 @@
 import { refuse, show } from "../errors";
 import { assetOf, AssetText } from "./assets";
 import { asWord, concatenate, Expression, hcl, quoted, splitTokens, wholeToken } from "./expression";
+import { formatted } from "./holes";
 import { sha256 } from "./ids";
 
 /** A plain string here is literal, and is not searched for tokens. An expression must give a string. */
@@ -88,13 +89,17 @@ export class Text {
   public get base64(): Text {
     const { known } = this;
     if (known !== undefined) return new Text([Buffer.from(known).toString("base64")]);
-    if (!/[^\0-\x7f]/.test(this.sketch())) return new Text([hcl`base64encode(${this.expression})`]);
+    if (!/[^\0-\x7f]/.test(this.sketch())) return new Text([hcl`base64encode(${this.fromAsset.expression})`]);
     // Read as Latin-1, each byte is a character that normalisation leaves alone.
-    const bytes = this.map(
-      (part) => hcl`textdecodebase64(${text`${part}`.base64.expression}, "ISO-8859-1")`,
-      (part) => hcl`textdecodebase64(base64encode(${part}), "ISO-8859-1")`,
-    );
-    return new Text([hcl`textencodebase64(${bytes.expression}, "ISO-8859-1")`]);
+    const latin = (base64: Expression): Expression => hcl`textdecodebase64(${base64}, "ISO-8859-1")`;
+    const parts = this.parts.map((part) => (typeof part === "string" ? part : latin(hcl`base64encode(${part})`)));
+    const bytes = formatted(parts, (asset) => latin(hcl`filebase64(${asset})`));
+    return new Text([hcl`textencodebase64(${bytes}, "ISO-8859-1")`]);
+  }
+
+  /** The same ASCII text. If it has tokens, all that is literal is in an asset, and so not in the JSON. */
+  public get fromAsset(): Text {
+    return this.parts.length > 1 ? new Text([formatted(this.pieces, (asset) => new AssetText(asset))]) : this;
   }
 
   /** The SHA-256 of ASCII text. It is not sensitive, even if the text is. */

@@ -36,7 +36,7 @@ opensshTest("a command's 255 is its own failure, and ends Terraform's error", as
   expect(box.takeLog()).toEqual(["ran"]);
 });
 
-opensshTest("text with tokens travels in pieces, and past the limit the plan names the other client", async (lab) => {
+opensshTest("text with tokens travels in pieces, and past the limit the apply names the other client", async (lab) => {
   const { box, project } = await setUp(lab);
   const build = (size: number, delivery: Delivery) => (stack) => {
     const content = Content.template(lab.write("large", `\${"'"}${"x".repeat(size - 1)}`));
@@ -47,8 +47,7 @@ opensshTest("text with tokens travels in pieces, and past the limit the plan nam
     });
   };
   for (const [i, delivery] of Object.values(Delivery).entries()) {
-    const { output } = await project.synth(build(700_000, delivery)).terraform("plan");
-    expect(output.replace(/\s+/g, " ")).toContain("use SshClient.BUILT_IN");
+    expect(await project.failToApply(build(700_000, delivery))).toContain("use SshClient.BUILT_IN");
     await project.apply(build(590_000 + i, delivery));
     expect(box.read("large")).toHaveLength(590_000 + i);
   }

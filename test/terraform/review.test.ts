@@ -57,14 +57,25 @@ for (const client of Object.values(SshClient)) {
       undo: ["restore"],
       environment: { A: "hunter2" },
     });
-    new RemoteCommand(stack, "secret", { host, scripts: [closed, Content.template(closed)], onDestroy: ["bye"] });
+    new RemoteCommand(stack, "secret", {
+      host,
+      scripts: [closed, Content.template(closed)],
+      onDestroy: ["bye"],
+      environment: { A: folder },
+    });
     new RemoteCommand(stack, "made", { host, script: Content.template(lab.write("made", "make ${a}"), { a: 1 }) });
     new RemoteFiles(stack, "set", { host, afterFiles: ["reload"], links: { "/b": "a" } }).addFile("/a", {
       content: Content.file(closed),
       onChange: ["changed"],
     });
     new RemotePackages(stack, "packages", { host, remove: ["nano"] });
-    new RemoteResource(stack, "own", { host, check: ["look"], apply: Content.text("fix"), remove: ["take"] });
+    new RemoteResource(stack, "own", {
+      host,
+      check: ["look"],
+      apply: Content.text("fix"),
+      remove: ["take"],
+      files: { closed: Content.file(closed), open: Content.text(folder) },
+    });
     new LocalCommand(stack, "local", { inline: ["here"] });
     const json = stack.toTerraform();
     expect(commentsIn(json)).toEqual({
@@ -76,7 +87,8 @@ for (const client of Object.values(SshClient)) {
       "web/own": { commands: ["look", "fix", "take"] },
       "web/local": { commands: ["here"] },
     });
-    expect(JSON.stringify(json)).not.toMatch(/hunter2|close_session|require_work_folder|END_OF_DATA/);
+    expect(JSON.stringify(json)).not.toMatch(/hunter2|close_session|require_work_folder|END_OF_DATA|export PATH/);
+    expect(JSON.stringify(json)).not.toContain(btoa("echo hunter2"));
   });
 }
 

@@ -36,12 +36,11 @@ rootTest("sets that release 0.2 installed are pruned from what the host stored",
   await machine.sh("echo theirs >/home/deploy/.profile");
   const project = new Project(lab);
   // The port is in the state, so it is the same in every run, and only the provisioners get the real one.
-  project.rewrite = (json) =>
-    JSON.parse(
-      JSON.stringify(json, (key, value) =>
-        key === "locals" ? JSON.parse(JSON.stringify(value).replaceAll(") = 22,", `) = ${ssh.port},`)) : value,
-      ),
-    );
+  project.rewrite = (json) => {
+    const locals = JSON.stringify(json.locals);
+    expect(locals).toContain("port = 22,");
+    return { ...json, locals: JSON.parse(locals.replaceAll("port = 22,", `port = ${ssh.port},`)) };
+  };
   project.synth(program.server());
   if (isToRecord("ssh.json")) {
     await project.apply();
