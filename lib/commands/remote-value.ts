@@ -23,6 +23,7 @@ import { call, operator, self } from "../terraform/functions";
 import { ofMachine } from "../terraform/items";
 import type { Repetition } from "../terraform/repetition";
 import { type Body, precondition, Resource } from "../terraform/resource";
+import { asProperty } from "../terraform/shown";
 import { type Piece, Text, text } from "../terraform/text";
 import type { RunOptions } from "./command-options";
 import { needsRoot, planCommand } from "./command-plan";
@@ -101,7 +102,7 @@ export class RemoteValue extends Construct implements ITerraformDependable {
   private get here(): Expression {
     // One that cannot be decoded has failed its postcondition, and must not fail a destroy too.
     const decoded = call("try", call("base64decode", this.kept.get("triggers_replace")), null);
-    return call(this.props.sensitive === false ? "nonsensitive" : "sensitive", decoded);
+    return asProperty(this, "value", call(this.props.sensitive === false ? "nonsensitive" : "sensitive", decoded));
   }
 
   /** The resource that writes the value, in base64, to a private local file. */

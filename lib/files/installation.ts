@@ -17,6 +17,7 @@ import { RemovalPolicy } from "../steps/step-options";
 import type { Expression } from "../terraform/expression";
 import { suffixOnceChanged } from "../terraform/first-values";
 import { call } from "../terraform/functions";
+import { ModuleStack } from "../terraform/module-stack";
 import { isMarkedSensitive } from "../terraform/references";
 import type { Body } from "../terraform/resource";
 import { type Piece, Text, text } from "../terraform/text";
@@ -188,6 +189,7 @@ export class Installation implements Work<Member> {
     return Text.join([
       line("machine", identity, isReturning),
       line("set", tagOf(this.claimant), plan, key, state, encoded(this.scope.node.path)),
+      this.target.stack instanceof ModuleStack ? line("in-module") : "",
     ]);
   }
 }

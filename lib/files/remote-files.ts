@@ -22,6 +22,7 @@ import { RemoteStep } from "../steps/remote-step";
 import { inItsStack } from "../terraform/cross-stack";
 import type { Expression } from "../terraform/expression";
 import { after, lazily } from "../terraform/functions";
+import { asProperty } from "../terraform/shown";
 import { Delivery } from "./delivery";
 import { Installation } from "./installation";
 import type { RemoteFilesProps } from "./remote-files-props";
@@ -126,7 +127,7 @@ export class RemoteFiles extends RemoteStep {
       this.fqn,
       lazily(() => this.installation.digest.expression),
     );
-    return inItsStack(this, "digest", this.member.target.repetition, digest);
+    return asProperty(this, "digest", inItsStack(this, "digest", this.member.target.repetition, digest));
   }
 }
 

@@ -59,6 +59,25 @@ function scriptText(script: Payload): Text {
     : text`${readableText(source) ?? `(a script with the SHA-256 ${source.digest})`}`;
 }
 
+/** The props that change what a command does, and the lists of packages. */
+const DETAIL_PROPS = ["interpreter", "arguments", "workingDirectory", "user", "sudo", "install", "remove"];
+
+function detailsOf(step: IConstruct): Text[] {
+  const props = givenProps(step);
+  const given = DETAIL_PROPS.filter((key) => props[key] && !(key === "remove" && props.apply));
+  return given.map((key) => text`${key}: ${commandLine(Array.isArray(props[key]) ? props[key] : [props[key]])}`);
+}
+
+/** A path, and what becomes of it unless that is a file. */
+function pathLine({ kind, path, given }: NamedEntry): Text {
+  const { target, recursive, purge } = given as { target?: string; recursive?: boolean; purge?: boolean };
+  if (target != null) return text`${path} -> ${readable(target)}`;
+  const notes = [kind !== "file" && kind !== "each" && kind, recursive && "recursive", purge && "purge"].filter(
+    Boolean,
+  );
+  return notes.length ? text`${path} (${notes.join(", ")})` : path;
+}
+
 /** A resource's comment on one step that it carries: its commands and its paths, a line at a time. */
 export function commentOn(step: IConstruct, entries: readonly NamedEntry[] = []): Body {
   const stack = TerraformStack.of(step);
@@ -66,8 +85,9 @@ export function commentOn(step: IConstruct, entries: readonly NamedEntry[] = [])
   const linesOf = (each: Text): string[] =>
     shownText(stack, each, LONGEST_TOKEN).replaceAll("TfToken[", "TfToken [").match(PIECES_OF_A_LINE) ?? [];
   const { path } = givenProps(step);
-  const paths = [...(typeof path === "string" ? [readable(path)] : []), ...entries.map((entry) => entry.path)];
-  const lists = Object.entries({ commands: commandsOf(step, entries), paths }).filter(([, list]) => list.length);
+  const paths = [...(typeof path === "string" ? [readable(path)] : []), ...entries.map(pathLine)];
+  const all = { commands: commandsOf(step, entries), paths, with: detailsOf(step) };
+  const lists = Object.entries(all).filter(([, list]) => list.length);
   if (!lists.length) return {};
   return { [step.node.path]: Object.fromEntries(lists.map(([name, list]) => [name, list.flatMap(linesOf)])) };
 }

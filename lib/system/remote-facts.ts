@@ -12,6 +12,7 @@ import { beginConstruct, hideProps } from "../props/construct";
 import { scriptSource } from "../shell/scripts";
 import { type Expression, isPlainObject, valueOf } from "../terraform/expression";
 import { call, element, filledOrFailing } from "../terraform/functions";
+import { asProperty, shownAs } from "../terraform/shown";
 
 /** Whose facts are fetched, and when. */
 export interface RemoteFactsProps extends Pick<RunOptions, "onlyOn" | "dependsOn" | "movedFrom"> {
@@ -109,14 +110,18 @@ export class RemoteFacts extends Construct implements ITerraformDependable {
       const positions = Object.fromEntries(keys.map((key, i) => [key, `${i}`]));
       const position = filledOrFailing(call("lookup", positions, value, ""), problem);
       const options = keys.map((key) => valueOf(choices[key], `choices.${key}`));
-      const chosen = element(options, position);
+      const chosen = shownAs(element(valueOf(choices), value), element(options, position));
       return isList ? Token.asList(call("tolist", chosen)) : chosen.toString();
     });
   }
 
   /** A value that was lost on its way has failed the apply, and must not fail a destroy too. */
   private fact(name: string): Expression {
-    return call("try", element(call("regex", `(?m)^${name}=(.*)$`, this.fetched.value), 0), null);
+    return asProperty(
+      this,
+      name,
+      call("try", element(call("regex", `(?m)^${name}=(.*)$`, this.fetched.value), 0), null),
+    );
   }
 
   private addFetch({ host, onlyOn, dependsOn, triggers, movedFrom }: RemoteFactsProps): RemoteValue {

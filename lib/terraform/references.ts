@@ -54,11 +54,15 @@ export function isMarkedSensitive(stack: TerraformStack, operands: Expression[])
       for (const [root, name] of referencesIn(source).filter(([each]) => each === "var" || each === "local")) {
         const block = blockOf(root, name, context);
         if (root === "local") sourcesIn(context.resolve(block)).forEach((each) => sources.add(each));
-        else if ((block as { sensitive?: boolean } | undefined)?.sensitive) return true;
+        else if (isSecretVariable(block ?? {})) return true;
       }
     }
     return false;
   });
+}
+
+function isSecretVariable({ sensitive, ephemeral }: { sensitive?: boolean; ephemeral?: boolean }): boolean {
+  return sensitive === true || ephemeral === true;
 }
 
 /** What calls a module may give it the attribute of a resource. */

@@ -4,6 +4,7 @@ import { awaitable, inItsStack } from "./cross-stack";
 import { type Dependency, dependsOnOf } from "./dependencies";
 import { Enclosure } from "./enclosure";
 import { asWord, Expression, hcl, isPlainObject, raw, valueOf } from "./expression";
+import { refuseForeignSecrets } from "./foreign-secrets";
 import { after, attribute, isNotCertain, mapList } from "./functions";
 import { validlyNamed } from "./ids";
 import { ModuleStack } from "./module-stack";
@@ -39,7 +40,7 @@ export class Resource extends TerraformResource {
     private readonly props: ResourceProps,
   ) {
     super(scope, id, { terraformResourceType: props.type });
-    validlyNamed(this);
+    adopt(this);
     const stack = joinStack(scope);
     if (props.type === "null_resource") ensureNullProvider(stack);
   }
@@ -119,7 +120,7 @@ export class Local extends TerraformElement {
     private readonly isUsed = (): boolean => true,
   ) {
     super(scope, id, "local");
-    validlyNamed(this);
+    adopt(this);
   }
 
   public get all(): Expression {
@@ -160,12 +161,17 @@ export class Block extends TerraformElement {
     private readonly isUsed = (): boolean => true,
   ) {
     super(scope, id);
-    validlyNamed(this);
+    adopt(this);
   }
 
   public override toTerraform(): unknown {
     return this.isUsed() ? this.json(this.friendlyUniqueId) : {};
   }
+}
+
+function adopt(element: TerraformElement): void {
+  validlyNamed(element);
+  refuseForeignSecrets(element);
 }
 
 function enclosed(element: Construct, value: Expression): Expression {

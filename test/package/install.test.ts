@@ -99,7 +99,7 @@ for (const [core, other] of [
         ...(core === "cdktn" && { "@cdktn/provider-aws": "25.7.0" }),
       });
       borrow(app, "@types/node", "undici-types", ...(core === "cdktf" ? ["@cdktf/provider-aws"] : []));
-      const program = `import { AwsProvider } from "@${core}/provider-aws/lib/provider${core === "cdktn" ? "" : "/index.js"}";
+      const program = `import { AwsProvider } from "@${core}/provider-aws/lib/provider/index.js";
       import { App, type TerraformResource } from "cdktf";
       import { ModuleStack, RemoteFiles } from "cdktf-provision";
       import { AwsHost } from "cdktf-provision/aws";

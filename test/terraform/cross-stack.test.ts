@@ -8,9 +8,11 @@ import {
   Op,
   TerraformCount,
   TerraformIterator,
+  TerraformLocal,
   TerraformOutput,
   TerraformStack,
   TerraformVariable,
+  Testing,
 } from "cdktf";
 import {
   type BaseHost,
@@ -284,4 +286,48 @@ test.each(["runOn", "restartOn", "reloadOn"])("%s cannot name a step of another 
       ? new RemoteCommand(other, "next", { ...given, inline: ["true"] })
       : new RemoteService(other, "next", { ...given, name: "a" }),
   ).toThrow(`other/next: ${prop}[0] is web/set, which is in another stack`);
+});
+
+describe("a sensitive variable of another stack", () => {
+  const synthWith = (use: (first, second, secret: string) => unknown) => {
+    const app = Testing.app();
+    const [first, second] = ["first", "second"].map((id) => new TerraformStack(app, id));
+    use(first, second, new TerraformVariable(first, "secret", { sensitive: true }).stringValue);
+    return () => app.synth();
+  };
+  const hello = (stack, host, word = "") => new RemoteCommand(stack, "hello", { host, inline: [`echo ${word}`] });
+  const box = (stack, ssh = {}) => new SshHost(stack, "box", { address: "box", ssh });
+
+  test.each<[string, Parameters<typeof synthWith>[0]]>([
+    ["a sudo password", (first, second, sudoPassword) => hello(second, box(first, { sudoPassword }))],
+    ["a key", (first, second, privateKey) => hello(second, box(first, { privateKey }))],
+    ["a command", (_, second, secret) => hello(second, box(second), secret)],
+    ["a local", (first, second, secret) => hello(second, box(second), new TerraformLocal(first, "a", secret).asString)],
+    ["a local command", (_, second, secret) => new LocalCommand(second, "here", { inline: [`echo ${secret}`] })],
+  ])("is refused as %s, which both states would hold", (_, use) => {
+    expect(synthWith(use)).toThrow(/uses (var.secret|local.a) of the stack first, which is sensitive/);
+  });
+
+  test("is the user's own affair elsewhere", () => {
+    const use = (first, second, value) => [hello(second, box(first)), new TerraformOutput(second, "out", { value })];
+    expect(synthWith(use)).not.toThrow();
+  });
+});
+
+opensshTest("an empty sequence keeps another stack's host in sight, to remove the last step on it", async (lab) => {
+  const box = await Sshd.start(lab);
+  const project = new Project(lab);
+  const apply = async (step: (second, host) => unknown) => {
+    const app = new App({ outdir: project.outdir });
+    const [first, second] = ["first", "second"].map((id) => new TerraformStack(app, id));
+    new LocalBackend(second, { path: lab.path("second.tfstate") });
+    step(second, new SshHost(first, "box", { ...box.props, removeOrphans: true }));
+    app.synth();
+    project.folder = join(project.outdir, "stacks/second");
+    await project.apply();
+    return box.has("a");
+  };
+  const files = { [box.path("a")]: Content.text("a") };
+  expect(await apply((second, host) => new RemoteFiles(second, "set", { host, files }))).toBe(true);
+  expect(await apply((second, host) => new RemoteSequence(second, "none", { host }))).toBe(false);
 });

@@ -2,7 +2,16 @@ import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { NullProvider } from "@cdktf/provider-null/lib/provider";
 import { App, LocalBackend, TerraformIterator, TerraformStack, TerraformVariable, Testing } from "cdktf";
-import { ModuleStack, RemoteCommand, RemoteResource, RemoteSequence, RemoteValue, SshHost } from "cdktf-provision";
+import {
+  Content,
+  ModuleStack,
+  RemoteCommand,
+  RemoteFiles,
+  RemoteResource,
+  RemoteSequence,
+  RemoteValue,
+  SshHost,
+} from "cdktf-provision";
 import { GridProvider } from "cdktf-provision/grid";
 import { copyExample } from "../support/examples";
 import { startFleet } from "../support/fleet";
@@ -129,6 +138,27 @@ opensshTest(
     expect(logs()).toEqual(["d", "d"]);
   },
 );
+
+opensshTest("a call cannot give another call's file other content, until that call is gone", async (lab) => {
+  const box = await Sshd.start(lab);
+  const caller = new Caller(lab).synthModules(["site"], (stack) => {
+    const host = new SshHost(stack, "box", { ...box.props, removeOrphans: true });
+    const page = Content.text(new TerraformVariable(stack, "page", {}).stringValue);
+    new RemoteFiles(stack, "set", { host, files: { [box.path("page")]: page } });
+  });
+  const call = (...pages: string[]) =>
+    caller.write(`module "site" {
+      source = "./cdktf.out/stacks/site"
+      for_each = toset(${JSON.stringify(pages)})
+      page = each.key
+    }`);
+  await call("one").apply();
+  expect(await call("one", "two").failToApply()).toContain("another set on this host gives");
+  expect(box.read("page")).toBe("one");
+  await call().apply();
+  await call("two").apply();
+  expect(box.read("page")).toBe("two");
+});
 
 test("a module has no backend and no provider blocks, and says which providers it needs", () => {
   const stack = new ModuleStack(Testing.app(), "web");

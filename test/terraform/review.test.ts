@@ -36,7 +36,7 @@ labTest("the JSON of the README's program is short, and shows its commands and p
   expect(lines.join("\n").length).toBeLessThanOrEqual(16_000);
   expect(lines.filter((line) => line.length > 1000)).toEqual([]);
   expect(commentsIn(project.json)).toEqual({
-    "web/deploy": { commands: ["curl -fsS 127.0.0.1:8080"] },
+    "web/deploy": { commands: ["curl -fsS 127.0.0.1:8080"], with: ["sudo: true"] },
     "web/pages": { paths: ["/srv/www/index.html"] },
     "web/service": { commands: ["python3 -m http.server -b 127.0.0.1 8080"] },
   });
@@ -55,6 +55,7 @@ for (const client of Object.values(SshClient)) {
       host: sequence,
       inline: [`rm -rf ${folder}`],
       undo: ["restore"],
+      ...{ arguments: ["a b", folder], workingDirectory: "/srv", user: "web" },
       environment: { A: "hunter2" },
     });
     new RemoteCommand(stack, "secret", {
@@ -64,7 +65,12 @@ for (const client of Object.values(SshClient)) {
       environment: { A: folder },
     });
     new RemoteCommand(stack, "made", { host, script: Content.template(lab.write("made", "make ${a}"), { a: 1 }) });
-    new RemoteFiles(stack, "set", { host, afterFiles: ["reload"], links: { "/b": "a" } }).addFile("/a", {
+    new RemoteFiles(stack, "set", {
+      host,
+      afterFiles: ["reload"],
+      links: { "/b": "a" },
+      absent: [{ path: "/srv/c", recursive: true }],
+    }).addFile("/a", {
       content: Content.file(closed),
       onChange: ["changed"],
     });
@@ -80,10 +86,14 @@ for (const client of Object.values(SshClient)) {
     const json = stack.toTerraform();
     expect(commentsIn(json)).toEqual({
       "web/all": { commands: ["drain", "#!/bin/sh", "make"] },
-      "web/wipe": { commands: ["rm -rf ${var.folder}", "restore"] },
+      "web/wipe": {
+        commands: ["rm -rf ${var.folder}", "restore"],
+        with: ["arguments: 'a b' ${var.folder}", "workingDirectory: /srv", "user: web"],
+      },
       "web/secret": { commands: ["(a private script)", "(a private script)", "bye"] },
       "web/made": { commands: ["make ${a}"] },
-      "web/set": { commands: ["changed", "reload"], paths: ["/b", "/a"] },
+      "web/set": { commands: ["changed", "reload"], paths: ["/b -> a", "/srv/c (absent, recursive)", "/a"] },
+      "web/packages": { with: ["remove: nano"] },
       "web/own": { commands: ["look", "fix", "take"] },
       "web/local": { commands: ["here"] },
     });

@@ -183,3 +183,17 @@ labTest("a snapshot is the same in another checkout, and that of inspect with ot
   expect(second).toEqual(first);
   expect([patched[0], patched[1] === first[1]]).toEqual([first[0], false]);
 });
+
+test("the library's own tokens show by name, and not as they are computed", () => {
+  const { stack, host } = newStack();
+  const facts = new library.RemoteFacts(stack, "facts", { host });
+  const { value } = new library.RemoteValue(stack, "token", { host, path: "/token" });
+  const set = new RemoteFiles(stack, "set", { host, files: { "/a": Content.text(value) } });
+  const inline = [facts.family, value, set.digest, facts.choose("family", { debian: "apt" })];
+  expect(inspect(new library.RemoteCommand(stack, "use", { host, inline }))[0].commands).toEqual([
+    "${web/facts.family}",
+    "${web/token.value}",
+    "${web/set.digest}",
+    '${{debian = "apt"}[web/facts.family]}',
+  ]);
+});

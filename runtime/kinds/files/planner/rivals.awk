@@ -25,7 +25,7 @@ function check_agreement(key, subject, wanted, present, had,    n, theirs, from,
     if (from == "left" || (from == "sibling" && !(key in rival_in_stack))) continue
     # A set that is gone leaves its manifest behind, so one counts only while the host is as it says.
     if (theirs == "edited" ? present == "" || present == had || present == wanted : theirs != present) continue
-    if (had == theirs || (had == "" && from == "namesake")) {
+    if (had == theirs || (had == "" && from == "namesake" && !spec_is_in_module)) {
       report("warning: another set has given " subject ". If it is still in use, it must change too.")
     } else return disagree(subject, advice, from == "sibling" ? "" : rival_manifest[key, n])
   }

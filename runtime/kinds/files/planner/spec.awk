@@ -10,6 +10,8 @@
 # and its path in the code.
 # fields SET: kind tag plan key state name
 #
+# "in-module" says that other calls of its module have sets of the same name, which are not its past.
+#
 # "partial", in a preview, says that entries are left out whose paths are not known.
 #
 # "only-edits" says that the set has left the code, and that its files are to stay.
@@ -30,6 +32,7 @@ function read_spec(    text, field, type) {
     else if (type == "member") add_operation(substr(text, 8))
     else if (type == "only-edits") spec_drops_only_edits = 1
     else if (type == "edits-are") spec_edits_are[entry_count] = field[EDITS_ARE_PRIVACY]
+    else if (type == "in-module") spec_is_in_module = 1
     else if (type == "partial") spec_is_partial = 1
     else if (type == "machine") {
       spec_machine = field[MACHINE_DIGEST] ""
