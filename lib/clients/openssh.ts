@@ -2,7 +2,7 @@ import { checkUsableOnDestroy } from "../provisioners/ssh-block";
 import { word } from "../shell/quote";
 import { script as runtime } from "../shell/scripts";
 import type { Expression } from "../terraform/expression";
-import { after, call, computedOnlyIf, conditional, element, mapFrom, operator, self } from "../terraform/functions";
+import { after, call, computedOnlyIf, conditional, numbered, operator, self } from "../terraform/functions";
 import type { Refusal } from "../terraform/refusals";
 import { Repetition } from "../terraform/repetition";
 import type { Body } from "../terraform/resource";
@@ -105,11 +105,7 @@ export class OpenSshClient implements Client {
     const { machines, batchSize, startTogether, fleet, mostSilent, isFresh, prelude, script } = given;
     const variables = (more: Piece): Expression => {
       const machine = text`${this.machine} ssh_name=${word(call("tostring", machines.key))} ${more}`;
-      const all = machines.list(machine.expression);
-      return mapFrom(call("range", call("length", all)), (i) => [
-        call("format", "CDKTF_SSH_MACHINE_%d", i),
-        element(all, i),
-      ]);
+      return numbered("CDKTF_SSH_MACHINE_", machines.list(machine.expression));
     };
     const about = text`ssh_is_fresh=${call("tostring", isFresh)} ssh_address=${word(given.address)}`;
     const open = variables(text`ssh_prelude=${call("nonsensitive", word(prelude).expression)} ${about}`);

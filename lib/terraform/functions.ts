@@ -42,6 +42,11 @@ export function mapFrom(list: unknown, entry: (item: Expression) => [unknown, un
   return hcl`{for listed in ${list} : ${key} => ${value}}`;
 }
 
+/** The items of a list, by names that are `prefix` and a number from 0. The list is computed once. */
+export function numbered(prefix: string, list: unknown): Expression {
+  return hcl`{for at, listed in ${list} : format("%s%d", ${prefix}, at) => listed}`;
+}
+
 /** `value`, unchanged and as known as it was, for a user that must also wait for `dependency`. */
 export function after(dependency: unknown, value: unknown): Expression {
   return hcl`[${value}, ${dependency}][0]`;
