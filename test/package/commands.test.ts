@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
+import { stripVTControlCharacters } from "node:util";
 import { edit, readmeProgram } from "../support/examples";
 import type { Lab } from "../support/lab";
 import { rootTest, testWith } from "../support/needs";
@@ -184,7 +185,7 @@ testWith(
     const env = await shellEnvironment(lab);
     env.PATH += delimiter + dirname(tool("jq")!);
     const { ok, output } = await attempt("sh", ["-ec", script], { cwd: lab.newFolder("empty"), env });
-    expect({ ok, output }).toEqual({
+    expect({ ok, output: stripVTControlCharacters(output) }).toEqual({
       ok: true,
       output: expect.stringMatching(
         /Plan: 2 to add[^]*^Preview of machines\/box[^]*pages: overwrite \S+index.html\n[^]*^0$[^]*Apply complete[^]*^drift status: 0$[^]*1 snapshot written/m,
