@@ -18,7 +18,7 @@ const MOMENTS = [
   /starting afterFiles/,
 ];
 
-guestTest.long(
+guestTest(
   `${CUTS} power cuts leave every file whole, and the next apply converges`,
   async (lab) => {
     const guest = await Guest.start(lab);

@@ -79,7 +79,7 @@ for (const [from, pace, sourceIn] of [
   ["the tarball", "long", () => packed.tarball],
   ["a git URL", "soak", gitUrl],
 ] as const) {
-  rootTest[pace](
+  rootTest.soak(
     `from ${from}, the README's program lives through the cdktf command`,
     async (lab) => {
       const way = await byCommand(lab, bin("cdktf"), await sourceIn(lab), await shellEnvironment(lab));
@@ -89,7 +89,7 @@ for (const [from, pace, sourceIn] of [
     LONG,
   );
 
-  terrainTest[pace](
+  terrainTest.soak(
     `from ${from}, it lives through the cdktn command, with no cdktf`,
     async (lab) => {
       const env = await shellEnvironment(lab);

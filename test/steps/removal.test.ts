@@ -111,7 +111,7 @@ opensshTest("what had a batchSize leaves one machine at a time, from the code an
   }
 });
 
-opensshTest("a machine that shuts out a refused address is not taken for one that is gone", async (lab) => {
+opensshTest.soak("a machine that shuts out a refused address is not taken for one that is gone", async (lab) => {
   const { box, project } = await setUp(lab, { config: ["PerSourcePenalties authfail:5m min:1s"] });
   await project.apply((stack) => {
     const host = new SshHost(stack, "box", { ...box.props, ssh: { ...box.ssh, timeout: "2s" }, removeOrphans: true });

@@ -75,7 +75,7 @@ zinitTest.soak("a service that was there is managed as it is, and what cannot wo
   );
 });
 
-zinitTest("after a failure in one transaction, a service runs on the old files", async (lab) => {
+zinitTest.soak("after a failure in one transaction, a service runs on the old files", async (lab) => {
   const { machine, members, running } = await start(lab);
   const log = (name: string) =>
     machine
