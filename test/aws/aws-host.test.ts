@@ -14,7 +14,7 @@ import { ROOT } from "../support/tools";
 const awsTest = testWith(...AWS_NEEDS);
 const machine = { ami: AMI, instanceType: "t3.micro" };
 
-awsTest("adopting moves nothing, and meta-arguments and user data decide what is replaced", async (lab) => {
+awsTest.soak("adopting moves nothing, and meta-arguments and user data decide what is replaced", async (lab) => {
   const moto = await Moto.start(lab);
   const [box] = await moto.sshds(1);
   const project = moto.project();

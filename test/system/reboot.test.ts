@@ -4,7 +4,7 @@ import { Guest } from "../support/guest";
 import { guestTest } from "../support/needs";
 import { Project } from "../support/project";
 
-guestTest.long(
+guestTest(
   "what follows a reboot runs once the machine is back",
   async (lab) => {
     const guest = await Guest.start(lab);

@@ -240,7 +240,7 @@ opensshTest("another stack gets the grid's values and hosts, on stand-ins", asyn
   await expectToWork(project, ON_THE_GRID, (first) => gridWorld(first, box.ssh));
 });
 
-testWith(...AWS_NEEDS)("another stack gets the values of a fleet on EC2, and steps on it", async (lab) => {
+testWith(...AWS_NEEDS).soak("another stack gets the values of a fleet on EC2, and steps on it", async (lab) => {
   const moto = await Moto.start(lab);
   const [box] = await moto.sshds(2);
   await expectToWork(moto.project(), ON_AWS, (first) => {
