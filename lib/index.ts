@@ -55,7 +55,7 @@ export {
   type SshOptions,
 } from "./provisioners/ssh-options";
 export { RemoteSequence } from "./runs/remote-sequence";
-export type { RemoteSequenceProps } from "./runs/remote-sequence-props";
+export { type RemoteSequenceProps, UndoScope } from "./runs/remote-sequence-props";
 export { RemoteStep } from "./steps/remote-step";
 export {
   type ActionOptions,

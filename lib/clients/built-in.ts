@@ -16,6 +16,8 @@ export class BuiltInClient implements Client {
   public constructor(private readonly to: Route) {}
 
   public run(script: Script): Body[] {
+    const { isHeld, commands } = script;
+    if (isHeld) script = { ...script, commands: text`[ ${call("tostring", isHeld)} = false ] || exit 0\n${commands}` };
     return [remoteExec(script, sshBlock(this.to.addressToDial, this.to.ssh))];
   }
 

@@ -39,6 +39,8 @@ export interface Script {
   readonly uploads?: readonly Upload[];
   /** Whether it counts as run on a machine that does not answer. Only OpenSSH can tell. */
   readonly mayPassOver?: boolean;
+  /** Whether this machine is held back, so that the script counts as run there. */
+  readonly isHeld?: Expression;
   /** The address of its resource, and that of the one without which it changes nothing. */
   readonly finisher?: string;
 }

@@ -1,7 +1,7 @@
 import { checkUsableOnDestroy } from "../provisioners/ssh-block";
 import { word } from "../shell/quote";
 import { script as runtime } from "../shell/scripts";
-import type { Expression } from "../terraform/expression";
+import { Expression } from "../terraform/expression";
 import { after, call, computedOnlyIf, conditional, numbered, operator, self } from "../terraform/functions";
 import type { Refusal } from "../terraform/refusals";
 import { Repetition } from "../terraform/repetition";
@@ -22,14 +22,27 @@ export interface Turns {
   readonly fleet: string;
   /** How many machines may be passed over. */
   readonly mostSilent?: Text;
+  /** One of `UndoScope`. */
+  readonly undoScope?: Text;
+  /** The variables of each command that runs once. */
+  readonly keys: readonly Text[];
+  /** What the output calls this machine. */
+  readonly name: Piece;
+  /** The id of its `ready`. */
+  readonly ready: Expression;
+  readonly isHeld?: Expression;
   /** Whether this apply has sent this machine its work. */
   readonly isFresh: Expression;
+  /** Whether a machine that has no trace of the work may never have got it. */
+  readonly mayHaveMissed: Expression | true;
   /** What sends it otherwise. */
   readonly work?: Script;
   /** The resource whose replacement sends it too. */
   readonly address: Text;
-  /** Shell for this machine, which comes before the script. */
+  /** Shell for this machine, which comes before either script. */
   readonly prelude: Text;
+  /** Each runs the command in `$order`. */
+  readonly question: Script;
   readonly script: Script;
 }
 
@@ -49,7 +62,11 @@ export class OpenSshClient implements Client {
   /** @param replies - A local file that takes the script's replies, if it succeeds. */
   public run(script: Script, replies?: Text): Body[] {
     const subject = script.subject ?? script.construct;
-    const common = { ...(script.mayPassOver && { CDKTF_SSH_MAY_PASS_OVER: "yes" }), ...constructVariable(script) };
+    const common = {
+      ...(script.mayPassOver && { CDKTF_SSH_MAY_PASS_OVER: "yes" }),
+      ...(script.isHeld && { CDKTF_SSH_IS_HELD: call("tostring", script.isHeld) }),
+      ...constructVariable(script),
+    };
     const variables = {
       CDKTF_SSH: this.machine,
       ...common,
@@ -102,19 +119,25 @@ export class OpenSshClient implements Client {
 
   /** Provisioners for one resource that runs a script on all the machines, a few at a time. */
   public takeTurns(given: Turns): Body[] {
-    const { machines, batchSize, startTogether, fleet, mostSilent, isFresh, prelude, script } = given;
+    const { machines, batchSize, startTogether, fleet, mostSilent, undoScope, keys, prelude, script } = given;
+    const flag = (value: Expression | boolean): Piece =>
+      value instanceof Expression ? call("tostring", value) : `${value}`;
     const variables = (more: Piece): Expression => {
-      const machine = text`${this.machine} ssh_name=${word(call("tostring", machines.key))} ${more}`;
+      const machine = text`${this.machine} ssh_name=${word(given.name)} ssh_is_held=${flag(given.isHeld ?? false)} ${more}`;
       return numbered("CDKTF_SSH_MACHINE_", machines.list(machine.expression));
     };
-    const about = text`ssh_is_fresh=${call("tostring", isFresh)} ssh_address=${word(given.address)}`;
-    const open = variables(text`ssh_prelude=${call("nonsensitive", word(prelude).expression)} ${about}`);
+    const about = text`ssh_is_fresh=${flag(given.isFresh)} ssh_may_have_missed=${flag(given.mayHaveMissed)} ssh_address=${word(given.address)}`;
+    const ready = keys.length ? text` ssh_ready=${given.ready}` : "";
+    const open = variables(text`ssh_prelude=${call("nonsensitive", word(prelude).expression)} ${about}${ready}`);
     const most = mostSilent ? { CDKTF_SSH_MAY_PASS_OVER: mostSilent.expression } : {};
     const fixed = {
       CDKTF_SSH_BATCH_SIZE: batchSize?.expression ?? "-",
       CDKTF_SSH_START_TOGETHER: String(startTogether ?? "-"),
       CDKTF_SSH_FLEET: fleet,
       CDKTF_SSH_READY: this.to.inboxLink().repairAddress,
+      CDKTF_SSH_QUESTION: printingCommand(framed(given.question)),
+      ...(undoScope && { CDKTF_SSH_UNDO_SCOPE: undoScope.expression }),
+      ...Object.fromEntries(keys.map((key, i) => [`CDKTF_SSH_ONCE_${i}`, key.expression])),
       ...most,
       ...constructVariable(script),
     };
@@ -167,6 +190,12 @@ export function witness(proof: Script, resource: Text): Body {
   return provisioner({ ...step, interpreter: conditional(isWindows(), ["cmd", "/C", "rem"], step.interpreter) });
 }
 
+/** A destroy-time provisioner: see `runtime/client/once-note.sh`. Without its note, an apply may have to ask. */
+export function localNote(action: "leave" | "forget", name: Expression): Body {
+  const step = localExec(action, { CDKTF_SSH_NOTE: name }, "client/once-note.sh");
+  return provisioner({ ...step, when: "destroy", on_failure: "continue" });
+}
+
 /** `local-exec` would say only that it finds no `sh`. */
 export function refusalOnWindows(subject: string): Refusal {
   const message = text`${subject}: Terraform runs on Windows, where OpenSSH cannot share a connection. Run it in WSL, or give ssh.client: SshClient.BUILT_IN. That client verifies no host without hostKey, forwards your agent, gives a fleet no turns, and confirms no login.`;
@@ -178,15 +207,14 @@ function isWindows(): Expression {
 }
 
 /** What `send_work` in `runtime/client/turns.sh` runs for each machine that is not fresh. */
-function workVariables({ machines, isFresh }: Turns, work: Script): Expression {
+function workVariables({ machines, isFresh, name: key }: Turns, work: Script): Expression {
   const printing = (content: Text): Text => text`print_work() {\n${printingCommand(content)}\n}\n`;
   const uploads = (work.uploads ?? []).map(({ name, cargo, isHere }) => {
     const upload = text`upload ${word(isHere ? conditional(isHere, name.expression, "") : name)}`;
     return "file" in cargo ? text`${upload} ${word(cargo.file)}\n` : text`${printing(text`${cargo.text}`)}${upload}\n`;
   });
-  const key = word(call("tostring", machines.key));
   const sending = text`printing=print_work\n${Text.join(uploads)}${printing(framed(work))}run_script send_text\n`;
-  const commands = text`if [ "$ssh_name" = ${key} ]; then\n${sending}exit\nfi\n`;
+  const commands = text`if [ "$ssh_name" = ${word(key)} ]; then\n${sending}exit\nfi\n`;
   return compressedVariables(machines.list(computedOnlyIf(operator(isFresh, "==", false), commands.expression)));
 }
 

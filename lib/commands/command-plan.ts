@@ -1,13 +1,12 @@
 import type { Construct } from "constructs";
 import { addDiff, shownAs } from "../steps/diff";
 import { companionCommands, CommandList, type CommandRole } from "../steps/command-list";
+import { triggersDigest } from "../steps/membership";
 import type { Commands, OnFailure } from "../provisioners/commands";
 import type { Dependency } from "../terraform/dependencies";
-import { valueOf } from "../terraform/expression";
-import { call } from "../terraform/functions";
 import type { Repetition } from "../terraform/repetition";
 import type { Body } from "../terraform/resource";
-import { Text, text } from "../terraform/text";
+import { Text } from "../terraform/text";
 import type { CommandOptions, RunOptions } from "./command-options";
 
 /** A command's props, checked. */
@@ -36,11 +35,6 @@ export function planCommand(props: CommandOptions & Commands, role: CommandRole 
       unless: unless?.digest,
     },
   };
-}
-
-/** One value, because the crash guard needs the keys of the triggers at plan, and a user's map may not be known by then. */
-export function triggersDigest(triggers: RunOptions["triggers"] = {}): Text {
-  return text`${call("jsonencode", valueOf(triggers, "triggers"))}`.digest;
 }
 
 export function needsRoot({ sudo, user }: Pick<RunOptions, "sudo" | "user">): boolean {

@@ -1,5 +1,5 @@
 import type { Construct } from "constructs";
-import { refuse, within } from "../errors";
+import { refuse, show, within } from "../errors";
 import type { Host } from "../hosts/host";
 import type { Commands } from "../provisioners/commands";
 import { addMember } from "../runs/add-member";
@@ -12,6 +12,7 @@ import { Member } from "../steps/member";
 import { membersOf, RemoteStep } from "../steps/remote-step";
 import type { ActionOptions } from "../steps/step-options";
 import type { Resource } from "../terraform/resource";
+import { Text } from "../terraform/text";
 import type { CommandOptions } from "./command-options";
 import { addCommandDiff, type CommandPlan, needsRoot, planCommand } from "./command-plan";
 import { addOnDestroy } from "./on-destroy";
@@ -36,6 +37,21 @@ export interface RemoteCommandOptions extends CommandOptions, ActionOptions {
    * @default - it runs whenever its triggers change
    */
   readonly runOn?: readonly RemoteStep[];
+
+  /**
+   * A key under which it runs once for the whole fleet, as a migration does: on the machine that has the first turn, before
+   * any other passes it. A key that has succeeded never runs again, not with another text, after a revert, or on a new machine.
+   *
+   * @default - it runs on every machine, and again when it changes
+   */
+  readonly once?: string;
+
+  /**
+   * Values that make the command run again when they change. Only their digest is stored.
+   *
+   * @default - it runs again when its text, what it runs with or as, or the machine changes
+   */
+  readonly triggers?: Readonly<Record<string, unknown>>;
 }
 
 /** A remote command: its options, and exactly one of `inline`, `script` and `scripts`. */
@@ -65,6 +81,7 @@ export class RemoteCommand extends RemoteStep {
     super(scope, id, "RemoteCommandProps", props);
     props = withSequenceDefaults(this, props);
     warnOfBackgroundJobs(this, props.inline);
+    within(this, () => checkOnce(props));
     const plan = within(this, () => planCommand(props));
     const kind: Kind = {
       scripts: ["kinds/commands/command.sh", "run.sh"],
@@ -85,6 +102,27 @@ export class RemoteCommand extends RemoteStep {
   }
 }
 
+/** Each prop that cannot go with `once`, and why. */
+const NOT_WITH_ONCE = {
+  onlyOn: "it runs on whichever machine has the first turn",
+  runOn: "its key alone says whether it runs",
+  triggers: "its key alone says whether it runs",
+  undo: "what has succeeded under a key is never taken back",
+  onlyIf: "no machine passes it until it has succeeded. To skip what is done already, write unless",
+  onDestroy: "that would run on every machine",
+} as const;
+
+function checkOnce(props: RemoteCommandProps): void {
+  if (props.once == null) return;
+  if (typeof props.once !== "string") refuse(`once is ${show(props.once)}. Give a key, such as "2027-01-add-orders".`);
+  for (const [key, reason] of Object.entries(NOT_WITH_ONCE)) {
+    if (props[key as keyof typeof NOT_WITH_ONCE] != null) refuse(`once cannot go with ${key}: ${reason}. Remove one.`);
+  }
+  if (props.onFailure === "continue") {
+    refuse('once cannot go with onFailure: "continue": no machine passes it until it has succeeded. Remove one.');
+  }
+}
+
 function workOf(
   { scope, target, onlyIf, sequence }: Member,
   props: RemoteCommandProps,
@@ -97,15 +135,17 @@ function workOf(
   const follows = membersOf(scope, props.runOn, "runOn", props.host);
   const jobs = Object.entries({ job, unless, undo: companionCommands(props.undo, props, { name: "undo" }) });
   const repeats = sequence && !props.undo?.length && follows.some((other) => other.sequence === sequence);
+  const once = props.once == null ? undefined : { key: Text.of(props.once, "once"), canTell: Boolean(unless) };
   return {
     triggers: () => ({
-      ...triggers,
+      ...(once ? { once: once.key.base64.digest } : triggers),
       machine: target.identity,
       run_on: props.runOn ? Member.runsOf(follows) : undefined,
     }),
     inputs: () => [...jobs.flatMap(([name, each]) => each?.input(name) ?? []), ...flag("repeats", repeats)],
-    preview: () => flag("unless", unless),
+    preview: () => [...flag("unless", unless), ...flag("undo", props.undo?.length), ...flag("repeats", repeats)],
     follows,
+    once,
     onFailure: props.onFailure,
   };
 }

@@ -7,13 +7,14 @@ import { addMember } from "../runs/add-member";
 import { withSequenceDefaults } from "../runs/sequence";
 import { assignments, shellText } from "../shell/quote";
 import { CommandList, type CommandRole } from "../steps/command-list";
-import { input, unlessLeftOut } from "../steps/input";
+import { flag, input, unlessLeftOut } from "../steps/input";
 import type { Kind, Work } from "../steps/kind";
 import type { Member } from "../steps/member";
+import { triggersDigest } from "../steps/membership";
 import { RemoteStep } from "../steps/remote-step";
 import { RemovalPolicy, type StepOptions } from "../steps/step-options";
 import { type Piece, Text, text } from "../terraform/text";
-import { needsRoot, triggersDigest } from "./command-plan";
+import { needsRoot } from "./command-plan";
 
 /** Something on a host, by the commands that look at it and change it. Each is a list of commands, or a script. */
 export interface RemoteResourceProps extends StepOptions {
@@ -67,13 +68,6 @@ export interface RemoteResourceProps extends StepOptions {
    * @default - no limit
    */
   readonly timeout?: string;
-
-  /**
-   * Values that make it check the host again when they change. Only their digest is stored.
-   *
-   * @default - it checks again when its props or the machine change
-   */
-  readonly triggers?: Readonly<Record<string, unknown>>;
 
   /**
    * Steps that name the same lock never overlap on a machine. Sets hold `files`; packages and users hold `packages`.
@@ -145,7 +139,7 @@ function workOf({ target, record, health }: Member, props: RemoteResourceProps):
   const data = [input("files", "folder"), ...files.map(([name, base64]) => input(`files/${name}`, "base64", base64))];
   if (props.user != null) data.push(input("user", "base64", shellText(props.user, "user").base64));
   const environment = assignments(props.environment ?? {}, "environment").base64.digest;
-  const forCheck = [jobs[0][1].inputInParts("check"), ...data];
+  const forCheck = [jobs[0][1].inputInParts("check"), ...data, ...flag("undo", props.undo)];
   return {
     triggers: () => ({
       machine: target.identity,

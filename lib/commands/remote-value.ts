@@ -4,6 +4,7 @@ import { hostPath } from "../content/host-path";
 import { exactlyOne, refuse, within } from "../errors";
 import type { Host } from "../hosts/host";
 import { launcher, taskScript } from "../hosts/task";
+import { heldAt } from "../hosts/holds";
 import { machinesFor } from "../hosts/machines";
 import { Target } from "../hosts/target";
 import { beginConstruct } from "../props/construct";
@@ -19,7 +20,7 @@ import { Removal } from "../runs/removal";
 import { Sequence, withSequenceDefaults } from "../runs/sequence";
 import { checkDependencies, type Dependency } from "../terraform/dependencies";
 import type { Expression } from "../terraform/expression";
-import { call, operator, self } from "../terraform/functions";
+import { call, conditional, operator, self } from "../terraform/functions";
 import { ofMachine } from "../terraform/items";
 import type { Repetition } from "../terraform/repetition";
 import { type Body, precondition, Resource } from "../terraform/resource";
@@ -127,13 +128,18 @@ export class RemoteValue extends Construct implements ITerraformDependable {
       commands: text`true >"$answers/value"\n${launcher(needsRoot(props))} run.sh job\nreply_with_value ${isFile ? "whole" : "line"}\n`,
     };
     const repairs = this.addRepairs(target, machines, dependsOn);
-    const fetch = new Resource(this, "fetch", {
+    // A machine that is held back gives its old value, and is asked again when it is let go.
+    const form = (): Text => {
+      const isHeld = heldAt(fetch, target.host);
+      return text`${isFile ? "file" : "output"}${isHeld ? conditional(isHeld, " held back", "") : ""}`;
+    };
+    const fetch: Resource = new Resource(this, "fetch", {
       type: "terraform_data",
       repetition: machines,
       dependsOn: () => [target.ready.done, ...dependsOn],
       comment: () => commentOn(this),
       body: () => ({
-        triggers_replace: { ...plan.triggers, machine: target.identity, form: isFile ? "file" : "output" },
+        triggers_replace: { ...plan.triggers, machine: target.identity, form: form() },
         lifecycle: repairs && { replace_triggered_by: [repairs.triggerAddress] },
         provisioner: client.run(taskScript(target, this, self("id"), undefined, task), localFile(self("id"))),
       }),

@@ -1,7 +1,7 @@
 import type { Construct } from "constructs";
 import type { Dependency } from "../terraform/dependencies";
 import type { Expression } from "../terraform/expression";
-import { conditional, isNotCertain, operator, self } from "../terraform/functions";
+import { conditional, isNotCertain, lazily, operator, self } from "../terraform/functions";
 import { applyName, isOfThisApply } from "../terraform/plan-time";
 import type { Repetition } from "../terraform/repetition";
 import { type Body, Resource, type ResourceType } from "../terraform/resource";
@@ -10,6 +10,9 @@ import type { Text } from "../terraform/text";
 /** The outlook of a step that does not run. */
 export const IDLE = "-";
 
+/** What a step keeps in place of an apply's name, on a machine that was held back. */
+const HELD = "held";
+
 export interface GuardedStepProps {
   readonly type: ResourceType;
   readonly repetition: Repetition;
@@ -17,6 +20,8 @@ export interface GuardedStepProps {
   readonly triggers: () => Body;
   readonly dependsOn: () => readonly Dependency[];
   readonly comment?: () => Body;
+  /** Whether this machine is held back, if any can be. The provisioners then do nothing there. Asked at synth. */
+  readonly isHeld?: (step: Resource) => Expression | undefined;
   /** What finishes the work that the step only begins. */
   readonly finishedBy?: () => readonly Dependency[];
   /** The provisioners that do the step with this id, unless the host has a receipt for it. */
@@ -33,6 +38,8 @@ export interface GuardedStepProps {
  * Terraform can save a resource as healthy while its provisioner still runs. So the step and a follower each record the
  * apply that made them. If the two differ, the follower was not reached in the step's own apply, and a repair runs the step
  * again. The repair can be lost in the same way, so a check follows it.
+ *
+ * A step that has passed over a machine that was held back is repaired in the same way, once that machine is let go.
  */
 export class GuardedStep {
   public readonly step: Resource;
@@ -42,8 +49,14 @@ export class GuardedStep {
   public readonly isFresh: Expression;
   /** Always known: "" if this apply makes it on this machine, its id if this apply repairs it, and otherwise `IDLE`. */
   public readonly outlook: Expression;
+  /** Whether this machine was held back when its step was made. */
+  public readonly wasHeld: Expression;
 
-  public constructor(scope: Construct, name: string, props: GuardedStepProps) {
+  public constructor(
+    scope: Construct,
+    name: string,
+    private readonly props: GuardedStepProps,
+  ) {
     const { type, repetition } = props;
     const now = applyName(scope);
     const isNull = type === "null_resource";
@@ -55,8 +68,8 @@ export class GuardedStep {
       comment: props.comment,
       body: () => ({
         ...(isNull
-          ? { triggers: { ...props.triggers(), planned: now } }
-          : { triggers_replace: props.triggers(), input: now }),
+          ? { triggers: { ...props.triggers(), planned: this.unlessHeld(now, HELD) } }
+          : { triggers_replace: props.triggers(), input: this.unlessHeld(now, HELD) }),
         lifecycle: { ignore_changes: [isNull ? 'triggers["planned"]' : "input"] },
         provisioner: props.run(self("id")),
       }),
@@ -72,10 +85,11 @@ export class GuardedStep {
 
     const planned = this.step.get(isNull ? "triggers.planned" : "input");
     this.isFresh = isOfThisApply(scope, planned);
+    this.wasHeld = operator(planned, "==", HELD);
     const mayDiffer = isNotCertain(operator(planned, "==", follower.get("input")));
     const repair = new Resource(scope, `${name}_repair`, {
       type: "terraform_data",
-      repetition: repetition.where(conditional(this.isFresh, false, mayDiffer)),
+      repetition: repetition.where(this.unlessHeld(conditional(this.isFresh, false, mayDiffer), false)),
       body: () => ({
         triggers_replace: id,
         input: now,
@@ -85,11 +99,20 @@ export class GuardedStep {
     });
     // A step stays doubtful for good, but is repaired only once.
     const isRepaired = conditional(repair.exists, isOfThisApply(scope, repair.get("input")), false);
-    this.outlook = conditional(this.isFresh, "", conditional(isRepaired, id, IDLE));
+    this.outlook = this.unlessHeld(conditional(this.isFresh, "", conditional(isRepaired, id, IDLE)), IDLE);
     this.last = new Resource(scope, `${name}_check`, {
       type: "terraform_data",
       repetition: repetition.where(repair.exists),
       body: () => ({ triggers_replace: repair.get("id"), provisioner: props.check(id, repair.instanceAddress) }),
     });
+  }
+
+  /** Nothing, unless a machine can be held back. To be asked for only at synth. */
+  public get isHeld(): Expression | undefined {
+    return this.props.isHeld?.(this.step);
+  }
+
+  public unlessHeld(value: Expression, otherwise: unknown): Expression {
+    return lazily(() => (this.isHeld ? conditional(this.isHeld, otherwise, value) : value));
   }
 }

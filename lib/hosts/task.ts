@@ -11,6 +11,7 @@ import type { Repetition } from "../terraform/repetition";
 import type { Body } from "../terraform/resource";
 import { type Piece, Text, text } from "../terraform/text";
 import { GuardedStep, type GuardedStepProps } from "./guarded-step";
+import { heldAt } from "./holds";
 import type { Target } from "./target";
 
 const MOST_INSTANCES_WITHOUT_WARNING = 500;
@@ -43,7 +44,8 @@ export interface TaskProps extends Pick<GuardedStepProps, "type" | "triggers" | 
   readonly onFailure?: OnFailure;
   /** Whether the host may ask for a turn, where the client can give one. */
   readonly mayTakeTurns?: boolean;
-  readonly finisher?: () => Finisher;
+  /** Asked at synth. */
+  readonly finisher?: () => Finisher | undefined;
   readonly task: () => Task;
 }
 
@@ -52,7 +54,6 @@ export function addTask(target: Target, scope: Construct, name: string, props: T
   const { client, ready } = target;
   const repetition = props.repetition ?? target.repetition;
   warnIfLarge(target, repetition);
-  const { finisher } = props;
   const fleet = props.mayTakeTurns && repetition.key ? target.fleet : undefined;
   const run = (id: Expression, task: Task, more: Partial<Script> = {}): Body[] =>
     client.run({ ...taskScript(target, scope, id, props.lock, task), onFailure: props.onFailure, fleet, ...more });
@@ -62,7 +63,8 @@ export function addTask(target: Target, scope: Construct, name: string, props: T
   };
   const finish = ({ commands, ...task }: Task): Task => ({ ...task, commands: text`${commands}write_receipt\n` });
   const begin = (id: Expression, { step: later, mayPassOver }: Finisher): Body[] =>
-    run(id, props.task(), { mayPassOver, finisher: `${step.step.address} ${later.step.address}` });
+    run(id, props.task(), { mayPassOver, isHeld: step.isHeld, finisher: `${step.step.address} ${later.step.address}` });
+  const finishers = (): Finisher[] => [props.finisher?.() ?? []].flat();
 
   const step: GuardedStep = new GuardedStep(scope, name, {
     type: props.type,
@@ -70,10 +72,12 @@ export function addTask(target: Target, scope: Construct, name: string, props: T
     triggers: props.triggers,
     comment: props.comment,
     dependsOn: () => [ready.done, ...props.dependsOn()],
-    finishedBy: () => (finisher ? [finisher().step.last] : []),
-    run: (id) => (finisher ? begin(id, finisher()) : run(id, finish(props.task()))),
+    isHeld: (resource) => heldAt(resource, target.host),
+    finishedBy: () => finishers().map((each) => each.step.last),
+    run: (id) =>
+      finishers().map((each) => begin(id, each))[0] ?? run(id, finish(props.task()), { isHeld: step.isHeld }),
     // A repair comes after the finisher, and must not do the work in its place.
-    repair: finisher && failUnlessDone,
+    repair: (id, address) => (finishers().length ? failUnlessDone(id, address) : run(id, finish(props.task()))),
     check: failUnlessDone,
   });
   return step;

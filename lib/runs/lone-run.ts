@@ -3,7 +3,7 @@ import { whereAndWhen } from "../steps/circumstances";
 import type { Member } from "../steps/member";
 import { text } from "../terraform/text";
 import { isGiver } from "./departures";
-import { addRun, type Run } from "./run";
+import { type Run, RunStep } from "./run";
 
 /** Adds the step of a member that is in no sequence: a run of one, which is due whenever Terraform runs it. */
 export function addLoneRun(member: Member): GuardedStep {
@@ -17,18 +17,18 @@ export function addLoneRun(member: Member): GuardedStep {
     digests: '"${receipt##*/}"',
     opening: work.lateInputs && whereAndWhen(target, machines),
     policy: {
+      label: props.label,
       keeper: member.isRemovable ? target.keeper!.name : undefined,
       givers: isGiver(member) ? record.tag : undefined,
       ...(confirm && { confirm, confirm_record: text`steps/run-${record.nameInScript}` }),
     },
   });
-  return addRun(target, scope, kind.resource?.id ?? "run", {
+  const sending = new RunStep(target, scope, kind.resource?.id ?? "run", {
     type: kind.resource?.type ?? "terraform_data",
     repetition: machines,
     // A retry has another id, and must wait for the run that was interrupted.
     lock: `step-${record.tag}`,
     onFailure: work.onFailure,
-    takesTurns: terms.takesTurns,
     batchSize: props.batchSize,
     startTogether: props.startTogether,
     triggers: () => member.triggers,
@@ -36,4 +36,7 @@ export function addLoneRun(member: Member): GuardedStep {
     dependsOn: () => member.dependencies,
     run,
   });
+  if (terms.reasonForTurns) sending.takeTurns(terms.reasonForTurns);
+  sending.add(member);
+  return sending.step;
 }

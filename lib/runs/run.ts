@@ -8,15 +8,19 @@ import { type ScriptName, writeScripts } from "../shell/scripts";
 import type { CommandList } from "../steps/command-list";
 import { type Input, input } from "../steps/input";
 import type { Job } from "../steps/job";
+import type { Member } from "../steps/member";
 import type { Confirmation } from "../steps/terms";
 import { onlyIf } from "../terraform/assets";
 import { call, greatestKey } from "../terraform/functions";
 import { type Piece, Text, text } from "../terraform/text";
 import { descriptionOf, modeOf, placesOf, writeInputs, writeJob, writeName } from "./job-folder";
+import { Once } from "./once";
 import { type TurnOptions, Turns } from "./turns";
 
 /** What drives a run apart from any session. */
 export const DETACHED = ["engine/detached.sh", "engine/agent.sh", "engine/sshd.sh", "engine/way-in.awk"] as const;
+
+const LONGEST_LABEL = 200;
 
 /** Jobs in order, and a policy: see `runtime/engine/listing.sh`. */
 export interface Run {
@@ -35,11 +39,13 @@ export interface Run {
   readonly programs?: readonly ScriptName[];
 }
 
-/** Each is a `policy_` variable on the host. All but `confirm` are plain words, and may have variables. */
+/** Each is a `policy_` variable on the host. All but `confirm` and `label` are plain words, and may have variables. */
 export interface Policy {
   readonly record?: Piece;
   readonly confirm?: Confirmation;
   readonly confirm_record?: Piece;
+  readonly label?: string;
+  readonly undo?: Piece;
   readonly keeper?: Piece;
   readonly is_whole?: "yes";
   readonly mends?: "yes";
@@ -58,27 +64,46 @@ export interface OwnJob {
 
 export interface RunStepProps extends TurnOptions, Omit<TaskProps, "task" | "mayTakeTurns" | "finisher"> {
   readonly lock: Piece;
-  readonly takesTurns: boolean;
   /** Called at synth. */
   readonly run: () => Run;
 }
 
-/** Adds the step that sends a run to each machine. It is performed there at once, or in the machine's turn. */
-export function addRun(target: Target, scope: Construct, name: string, props: RunStepProps): GuardedStep {
-  const { takesTurns } = props;
-  const task = (): Task => {
-    const listing = listingOf(props.run(), takesTurns);
+/** The step that sends a run to each machine. It is performed there at once, or in the machine's turn. */
+export class RunStep {
+  public readonly step: GuardedStep;
+  private turns?: Turns;
+
+  public constructor(
+    private readonly target: Target,
+    private readonly scope: Construct,
+    name: string,
+    private readonly props: RunStepProps,
+  ) {
+    this.step = addTask(target, scope, name, { ...props, task: () => this.task(), finisher: () => this.turns });
+  }
+
+  /** @param feature - The prop that asks for that. */
+  public takeTurns(feature: string): Turns {
+    const { target, scope, step, props } = this;
+    return (this.turns ??= new Turns(target, scope, step, feature, { ...props, task: () => this.task() }));
+  }
+
+  /** Only turns can say on which machine a command is to run once, even if there is one machine. */
+  public add(member: Member): void {
+    const { once } = member.work;
+    if (once) this.takeTurns("once").keys.push(new Once(member, once.key, this.step));
+  }
+
+  private task(): Task {
+    const { turns, target } = this;
+    const listing = listingOf(this.props.run(), Boolean(turns));
     if (!turns) return { ...listing, uses: ["engine/run.sh"], commands: text`perform_run "$run"\n` };
-    const commands = text`wait_for_turn ${turns.name} ${target.ready.id} ${props.lock}\n`;
-    return { ...listing, uses: ["engine/queue.sh"], commands };
-  };
-  const step = addTask(target, scope, name, { ...props, task, finisher: takesTurns ? () => turns! : undefined });
-  const turns: Turns | undefined = takesTurns ? new Turns(target, scope, name, step, { ...props, task }) : undefined;
-  return step;
+    return { ...listing, uses: ["engine/queue.sh"], commands: text`wait_for_turn ${turns.name} ${target.ready.id}\n` };
+  }
 }
 
 /** Commands that write the policy of the run in the step's folder. */
-export function writePolicy({ confirm, ...rest }: Policy): Text {
+export function writePolicy({ confirm, label, ...rest }: Policy): Text {
   const plainTimeout = confirm?.timeout.known;
   const words = { ...rest, confirm: plainTimeout, way_in_only: confirm?.isOnlyForWayIn ? "yes" : undefined };
   const lines = Object.entries<Piece | undefined>(words).map(([key, value]) =>
@@ -86,10 +111,20 @@ export function writePolicy({ confirm, ...rest }: Policy): Text {
   );
   return Text.join([
     writeExpanded('"$job/policy"', Text.join(["state_prefix=$state_prefix\n", ...lines])),
-    confirm && !plainTimeout
-      ? writeDecoded('>"$job/policy"', text`policy_confirm=${word(confirm.timeout)}\n`.base64)
-      : "",
+    confirm && !plainTimeout ? addToPolicy("confirm", confirm.timeout) : "",
+    label == null ? "" : addToPolicy("label", labelAsJson(label)),
   ]);
+}
+
+function addToPolicy(name: string, value: Piece): Text {
+  return writeDecoded('>"$job/policy"', text`policy_${name}=${word(value)}\n`.base64);
+}
+
+/** A token may be null. */
+function labelAsJson(label: string): Piece {
+  const { known } = Text.of(label, "label");
+  if (known !== undefined) return JSON.stringify([...known].slice(0, LONGEST_LABEL).join(""));
+  return call("jsonencode", call("try", call("substr", label, 0, LONGEST_LABEL), null));
 }
 
 function listingOf(run: Run, waits: boolean): Pick<Task, "files" | "uploads" | "subject"> {

@@ -2,6 +2,7 @@ import { TerraformResource, TerraformStack } from "cdktf";
 import { Construct, type IConstruct } from "constructs";
 import { refuse, within } from "../errors";
 import type { GuardedStep } from "../hosts/guarded-step";
+import { addHold } from "../hosts/holds";
 import type { Host } from "../hosts/host";
 import { MachineOwner } from "../hosts/owner";
 import { Target } from "../hosts/target";
@@ -16,7 +17,7 @@ import { Terms } from "../steps/terms";
 import { checkDependencies, type Dependency, partsOf } from "../terraform/dependencies";
 import { Enclosure } from "../terraform/enclosure";
 import { asWord, type Expression } from "../terraform/expression";
-import { call } from "../terraform/functions";
+import { call, conditional } from "../terraform/functions";
 import { dependenciesIn } from "../terraform/references";
 import { type Body, Local } from "../terraform/resource";
 import { type Piece, Text, text } from "../terraform/text";
@@ -26,7 +27,8 @@ import { modeOfJoinedCommand } from "./joined-command";
 import { Preview } from "./preview";
 import type { RemoteSequenceProps } from "./remote-sequence-props";
 import { Removal } from "./removal";
-import { addRun, type OwnJob, type Run } from "./run";
+import { Rollout } from "./rollout";
+import { type OwnJob, type Run, RunStep } from "./run";
 
 const sequences = new WeakMap<IConstruct, Sequence>();
 
@@ -47,6 +49,8 @@ export class Sequence implements SharedRun {
   private readonly modes = new Map<Member, Piece | undefined>();
   private readonly departures: Departures;
   private readonly digests: Local;
+  private readonly rollout: Rollout;
+  private readonly sending: RunStep;
 
   public constructor(
     public readonly scope: Construct,
@@ -61,6 +65,7 @@ export class Sequence implements SharedRun {
     checkDependencies(props.dependsOn);
     moveFrom(scope, props.movedFrom);
     this.terms = new Terms(target, props, true);
+    const { isHeld, undoScope } = (this.rollout = new Rollout(scope, target, props));
     if (props.detectDrift) target.openSshFor("detectDrift");
     this.commands = {
       before: companionCommands(props.beforeChange, {}, { name: "beforeChange" }),
@@ -72,18 +77,22 @@ export class Sequence implements SharedRun {
     this.digests = new Local(scope, "digests", target.repetition, () =>
       this.members.map((member) => text`${member.ifHere(member.digest.expression, "-")}`.expression),
     );
-    this.step = addRun(target, scope, "run", {
+    this.sending = new RunStep(target, scope, "run", {
       type: "terraform_data",
       lock: this.owner.name,
       batchSize: props.batchSize,
       maxUnreachable: props.maxUnreachable,
       startTogether: props.startTogether,
-      takesTurns: this.terms.takesTurns,
+      undoScope,
+      isHarmlessToRepeat: true,
       triggers: () => this.triggers(),
       comment: () => Object.assign(commentOn(scope), ...this.members.map(({ comment }) => comment)) as Body,
-      dependsOn: () => this.dependencies(),
+      dependsOn: () => [...this.dependencies(), ...this.rollout.dependencies],
       run: () => this.run(),
     });
+    this.step = this.sending.step;
+    if (this.terms.reasonForTurns) this.sending.takeTurns(this.terms.reasonForTurns);
+    if (isHeld) addHold({ host: target.host, step: this.step.step, isHeld });
     Removal.on(target)?.addSequence(this);
     scope.node.addValidation({ validate: () => this.findCycle() });
     this.addToPreview();
@@ -97,6 +106,7 @@ export class Sequence implements SharedRun {
     this.members.push(member);
     this.enclosure.add(member.scope);
     this.modes.set(member, modeOfJoinedCommand(member, this));
+    this.sending.add(member);
     return this.step;
   }
 
@@ -145,9 +155,11 @@ export class Sequence implements SharedRun {
       });
       return rows.length ? call("merge", Object.fromEntries(rows)) : undefined;
     };
+    const { isHeld } = this.step;
     return {
       machine: this.target.ready.id,
-      owner: text`${this.owner.name}${this.departures.suffix()}`,
+      // A machine that is let go is sent the run anew, however large that is.
+      owner: text`${this.owner.name}${this.departures.suffix()}${isHeld ? conditional(isHeld, " held back", "") : ""}`,
       members: call("zipmap", names, this.digests.here),
       drift: byName(({ drift }) => drift),
       uploads: byName(uploadsOf),
@@ -171,6 +183,8 @@ export class Sequence implements SharedRun {
       policy: {
         record: "steps/$owner",
         confirm: terms.confirmation,
+        label: props.label,
+        undo: this.rollout.undoScope,
         is_whole: "yes",
         ...this.departures.policy,
         ...removal?.policyOf(this),

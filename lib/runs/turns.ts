@@ -1,16 +1,17 @@
 import { Token } from "cdktf";
 import type { Construct } from "constructs";
-import type { DestroyOptions } from "../clients/client";
+import type { DestroyOptions, Script } from "../clients/client";
 import { refuse, show } from "../errors";
 import { GuardedStep } from "../hosts/guarded-step";
 import type { Target } from "../hosts/target";
 import { type Finisher, type TaskProps, taskScript } from "../hosts/task";
-import { optionForTurns } from "../steps/terms";
+import type { ScriptName } from "../shell/scripts";
 import { call } from "../terraform/functions";
 import { sha256 } from "../terraform/ids";
 import { Repetition } from "../terraform/repetition";
 import type { Body, Resource } from "../terraform/resource";
-import { Text, text } from "../terraform/text";
+import { type Piece, Text, text } from "../terraform/text";
+import type { Once } from "./once";
 
 export interface TurnOptions {
   /** How many machines take their turn at a time. */
@@ -19,6 +20,10 @@ export interface TurnOptions {
   readonly maxUnreachable?: number;
   /** Whether the new machines are one batch. */
   readonly startTogether?: boolean;
+  /** One of `UndoScope`. */
+  readonly undoScope?: Text;
+  /** Whether to send a run twice does no harm, since the host knows what is due. */
+  readonly isHarmlessToRepeat?: boolean;
 }
 
 /**
@@ -30,42 +35,52 @@ export interface TurnOptions {
 export class Turns implements Finisher {
   public readonly step: GuardedStep;
   public readonly mayPassOver: boolean;
+  /** Its commands that run once. */
+  public readonly keys: Once[] = [];
   private readonly sender: Resource;
 
+  /** @param feature - The prop that asks for turns. */
   public constructor(
     target: Target,
     scope: Construct,
-    stepName: string,
-    { step, isFresh }: GuardedStep,
-    props: TurnOptions & Pick<TaskProps, "repetition" | "lock" | "task">,
+    sending: GuardedStep,
+    feature: string,
+    props: TurnOptions & Pick<TaskProps, "repetition" | "task"> & { lock: Piece },
   ) {
-    const { batchSize, maxUnreachable, startTogether, repetition: machines = target.repetition } = props;
+    const { batchSize, maxUnreachable, startTogether, undoScope, repetition: machines = target.repetition } = props;
+    const { step, isFresh, wasHeld } = sending;
     this.sender = step;
     this.mayPassOver = maxUnreachable != null;
-    const feature = optionForTurns(props) ?? "startTogether: false";
     const client = target.openSshFor(feature);
-    if (!machines.key) refuse(`${feature} is given, but the host is not a fleet. Remove it.`);
     checkWholeNumber("batchSize", batchSize, 1);
     checkWholeNumber("maxUnreachable", maxUnreachable, 0);
-    target.ready.turns.push(() => this.name);
+    if (machines.key) target.ready.turns.push(() => this.name);
     const id = step.get("id");
+    const construct = target.pathOf(scope);
+    const obeying = (script: ScriptName): Script => {
+      const entering = this.keys.length ? 'shift 3\nenter_state "$@"\n' : "";
+      const commands = text`turn_name=${this.name} turn_step=$1 turn_lock=$2 turn_address=$3\n${entering}eval "$order"\n`;
+      return { construct, uses: [script], commands };
+    };
     const run = (carriesWork: boolean): Body[] =>
       client.takeTurns({
-        ...{ machines, startTogether, isFresh, fleet: target.fleet, address: step.instanceAddress },
+        ...{ machines, startTogether, undoScope, isFresh, fleet: target.fleet, address: step.instanceAddress },
         batchSize: batchSize == null ? undefined : Text.of(batchSize, "batchSize"),
         mostSilent: maxUnreachable == null ? undefined : Text.of(maxUnreachable, "maxUnreachable"),
-        prelude: text`${target.sudoPassword}${target.whereabouts(scope)}set -- ${id} "$(echo ${step.instanceAddress.base64} | base64 -d)"\n`,
-        script: {
-          construct: target.pathOf(scope),
-          uses: ["engine/turns.sh"],
-          commands: text`"$action" ${this.name} "$@" "$freshness"\n`,
-        },
+        keys: this.keys.map(({ assignments }) => assignments),
+        name: machines.key ? call("tostring", machines.key) : target.host.node.id,
+        ready: target.ready.id,
+        isHeld: sending.isHeld,
+        mayHaveMissed: props.isHarmlessToRepeat || wasHeld,
+        prelude: text`${target.sudoPassword}${target.whereabouts(scope)}set -- ${id} ${props.lock} ${step.instanceAddress.base64}${this.keys.length ? text` ${target.state()}` : ""}\n`,
+        question: obeying("engine/standing.sh"),
+        script: obeying("engine/turns.sh"),
         work: carriesWork ? taskScript(target, scope, id, props.lock, props.task()) : undefined,
       });
-    this.step = new GuardedStep(scope, `${stepName}_turns`, {
+    this.step = new GuardedStep(scope, `${step.node.id}_turns`, {
       type: "terraform_data",
       repetition: Repetition.ONCE,
-      triggers: () => ({ steps: call("sha256", call("join", " ", machines.list(id))) }),
+      triggers: () => ({ steps: call("sha256", call("join", " ", machines.list(sending.unlessHeld(id, "-")))) }),
       dependsOn: () => [],
       run: () => run(true),
       check: () => run(false),

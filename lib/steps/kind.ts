@@ -31,7 +31,10 @@ export interface Kind {
 
 /** What one step of a kind does. */
 export interface Work<Followed> {
-  /** They are in users' state. `machine`, `owner`, `set` and `uploads` say where it runs, and a sequence has its own. */
+  /**
+   * They are in users' state. `machine`, `owner`, `set` and `uploads` say where it runs, and a sequence has its own. A
+   * kind that gives `triggers`, even as undefined, sees to that prop itself.
+   */
   triggers(): Body;
   inputs(): Input[];
   /** The same for a preview, if less will do. Nothing, if all of it must be left out. */
@@ -47,6 +50,8 @@ export interface Work<Followed> {
   /** Those of them for which it only reloads. */
   readonly reloadsOn?: readonly Followed[];
   readonly onFailure?: OnFailure;
+  /** For what runs once for the whole fleet: under which key, and whether it can tell by itself that it has. */
+  readonly once?: { readonly key: Text; readonly canTell: boolean };
   /** For a kind whose own records serve drift and removal, so that the host need not keep its job. */
   readonly keeps?: "nothing";
   /** For such a kind, what its removal reads. */

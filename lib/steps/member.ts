@@ -15,7 +15,7 @@ import { type CommandList, companionCommands, healthCommands } from "./command-l
 import { flag, type Input, input, type LeftOut, unlessLeftOut } from "./input";
 import type { Followed, Job } from "./job";
 import type { Kind, Work } from "./kind";
-import { digestOfInputs, joinTerms } from "./membership";
+import { digestOfInputs, digestOfKey, joinTerms, triggersDigest } from "./membership";
 import { moveFrom } from "./moves";
 import { StepRecord } from "./record";
 import { type ConfirmOptions, RemovalPolicy, type StepOptions } from "./step-options";
@@ -125,6 +125,7 @@ export class Member {
   public get triggers(): Body {
     const workFolder = this.sequence ? "" : this.target.ready.id;
     return {
+      triggers: this.props.triggers == null ? undefined : triggersDigest(this.props.triggers),
       ...this.work.triggers(),
       only_if: this.onlyIf?.digest,
       drift: this.drift,
@@ -141,6 +142,11 @@ export class Member {
     return digestOfInputs(this.triggers);
   }
 
+  /** By which hosts and the state know its `once`. */
+  public get keyDigest(): Text | undefined {
+    return this.work.once && digestOfKey(this.target.stack, this.work.once.key);
+  }
+
   /** To be asked for only at synth, when all files and siblings are known. */
   public get job(): Job {
     const { work, kind, health, onlyIf, drift } = this;
@@ -153,6 +159,7 @@ export class Member {
         ...flag("followed", this.isFollowed),
         ...flag("tolerated", work.onFailure === "continue"),
         ...flag("once", kind.runsOnce),
+        ...this.keyAsInput,
       ],
       lateInputs: [
         ...(work.lateInputs?.() ?? []),
@@ -183,7 +190,7 @@ export class Member {
     const { work, onlyIf } = this;
     const own = work.preview ? work.preview(isLeftOut) : unlessLeftOut(isLeftOut, work.inputs());
     const condition: Input[] | undefined = unlessLeftOut(isLeftOut, onlyIf ? [onlyIf.inputInParts("only-if")] : []);
-    const digest = unlessLeftOut(isLeftOut, this.digestAsInput) ?? [];
+    const digest = unlessLeftOut(isLeftOut, [...this.digestAsInput, ...this.keyAsInput]) ?? [];
     return own && condition && { ...this.outline, inputs: [...own, ...condition, ...digest] };
   }
 
@@ -206,6 +213,11 @@ export class Member {
   private get digestAsInput(): Input[] {
     const mayHaveLeft = this.kind.runsOnce && !this.sequence && this.props.movedFrom != null;
     return mayHaveLeft ? [input("digest", "lines", text`${this.digest}\n`)] : [];
+  }
+
+  private get keyAsInput(): Input[] {
+    const { keyDigest } = this;
+    return keyDigest ? [input("key", "expanded", text`\${state_prefix}${keyDigest}\n`)] : [];
   }
 
   private get follows(): Followed[] {

@@ -1,10 +1,10 @@
 import type { IConstruct } from "constructs";
 import { refuse } from "../errors";
-import { asWord } from "../terraform/expression";
+import { asWord, valueOf } from "../terraform/expression";
 import { call } from "../terraform/functions";
 import type { Body } from "../terraform/resource";
 import { Text, text } from "../terraform/text";
-import type { ConfirmOptions, RollingOptions } from "./step-options";
+import type { ActionOptions, ConfirmOptions, RollingOptions } from "./step-options";
 import type { Terms } from "./terms";
 
 /** These triggers say where a step runs. */
@@ -16,7 +16,7 @@ export function joinTerms(
   props: RollingOptions & ConfirmOptions,
   { scope, terms, props: { confirmLogin } }: { scope: IConstruct; terms: Terms; props: ConfirmOptions },
 ): Terms {
-  const key = (["batchSize", "startTogether"] as const).find((each) => props[each] != null);
+  const key = (["batchSize", "startTogether", "label"] as const).find((each) => props[each] != null);
   if (key) refuse(`${key} covers a whole sequence, and not one member. Move it to ${scope.node.path}.`);
   if (props.confirmLogin && confirmLogin === false) {
     refuse(`confirmLogin is on here, and off in its sequence ${scope.node.path}. Remove one of the two.`);
@@ -34,6 +34,19 @@ export function digestOfInputs(triggers: Body): Text {
       const value = triggers[key];
       return text`${key}=${value instanceof Text || typeof value === "string" ? value : call("jsonencode", value)}\n`;
     });
-  const { digest } = Text.join(lines);
+  return shortDigest(Text.join(lines));
+}
+
+/** Each stack has keys of its own. */
+export function digestOfKey(stack: IConstruct, key: Text): Text {
+  return shortDigest(text`${stack.node.path}\n${key}`.base64);
+}
+
+/** One value, because the crash guard needs the keys of the triggers at plan, and a user's map may not be known by then. */
+export function triggersDigest(triggers: ActionOptions["triggers"] = {}): Text {
+  return text`${call("jsonencode", valueOf(triggers, "triggers"))}`.digest;
+}
+
+function shortDigest({ digest }: Text): Text {
   return text`${digest.known?.slice(0, DIGEST_LENGTH) ?? asWord(call("substr", digest.expression, 0, DIGEST_LENGTH))}`;
 }

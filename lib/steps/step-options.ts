@@ -30,6 +30,14 @@ export interface ActionOptions extends RollingOptions, ConfirmOptions, MoveOptio
    * @default - it runs everywhere
    */
   readonly onlyIf?: readonly string[];
+
+  /**
+   * Values that make the step run again when they change. It then does what it always does: a command runs, and any other
+   * kind checks the host and repairs what differs. Only their digest is stored.
+   *
+   * @default - it runs again when its props or the machine change
+   */
+  readonly triggers?: Readonly<Record<string, unknown>>;
 }
 
 /** A step that keeps something on a host as it is wanted. A kind of your own takes these, and passes them on. */
@@ -137,4 +145,11 @@ export interface RollingOptions {
    * @default - only those that an `AwsHost` or a `GridVm` has just made
    */
   readonly startTogether?: boolean;
+
+  /**
+   * What each machine's history calls the change, such as a commit. Its first 200 characters are kept. It is never a trigger.
+   *
+   * @default - none
+   */
+  readonly label?: string;
 }

@@ -11,7 +11,12 @@ import type { ConfirmOptions, RollingOptions } from "./step-options";
 
 const DEFAULT_LOGIN_TIMEOUT = "1m";
 
-type Options = RollingOptions & ConfirmOptions & { readonly maxUnreachable?: number };
+type Options = RollingOptions &
+  ConfirmOptions & {
+    readonly maxUnreachable?: number;
+    readonly rollOutTo?: unknown;
+    readonly undoScope?: string;
+  };
 
 /** When a run waits for a new login. */
 export interface Confirmation {
@@ -22,7 +27,8 @@ export interface Confirmation {
 
 /** How a sequence or a lone step goes through its machines, with the defaults filled in. */
 export class Terms {
-  public readonly takesTurns: boolean;
+  /** The prop to blame if the client can give no turns. Nothing, if a fleet takes none. */
+  public readonly reasonForTurns?: string;
   public confirmation?: Confirmation;
 
   /** @param mayDisturb - Whether a fleet takes turns at it without being asked to. */
@@ -33,8 +39,9 @@ export class Terms {
   ) {
     const canDoBoth = !isBuiltIn(target.ssh);
     const isFleet = Boolean(target.repetition.key);
-    const isAsked = optionForTurns(options) !== undefined || (isFleet && options.startTogether === false);
-    this.takesTurns = isAsked || (mayDisturb && isFleet && canDoBoth);
+    const asking = (["batchSize", "maxUnreachable", "rollOutTo"] as const).find((key) => options[key] != null);
+    if (asking && !isFleet) refuse(`${asking} is given, but the host is not a fleet. Remove it.`);
+    if (isFleet) this.reasonForTurns = asking ?? otherReasonForTurns(options, mayDisturb && canDoBoth);
     if (options.confirmLogin) this.alwaysConfirm(options.confirmLogin);
     else if (options.confirmLogin == null && canDoBoth) {
       this.confirmation = { timeout: text`${DEFAULT_LOGIN_TIMEOUT}`, isOnlyForWayIn: true };
@@ -44,7 +51,7 @@ export class Terms {
   /** What runs without the code can read no token, and does not know the fleet. So without a plain number they go singly. */
   public get leavingAtOnce(): number | undefined {
     const { batchSize } = this.options;
-    if (!this.takesTurns) return undefined;
+    if (!this.reasonForTurns) return undefined;
     return batchSize == null || Token.isUnresolved(batchSize) ? 1 : batchSize;
   }
 
@@ -69,9 +76,10 @@ export class Terms {
   }
 }
 
-/** The prop that asks for turns, if any does. */
-export function optionForTurns(options: Options): string | undefined {
-  return (["batchSize", "maxUnreachable"] as const).find((key) => options[key] != null);
+function otherReasonForTurns({ startTogether, undoScope }: Options, isDefault: boolean): string | undefined {
+  if (startTogether === false) return "startTogether: false";
+  if (undoScope === "fleet" || (undoScope != null && Token.isUnresolved(undoScope))) return "undoScope";
+  return isDefault ? "healthCheck" : undefined;
 }
 
 function checked(timeout: string): Text {

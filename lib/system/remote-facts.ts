@@ -1,7 +1,7 @@
 import { type ITerraformDependable, type TerraformResource, Token } from "cdktf";
 import { Construct } from "constructs";
 import type { RunOptions } from "../commands/command-options";
-import { triggersDigest } from "../commands/command-plan";
+import { triggersDigest } from "../steps/membership";
 import { RemoteValue } from "../commands/remote-value";
 import { Content } from "../content/content";
 import { checkOneOf, refuse, show, within } from "../errors";

@@ -1,6 +1,6 @@
 import { Token } from "cdktf";
 import type { Construct } from "constructs";
-import { triggersDigest } from "../commands/command-plan";
+import { triggersDigest } from "../steps/membership";
 import { refuse, show, within } from "../errors";
 import type { StepOptions } from "../steps/step-options";
 import type { Member } from "../steps/member";
@@ -121,6 +121,8 @@ export class RemotePackages extends RemoteStep {
           upgrade: upgrade ? (install == null ? "all" : "listed") : undefined,
           triggers: triggers && triggersDigest(triggers).withTokens,
         },
+        // They are among its settings.
+        triggers: { triggers: undefined },
         files: { answers },
         secretFiles: { passwords },
         claims: claimsOf(props),

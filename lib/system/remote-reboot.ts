@@ -1,5 +1,5 @@
 import type { Construct } from "constructs";
-import { triggersDigest } from "../commands/command-plan";
+import { triggersDigest } from "../steps/membership";
 import { refuse, within } from "../errors";
 import { checkDuration } from "../provisioners/ssh-checks";
 import { addMember } from "../runs/add-member";

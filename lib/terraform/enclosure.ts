@@ -41,7 +41,12 @@ export class Enclosure {
   }
 }
 
-function whileRendering(enclosure: Enclosure, render: () => string): string {
+/** For work that renders other resources than the one in hand. */
+export function outsideAnyEnclosure<Result>(work: () => Result): Result {
+  return whileRendering(undefined, work);
+}
+
+function whileRendering<Result>(enclosure: Enclosure | undefined, render: () => Result): Result {
   const before = rendering;
   rendering = enclosure;
   try {

@@ -9,6 +9,10 @@
 
 set -eu
 act_as_helper "$@"
+if [ "${CDKTF_SSH_IS_HELD:-}" = true ]; then
+  [ "$1" = login ] || [ "$1" = upload ] || say "this machine is held back"
+  exit 0
+fi
 take_text
 use_machine "$CDKTF_SSH"
 [ "$1" != upload ] || [ -n "$CDKTF_SSH_NAME" ] || exit 0

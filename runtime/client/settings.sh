@@ -19,9 +19,13 @@ use_machine() {
   choose_private_folder
   # Each run of Terraform logs in afresh.
   machine=$private/$CDKTF_SSH_TERRAFORM-$ssh_id
+  choose_kept_folder
+  known_hosts=$kept/known-hosts/${ssh_identity:-unknown}
+}
+
+choose_kept_folder() {
   [ -n "${HOME:-}" ] || find_home
   kept=${XDG_STATE_HOME:-$HOME/.local/state}/cdktf-provision
-  known_hosts=$kept/known-hosts/${ssh_identity:-unknown}
 }
 
 # The account's, which ssh itself goes by. Only a tilde finds it both on Linux and on macOS.

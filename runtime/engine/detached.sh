@@ -44,7 +44,8 @@ settle_unconfirmed() {
   take_locks
   read -r due <"$run/due" || :
   ! has_event committed || { commit_run; return; }
-  [ -n "$rescued_login" ] || prepare_late_undo
+  ! is_offered || { offer_run; return; }
+  [ -n "$rescued_login" ] || prepare_late_undo "$tried"
   open_job self
   if [ -n "$rescued_login" ]; then
     answer cause "the change has shut $rescued_login out of $work, so the machine undid it"

@@ -42,6 +42,18 @@ policy_sequences=
 policy_givers=
 policy_first_givers=
 policy_elsewhere=
+policy_label=
+policy_undo=
+policy_turn=
+policy_rollout=
+policy_may_run=
+policy_pauses=
+
+# The step whose turn is being given: see standing.sh.
+turn_name=
+turn_step=
+turn_lock=
+turn_address=
 
 # How far it has got: see journal.sh. All but the first are lists of tags.
 events=' '
@@ -54,6 +66,8 @@ applied=
 cause=
 report=
 has_failures=
+# Whether it has stopped for a command with a key: see once.sh.
+is_paused=
 # The names of the locks that it holds for its jobs.
 run_locks=
 

@@ -4,6 +4,8 @@
 #
 #   tried TAG      it is about to act             passed TAG     it has acted, and its own check has passed
 #   undone TAG     its undo has begun             pardoned TAG   its failure was tolerated
+#   halted         it has paused, and is to go on: see halts.sh
+#   offered        all passed, and it waits for the fleet        recalled       the machine is drained again, for its undo
 #   committed      all passed: from here on, an interrupted run is finished and not undone
 #
 # A run without a record has the same events, but only in memory.
@@ -47,7 +49,7 @@ flush_journal() { ! has_journal || flush "$run/journal" "$run/members" "$run" "$
 # Whether the job must not run twice, and cannot be taken back.
 is_for_good() { [ -e "$job/once" ] && [ ! -e "$job/undo" ] && [ ! -e "$job/repeats" ]; }
 
-open_journal() { ! has_journal || move_run "$run_record/open"; }
+open_journal() { is_open_run || move_run "$run_record/open"; }
 
 is_open_run() { ! has_journal || [ "$run" = "$run_record/open" ]; }
 
@@ -76,18 +78,32 @@ reopen_journal() {
 # Whether the last job that was tried waits for the machine to come back.
 is_waiting_for_reboot() { [ -n "$tried" ] && ! has_event passed "${tried##* }" && open_job "${tried##* }" && is_suspended; }
 
-# Records what each job now is on this machine, and gives the folder back to the step, which removes it.
+# keep_only_events_of TAGS
+# All of those have passed.
+keep_only_events_of() {
+  local tag=''
+  for tag in $1; do printf 'tried %s\npassed %s\n' "$tag" "$tag"; done >"$run/journal.next" || return
+  flush "$run/journal.next" && mv -f "$run/journal.next" "$run/journal" && flush "$run" "$run_record" && reopen_journal "$run_record"
+}
+
+# Gives the folder back to the step, which removes it.
 close_journal() {
-  local settled='' closed='' applied_before=''
+  local closed=''
   has_journal || return 0
+  record_jobs || return
+  closed=$work/jobs/closed.$process
+  while [ -e "$closed" ]; do closed=${closed%.*}-.$process; done
+  move_run "$closed" && flush "$run_record"
+}
+
+# Records what each job now is on this machine.
+record_jobs() {
+  local settled='' applied_before=''
   read_applied "$run_record"
   if [ -n "$policy_is_whole" ] && has_event committed; then applied=; fi
   applied_before=$applied
   for_listed record_job
-  echo "$applied" >"$run/applied" && flush "$run/applied" && mv -f "$run/applied" "$run_record" || return
-  closed=$work/jobs/closed.$process
-  while [ -e "$closed" ]; do closed=${closed%.*}-.$process; done
-  move_run "$closed" && flush "$run_record"
+  echo "$applied" >"$run/applied" && flush "$run/applied" && mv -f "$run/applied" "$run_record"
 }
 
 # record_job DESCRIPTION...

@@ -14,13 +14,13 @@ take_new_inputs() {
     if [ ! -e "$folder/member" ] || has_event tried "$name"; then continue; fi
     discard "$run/$name" && mv "$folder" "$run/$name" || return
   done
-  read -r due <"$run/due" || :
-  owe_own_check
+  flush "$1/policy" && mv -f "$1/policy" "$run" && enter_run "$run"
 }
 
 # Goes on with the job that has waited for a reboot.
 resume_run() {
   read -r due <"$run/due" || :
+  owe_own_check || fail_to_write
   borrow_programs
   take_locks
   # shellcheck disable=SC2086 # It is a list of tags.
@@ -35,6 +35,7 @@ borrow_programs() {
   done
 }
 
+# settle_interrupted_run [SENT_RUN]
 # Finishes or undoes the run in hand. Whatever fails in that, the next run goes on, and sees to the machine's health.
 settle_interrupted_run() {
   borrow_programs
@@ -44,17 +45,20 @@ settle_interrupted_run() {
     read -r due <"$run/due" || due=
     commit_jobs || ! is_open_run || return
   else
-    say "undoing an interrupted run"
-    prepare_late_undo
+    if is_halted; then [ -z "$tried" ] || say "undoing the last run"; else say "undoing an interrupted run"; fi
+    recall_run "${1:-}" || exit
+    prepare_late_undo "$tried"
     undo_and_heal "$tried" || say "warning: not all of that went well.$report" >&2
+    [ -z "$tried" ] || write_history_of_undo
     close_journal || return
   fi
   cause='' report=''
 }
 
+# prepare_late_undo TAGS
 prepare_late_undo() {
   local tag=''
-  for tag in $tried; do
+  for tag in $1; do
     open_job "$tag" || continue
     stop_waiting
     # A power cut may have taken its answers.

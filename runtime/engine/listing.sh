@@ -21,6 +21,15 @@
 #   policy_givers     the tags of its jobs that take along what they gave: see departures.sh, also for policy_first_givers
 #   policy_elsewhere  those of such steps in the rest of the stack
 #   policy_sequences  the records of all the host's sequences
+#   policy_label      for the history, as JSON
+#   policy_undo       "nothing" if a failure is to be left as it is: see halts.sh
+#
+# A turn adds:
+#
+#   policy_turn       the folder in which it has waited
+#   policy_rollout    ROLLOUT POSITION STEP_ID, if it is to wait for the fleet's verdict: see offers.sh
+#   policy_may_run    the digests of the keys whose commands are this machine's to run: see once.sh
+#   policy_pauses     it is to pause after one of those
 
 . ./engine/due.sh
 
@@ -29,6 +38,7 @@ enter_run() {
   run=$1
   policy_record='' policy_confirm='' policy_keeper='' policy_is_whole='' policy_mends='' policy_outside='' policy_sequences=''
   policy_way_in_only='' policy_confirm_record='' policy_givers='' policy_first_givers='' policy_elsewhere=''
+  policy_label='' policy_undo='' policy_turn='' policy_rollout='' policy_may_run='' policy_pauses=''
   # shellcheck source=/dev/null
   [ ! -e "$run/policy" ] || . "$run/policy"
   run_record=${policy_record:+$work/$policy_record}

@@ -19,10 +19,13 @@ check_own_health() { ! has_own_job || { open_job self && check_health; }; }
 # Runs beforeChange, just before the first job that will change something. From then on, afterChange is owed.
 announce_if_changing() {
   [ ! -e "$run/announced" ] && { [ -e "$run/self/before" ] || [ -e "$run/self/after" ]; } && will_change || return 0
-  open_job self && true >"$run/announced" || return
+  true >"$run/announced" && drain && open_job "$1"
+}
+
+drain() {
+  open_job self || return
   [ ! -e "$job/after" ] || owe_after_change || return
-  [ ! -e "$job/before" ] || { say "running beforeChange" && "$launcher" run.sh before quietly; } || return
-  open_job "$1"
+  [ ! -e "$job/before" ] || { say "running beforeChange" && "$launcher" run.sh before quietly; }
 }
 
 # A look that fails counts as a yes.

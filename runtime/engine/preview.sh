@@ -81,13 +81,23 @@ explain_sequence() {
   tags=$order
   record=$work/$its_record
   {
-    [ ! -d "$record/open" ] || echo "first finish or undo an apply that was interrupted"
+    [ ! -d "$record/open" ] || foresee_settling
     [ -z "$earlier" ] || foresee beforeChange
   } >"$run/$1/lines"
   {
     if [ -n "$earlier" ] || owes_after_change || owes_check; then foresee healthCheck; fi
     if [ -n "$earlier" ] || owes_after_change; then foresee afterChange; fi
   } >"$run/end-$1/lines"
+}
+
+foresee_settling() {
+  if grep -qs '^offered' "$record/open/journal"; then
+    echo "first keep or undo the change of a rollout that was interrupted"
+  elif grep -qs "^policy_undo='nothing'" "$record/open/policy"; then
+    echo "first undo what the code no longer has of the run that has failed, and go on from there"
+  else
+    echo "first finish or undo an apply that was interrupted"
+  fi
 }
 
 foresee() { ! is_in "$1" "$commands" || echo "run $1"; }

@@ -6,7 +6,9 @@ recover_run() {
   # Only root can still reach the run.
   [ -z "$has_agent" ] || [ -w "$run" ] || hand_run_to_root
   undo_and_heal "$tried" || verdict=unwell
-  ! has_journal || conclude_recovery "$verdict"
+  conclude_recovery "$verdict" || :
+  ! has_journal || report="$report
+Fix or revert the change, and apply again."
   print_report
 }
 
@@ -77,9 +79,12 @@ passes_old_check() {
 }
 
 # conclude_recovery well|unwell
-# While a change could not be undone, the run stays open, so that the next one tries again in the same order.
+# While a change could not be undone, the run stays open, so that the next one tries again in the same order. Fails
+# unless the machine is back at work.
 conclude_recovery() {
   local verdict="$1" tag='' is_closed=yes
+  write_history_of_undo
+  has_journal || return 0
   for tag in $tried; do
     open_job "$tag" && ! is_open_record || is_closed=
     [ "$1" = unwell ] || has_answer healed || passes_old_check || verdict=unwell
@@ -87,12 +92,12 @@ conclude_recovery() {
   [ -n "$is_closed" ] && close_journal || verdict=unwell
   open_job self
   if [ "$verdict" = well ] && is_healthy_on_the_old; then
-    pay_after_change || add_to_report "Then $(answer_text cause). The next apply runs it again."
+    pay_after_change && return
+    add_to_report "Then $(answer_text cause). The next apply runs it again."
   else
     add_to_report "The machine counts as broken$(! owes_after_change || echo ", and afterChange stays owed"). The next apply goes on from here."
   fi
-  report="$report
-Fix or revert the change, and apply again."
+  return 1
 }
 
 # A machine that has never passed a check is asked the new one only if afterChange waits for the answer.
@@ -113,16 +118,18 @@ abandon_run() {
   # Apart from a session, a signal is most likely a shutdown, which leaves no time. The run stays open for the next boot.
   [ -z "$detached_place" ] || return 0
   lifeline=
-  if is_open_run && ! is_waiting_for_reboot; then
+  if is_open_run && ! is_waiting_for_reboot && { has_event committed || ! is_offered; }; then
     say "error: the run was interrupted." >&2
     exec >/dev/null 2>&1
     if has_event committed; then
       commit_jobs
+    elif [ "$policy_undo" = nothing ] && is_halted; then
+      write_history failed
     else
       for tag in $(reversed "$tried"); do undo_job "$tag"; done
       restores_signals=yes
       if undo_and_heal ""; then set -- well; else set -- unwell; fi
-      ! has_journal || conclude_recovery "$1"
+      conclude_recovery "$1"
     fi
   fi
   end

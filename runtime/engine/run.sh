@@ -11,6 +11,10 @@
 . ./engine/own-jobs.sh
 . ./engine/recovery.sh
 . ./engine/leftovers.sh
+. ./engine/halts.sh
+. ./engine/offers.sh
+. ./engine/once.sh
+. ./engine/history.sh
 . ./engine/removal.sh
 . ./engine/confirm.sh
 . ./engine/way-in.sh
@@ -27,28 +31,29 @@ perform_run() {
 }
 
 drive_run() {
-  local sent="$run"
+  local sent="$run" tag='' untried=''
   settle_other_runs
   enter_run "$sent"
-  if has_journal; then
-    lock_run "$run_record"
-    if [ -d "$run_record/open" ]; then
-      reopen_journal "$run_record" || fail_to_write
-      if is_waiting_for_reboot && has_same_jobs "$sent"; then
-        take_new_inputs "$sent" || fail_to_write
-        resume_run
-        return
-      fi
-      settle_interrupted_run || fail_to_write
+  forget_events
+  ! has_journal || lock_run "$run_record"
+  if has_journal && [ -d "$run_record/open" ]; then
+    reopen_journal "$run_record" || fail_to_write
+    if is_waiting_for_reboot && has_same_jobs "$sent"; then
+      take_new_inputs "$sent" || fail_to_write
+      resume_run
+      return
+    elif ! { is_halted && go_on_from_halt "$sent"; }; then
+      settle_interrupted_run "$sent" || fail_to_write
       enter_run "$sent"
+      forget_events
     fi
   fi
-  forget_events
   take_locks
   { for_listed release_if_retained && for_listed take_record && for_listed note_access; } || fail_to_write
   { add_leavers && find_due && open_journal && owe_own_check; } || fail_to_write
+  for tag in $due; do has_event passed "$tag" || untried="$untried $tag"; done
   # shellcheck disable=SC2086 # It is a list of tags.
-  run_jobs $due
+  run_jobs $untried
 }
 
 # take_record DESCRIPTION...
@@ -77,11 +82,19 @@ require_inputs_if_due() { ! add_if_due "$@" || [ -d "$run/$1" ] || fail "another
 # run_jobs TAG...
 run_jobs() {
   local ending=0 act_before="$last_act"
-  has_failures=
+  has_failures='' is_paused=''
   start_agent ""
   last_act=abandon_run
-  try_jobs "$@" && remove_leavers && check_own_health && await_login || ending=$?
-  if [ "$ending" = 0 ]; then commit_run || ending=$?; else recover_run; fi
+  try_jobs "$@" && remove_leavers && check_own_health || ending=$?
+  if [ "$ending" != 0 ]; then
+    halt_run || recover_run
+    [ -z "$is_paused" ] || ending=0
+  elif await_login; then
+    conclude_run || ending=$?
+  else
+    ending=1
+    recover_run
+  fi
   last_act=$act_before
   release_locks
   [ "$ending" != 0 ] || [ -z "$has_failures" ] || ending=1
@@ -107,8 +120,8 @@ look_at_job() (
 forget_look() { rm -rf "$run/looking"; }
 
 try_job() {
-  local name=''
-  open_job "$1" || return
+  local name='' key=''
+  open_job "$1" && reach_key || return
   # Made by the login, so that the job can later do without sudo.
   if [ -d "$record" ]; then true >"$scratch/had-record"; else mkdir -p "$record"; fi || return
   enrol_job || return
@@ -125,11 +138,11 @@ try_job() {
   fi
   [ -z "$detached_place" ] || true >"$job/confirmed" || return
   note_try "$1" || return
-  apply_job || give_up_waiting $? || return
+  if [ -n "$key" ]; then apply_once "$key"; else apply_job; fi || give_up_waiting $? || return
   # The machine is going down, and the client sends the step again.
   ! is_suspended || exit 0
   [ "$launcher" != launch_as_root ] || ! has_answer changed || may_have_new_groups=yes
-  check_health && note passed "$1"
+  check_health && note passed "$1" && { [ -z "$key" ] || pause_for_the_others; }
 }
 
 skip_job() {
@@ -207,7 +220,9 @@ commit_jobs() {
   done
   for_listed close_move
   forget_mended
-  close_journal && return "$all_committed"
+  close_journal || return
+  write_history_if_changed
+  return "$all_committed"
 }
 
 mark_if_due() {

@@ -24,6 +24,8 @@
 read_job
 UNDO=$record/undo/files
 MEMORY=$record/memory
+# What a preview adds to an action that no undo takes back.
+FOR_GOOD="(cannot be undone)"
 
 # No program of that name counts.
 is_defined() { PATH=/nonexistent command -v "$1" >/dev/null; }
@@ -77,7 +79,7 @@ contract_check() {
 
 contract_preview() {
   look >&2
-  cat "$scratch/actions"
+  if hook can_undo has_undo; then cat "$scratch/actions"; else sed "s/\$/ $FOR_GOOD/" "$scratch/actions"; fi
   [ ! -s "$scratch/actions" ] || answer changed
 }
 
@@ -219,7 +221,7 @@ recover() {
 
 removal_preview() {
   verb=remove
-  if hook has_own_work; then echo "remove what it made"; fi
+  if hook has_own_work; then echo "remove what it made $FOR_GOOD"; fi
 }
 
 removal_apply() {

@@ -63,7 +63,7 @@ testWith("terraform", "sshd", "etcd")
     for (const parallelism of [10, 1]) {
       expect(
         await project.setVariables({ heartbeat_ms: 900 }).failToApply(undefined, `-parallelism=${parallelism}`),
-      ).toContain("done: none failed: a waiting, and untouched: b, c");
+      ).toContain("failed: a waiting, and untouched: b, c");
     }
     await project.setVariables({ heartbeat_ms: 150 }).apply();
     await project.setVariables(nodes(4)).apply();

@@ -43,7 +43,7 @@ opensshTest(
     expect(versions()).toBe("3:3 1: 3:3 1:");
 
     await boxes[1].listen();
-    expect(await project.failToApply()).toContain("done: 0, 1, 2 not answering: 3");
+    expect(await project.failToApply()).toContain("done: 1 already up to date: 0, 2 not answering: 3");
     expect(versions()).toBe("3: 3:3 3: 1:");
 
     await boxes[3].listen();

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "no
 import { userInfo } from "node:os";
 import { dirname, join } from "node:path";
 import type { Lab } from "./lab";
-import { freePort, type Running } from "./process";
+import { attempt, freePort, type Running } from "./process";
 import { shellFolder, SHELLS } from "./shells";
 import { tool } from "./tools";
 
@@ -101,6 +101,15 @@ export class Sshd {
 
   async stop() {
     await this.server!.stop();
+  }
+
+  /** The same, and ends its connections too, by the ids of its own children. */
+  async cutOff() {
+    const { stdout } = await attempt("pgrep", ["-P", `${this.server!.child.pid}`]);
+    const children = stdout.split("\n").filter(Boolean);
+    const below = children.length ? (await attempt("pgrep", ["-P", children.join()])).stdout.split("\n") : [];
+    await this.stop();
+    await attempt("kill", ["-KILL", ...children, ...below.filter(Boolean)]);
   }
 
   authorize(key: string) {

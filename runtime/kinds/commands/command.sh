@@ -1,17 +1,22 @@
 # shellcheck shell=dash
 # Usage: sh command.sh JOB_FOLDER VERB
 #
-# A command: see kinds/contract.sh. The job folder holds "job", and may hold "unless" and "undo". With the flag
+# A command: see kinds/contract.sh. The job folder holds "job", and may hold "unless", "undo" and "key". With the flag
 # "repeats", it has no undo but follows members of its sequence, and runs again once those have gone back.
 
 . ./kinds/contract.sh
 . ./kinds/commands/unless.sh
+. ./engine/keys.sh
 
 check() {
-  if [ -e "$job/follows" ] && ! has_news; then
+  local key=''
+  [ ! -e "$job/key" ] || read -r key <"$job/key"
+  if [ -n "$key" ] && is_done "$key"; then
+    say "skipped, because it has run once already"
+  elif [ -e "$job/follows" ] && ! has_news; then
     say "skipped, because nothing in runOn has changed"
   elif [ "$verb" = preview ]; then
-    differs "has not run" "run the command$([ ! -e "$job/unless" ] || echo ", unless its unless succeeds")"
+    differs "has not run" "run the command${key:+ on the first machine, unless another has run it}$([ ! -e "$job/unless" ] || echo ", unless its unless succeeds")"
   elif ! is_needless run_here; then
     differs "has not run" "run the command"
   fi

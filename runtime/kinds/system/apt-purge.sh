@@ -12,7 +12,7 @@ find_purges() {
 
 check_purges() {
   find_purges
-  for package in $to_purge; do differs "$package is not purged" "purge the configuration and data of $package"; done
+  for package in $to_purge; do differs "$package is not purged" "purge the configuration and data of $package $FOR_GOOD"; done
 }
 
 save_config() {

@@ -53,7 +53,7 @@ check() {
     differs "$device is missing" "mount $device at $path, after it appears"
   else
     check_disk
-    [ -n "$found_type" ] || differs "$device is blank" "format $device as $type"
+    [ -n "$found_type" ] || differs "$device is blank" "format $device as $type $FOR_GOOD"
     check_mount
   fi
   for old in $(dropped mount); do differs "$(path_of "$old") is still a mount point" "take away the mount at $(path_of "$old")"; done

@@ -47,7 +47,7 @@ check() {
   is_applying || read_claims
   after=
   for module in $modules; do
-    is_loaded "$module" || { differs "the module $module is not loaded" "load the module $module" && after=", after $module is loaded"; }
+    is_loaded "$module" || { differs "the module $module is not loaded" "load the module $module $FOR_GOOD" && after=", after $module is loaded"; }
     grep -qsxF "$module" "$modules_file" || differs "the module $module is not loaded at boot" "load the module $module at boot"
   done
   while read -r key _ value; do check_setting; done <"$scratch/wanted"

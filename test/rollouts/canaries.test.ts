@@ -1,0 +1,124 @@
+import { TerraformVariable, Token } from "cdktf";
+import { Content, RemoteCommand, RemoteFiles, RemoteValue, UndoScope } from "cdktf-provision";
+import { opensshTest, testWith } from "../support/needs";
+import { Pool } from "../support/rollout";
+
+const canariesIn = (stack) =>
+  new TerraformVariable(stack, "canaries", { type: "list(string)", default: Token.nullValue() }).listValue;
+
+opensshTest.onEach("engine")("only the canaries change, then only the rest, and a revert only those", async (lab) => {
+  const pool = await Pool.start(lab, 3);
+  const { project } = pool;
+  const program = (version: number) => (stack) => pool.program(version, { rollOutTo: canariesIn(stack) })(stack);
+  await project.apply(program(1));
+  expect(await project.plan()).not.toContain("held back");
+  pool.takeLog();
+
+  // A machine that is held back need not answer.
+  await pool.silence("c");
+  await project.setVariables({ canaries: ["b"] }).apply(program(2));
+  await pool.boxes.c.listen();
+  expect(pool.takeLog()).toBe("-b b=2 +b");
+  const plan = await project.plan();
+  expect([plan.match(/held back:.*/g), plan]).toEqual([["held back: a, c"], expect.stringContaining("No changes")]);
+
+  await project.setVariables({ canaries: ["a", "b"] }).apply();
+  expect(pool.takeLog()).toBe("-a a=2 +a");
+
+  await project.apply(pool.program(1));
+  expect([pool.takeLog(), pool.versions]).toEqual(["-a a=1 +a -b b=1 +b", "1 1 1"]);
+
+  expect(await project.setVariables({ canaries: ["a", "z"] }).failToApply(program(3))).toContain(
+    'test/web: rollOutTo has ["z"], which the fleet does not. Its keys are: a, b, c',
+  );
+  await project.setVariables({ canaries: [] }).apply();
+  expect(pool.takeLog()).toBe("");
+});
+
+opensshTest.soak("what waits for the sequence is held back with it, and nothing runs twice", async (lab) => {
+  const pool = await Pool.start(lab, 2);
+  const { project, boxes } = pool;
+  const program = (version: number, rollOutTo?: string[]) => (stack) => {
+    const { host: web, machines: host, home, addApp } = pool.sequenceIn(stack, { rollOutTo }, { removeOrphans: true });
+    const app = addApp(version);
+    const note = (name: string) => [`echo ${name} $(cat live) >>log`];
+    if (version === 1) new RemoteFiles(stack, "extra", { host: web, files: { [`${home}/extra`]: Content.text("") } });
+    new RemoteFiles(stack, "lone", { host, files: { [`${home}/lone`]: Content.text(`${version}`) } });
+    new RemoteCommand(stack, "digest", { host, triggers: { app: app.digest }, inline: note("digest") });
+    new RemoteCommand(stack, "turns", { host, batchSize: 1, dependsOn: [web], inline: note(`turns${version}`) });
+    new RemoteCommand(stack, "follows", { host, runOn: [app], inline: note("follows") });
+    new RemoteCommand(stack, "same", { host, dependsOn: [web], inline: note("same") });
+    new RemoteValue(stack, "value", { host, triggers: { app: app.digest }, inline: ["cat live | tee read"] });
+  };
+  const seen = () =>
+    Object.values(boxes).map((box) => [
+      box.takeLog().sort().join(),
+      box.read("read"),
+      box.has("extra"),
+      box.read("lone"),
+    ]);
+  await project.apply(program(1));
+  seen();
+
+  await project.apply(program(2, ["a"]));
+  const all = "digest 2,follows 2,turns2 2";
+  expect(seen()).toEqual([
+    [all, "2", false, "2"],
+    ["", "1", true, "2"],
+  ]);
+  expect(await project.plan()).toContain("No changes");
+
+  await project.apply(program(2));
+  expect(seen()).toEqual([
+    ["", "2", false, "2"],
+    [all, "2", false, "2"],
+  ]);
+  expect(await project.plan()).toContain("No changes");
+});
+
+opensshTest.soak("a canary that fails is fixed, and a failure of the rest leaves the canary", async (lab) => {
+  const pool = await Pool.start(lab, 3);
+  const { project, boxes } = pool;
+  const undoScope = UndoScope.FLEET;
+  await project.apply(pool.program(1));
+  boxes.a.write("bad", "2\n");
+  expect(await project.failToApply(pool.program(2, { undoScope, rollOutTo: ["a"] }))).toContain(
+    "failed: a held back: b, c",
+  );
+  await project.apply(pool.program(3, { undoScope, rollOutTo: ["a"] }));
+  boxes.c.write("bad", "3\n");
+  expect(await project.failToApply(pool.program(3, { undoScope }))).toContain("up to date: a undone: b failed: c");
+  expect(pool.versions).toBe("3 1 1");
+
+  // A rollout that a kill has left open is settled even where the machine is now held back.
+  await project.apply(pool.program(1, { undoScope }));
+  await pool.killAt("b", 4, pool.program(4, { undoScope }));
+  await project.apply(pool.program(4, { undoScope, rollOutTo: ["b"] }));
+  expect(pool.versions).toBe("1 4 1");
+});
+
+testWith("terraform", "sshd", "the external provider").soak(
+  "the preview leaves out what is held back, and says what cannot be undone",
+  async (lab) => {
+    const pool = await Pool.start(lab, 2);
+    const program = (version: number, rollOutTo?: string[]) => (stack) => {
+      const { host, addApp } = pool.sequenceIn(stack, { rollOutTo, undoScope: UndoScope.FLEET }, { preview: true });
+      new RemoteCommand(stack, "migrate", { host, once: `to-${version}`, inline: ["true"] });
+      new RemoteCommand(stack, "undoable", { host, inline: [`: ${version}`], undo: ["true"] });
+      addApp(version);
+    };
+    const previewOf = async (build) => (await pool.project.plan(build)).replace(/\s+/g, " ");
+    await pool.project.apply(program(1));
+    const first = await previewOf(program(2, ["a"]));
+    expect(first.match(/Preview of \S+ \[.*?\]/g)).toEqual(["Preview of test/pool [a]"]);
+    expect(first).toContain(
+      "test/migrate: run the command on the first machine, unless another has run it (cannot be undone) test/undoable: run the command test/app:",
+    );
+    await pool.project.apply();
+    const rest = await previewOf(program(2));
+    expect([rest.match(/Preview of \S+ \[.*?\]/g), /migrate:/.test(rest.split("Preview of")[1])]).toEqual([
+      ["Preview of test/pool [b]"],
+      false,
+    ]);
+  },
+);
