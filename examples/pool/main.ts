@@ -1,6 +1,8 @@
-// A deploy that rolls through the machines behind a load balancer. They need nginx and curl on their PATH, and no root.
-import { App, TerraformIterator, TerraformStack, TerraformVariable } from "cdktf";
-import { Content, RemoteCommand, RemoteFiles, RemoteSequence, SshHost } from "cdktf-provision";
+// A deploy that rolls through the machines behind a load balancer, as one transaction. They need nginx and curl on their PATH,
+// and no root. To try a release on one machine first, apply with: -var 'canaries=["a"]'
+import { readdirSync, readFileSync } from "node:fs";
+import { App, TerraformIterator, TerraformStack, TerraformVariable, Token } from "cdktf";
+import { Content, RemoteCommand, RemoteFiles, RemoteSequence, SshHost, UndoScope } from "cdktf-provision";
 
 const app = new App();
 const stack = new TerraformStack(app, "pool");
@@ -29,10 +31,24 @@ const host = new RemoteSequence(stack, "deploy", {
   host: machines,
   batchSize: 1,
   maxUnreachable: 1,
+  undoScope: UndoScope.FLEET,
+  rollOutTo: variable("canaries", "list(string)", Token.nullValue()).listValue,
+  label: variable("commit", "string", Token.nullValue()).stringValue,
   beforeChange: [`rm -f '${folder}/ready'`, waitUntil("out")],
   healthCheck: { inline: [`curl -fsS http://${listen}/`], timeout: "5s" },
   afterChange: [`touch '${folder}/ready'`, waitUntil("in")],
 });
+
+// Each runs on one machine, before any has the new pages. This database takes SQL over HTTP.
+const database = variable("database_url", "string").stringValue;
+for (const name of readdirSync(`${__dirname}/migrations`).sort()) {
+  new RemoteCommand(stack, name, {
+    host,
+    once: name,
+    environment: { DATABASE: database, SQL: readFileSync(`${__dirname}/migrations/${name}`, "utf8") },
+    inline: ['curl -fsS --data-binary "$SQL" "$DATABASE"'],
+  });
+}
 
 const pages = new RemoteFiles(stack, "pages", {
   host,

@@ -13,6 +13,15 @@ export const IDLE = "-";
 /** What a step keeps in place of an apply's name, on a machine that was held back. */
 const HELD = "held";
 
+/** What finishes the work that a step only leaves on the host. */
+export interface Finisher {
+  readonly step: GuardedStep;
+  /** Whether it allows for a machine that did not answer. */
+  readonly mayPassOver: boolean;
+  /** Whether it also makes up for a step that was lost. Its one guard then serves, in place of one for each machine. */
+  readonly makesUp: boolean;
+}
+
 export interface GuardedStepProps {
   readonly type: ResourceType;
   readonly repetition: Repetition;
@@ -22,8 +31,8 @@ export interface GuardedStepProps {
   readonly comment?: () => Body;
   /** Whether this machine is held back, if any can be. The provisioners then do nothing there. Asked at synth. */
   readonly isHeld?: (step: Resource) => Expression | undefined;
-  /** What finishes the work that the step only begins. */
-  readonly finishedBy?: () => readonly Dependency[];
+  /** What finishes the work that the step only begins. Asked at synth. */
+  readonly finisher?: () => Finisher | undefined;
   /** The provisioners that do the step with this id, unless the host has a receipt for it. */
   readonly run: (id: Expression) => Body[];
   /** The provisioners of a repair, if they differ. */
@@ -47,7 +56,7 @@ export class GuardedStep {
   public readonly last: Resource;
   /** Whether this machine's step is made by this apply. */
   public readonly isFresh: Expression;
-  /** Always known: "" if this apply makes it on this machine, its id if this apply repairs it, and otherwise `IDLE`. */
+  /** Always known: "" if this apply makes it on this machine, its id if this apply may finish it, and otherwise `IDLE`. */
   public readonly outlook: Expression;
   /** Whether this machine was held back when its step was made. */
   public readonly wasHeld: Expression;
@@ -76,10 +85,17 @@ export class GuardedStep {
     });
     const id = this.step.get("id");
 
+    const finisher = (): Finisher | undefined => props.finisher?.();
+    const finishing = (): Resource[] => [finisher()?.step.last ?? []].flat();
+    const needsGuard = (): boolean => !finisher()?.makesUp;
+    const ifGuarded = (value: Expression, otherwise: () => unknown): Expression =>
+      lazily(() => (needsGuard() ? value : otherwise()));
+
     const follower = new Resource(scope, `${name}_seen`, {
       type: "terraform_data",
       repetition: repetition.collected,
-      dependsOn: props.finishedBy,
+      isUsed: needsGuard,
+      dependsOn: finishing,
       body: () => ({ triggers_replace: id, input: now, lifecycle: { ignore_changes: ["input"] } }),
     });
 
@@ -90,6 +106,7 @@ export class GuardedStep {
     const repair = new Resource(scope, `${name}_repair`, {
       type: "terraform_data",
       repetition: repetition.where(this.unlessHeld(conditional(this.isFresh, false, mayDiffer), false)),
+      isUsed: needsGuard,
       body: () => ({
         triggers_replace: id,
         input: now,
@@ -99,11 +116,16 @@ export class GuardedStep {
     });
     // A step stays doubtful for good, but is repaired only once.
     const isRepaired = conditional(repair.exists, isOfThisApply(scope, repair.get("input")), false);
-    this.outlook = this.unlessHeld(conditional(this.isFresh, "", conditional(isRepaired, id, IDLE)), IDLE);
+    const mayRun = ifGuarded(isRepaired, () => operator(finisher()!.step.outlook, "!=", IDLE));
+    this.outlook = this.unlessHeld(conditional(this.isFresh, "", conditional(mayRun, id, IDLE)), IDLE);
     this.last = new Resource(scope, `${name}_check`, {
       type: "terraform_data",
-      repetition: repetition.where(repair.exists),
-      body: () => ({ triggers_replace: repair.get("id"), provisioner: props.check(id, repair.instanceAddress) }),
+      repetition: repetition.where(ifGuarded(repair.exists, () => false)),
+      dependsOn: () => (needsGuard() ? [] : finishing()),
+      body: () =>
+        needsGuard()
+          ? { triggers_replace: repair.get("id"), provisioner: props.check(id, repair.instanceAddress) }
+          : {},
     });
   }
 

@@ -10,7 +10,7 @@ import { StackFact } from "../terraform/facts";
 import type { Repetition } from "../terraform/repetition";
 import type { Body } from "../terraform/resource";
 import { type Piece, Text, text } from "../terraform/text";
-import { GuardedStep, type GuardedStepProps } from "./guarded-step";
+import { type Finisher, GuardedStep, type GuardedStepProps } from "./guarded-step";
 import { heldAt } from "./holds";
 import type { Target } from "./target";
 
@@ -29,14 +29,7 @@ export interface Task {
   readonly subject?: Piece;
 }
 
-/** What finishes the work that a step only leaves on the host. */
-export interface Finisher {
-  readonly step: GuardedStep;
-  /** Whether it allows for a machine that did not answer. */
-  readonly mayPassOver: boolean;
-}
-
-export interface TaskProps extends Pick<GuardedStepProps, "type" | "triggers" | "dependsOn" | "comment"> {
+export interface TaskProps extends Pick<GuardedStepProps, "type" | "triggers" | "dependsOn" | "comment" | "finisher"> {
   /** @default - every machine */
   readonly repetition?: Repetition;
   /** Steps that name the same lock never overlap on a machine. Without one, a step excludes only its own repair. */
@@ -44,8 +37,6 @@ export interface TaskProps extends Pick<GuardedStepProps, "type" | "triggers" | 
   readonly onFailure?: OnFailure;
   /** Whether the host may ask for a turn, where the client can give one. */
   readonly mayTakeTurns?: boolean;
-  /** Asked at synth. */
-  readonly finisher?: () => Finisher | undefined;
   readonly task: () => Task;
 }
 
@@ -62,9 +53,12 @@ export function addTask(target: Target, scope: Construct, name: string, props: T
     return run(id, { files: [], commands: text`fail ${word(message)}\n` });
   };
   const finish = ({ commands, ...task }: Task): Task => ({ ...task, commands: text`${commands}write_receipt\n` });
-  const begin = (id: Expression, { step: later, mayPassOver }: Finisher): Body[] =>
-    run(id, props.task(), { mayPassOver, isHeld: step.isHeld, finisher: `${step.step.address} ${later.step.address}` });
-  const finishers = (): Finisher[] => [props.finisher?.() ?? []].flat();
+  const begin = (id: Expression): Body[] => {
+    const [later, isHeld] = [props.finisher?.(), step.isHeld];
+    if (!later) return run(id, finish(props.task()), { isHeld });
+    const finisher = `${step.step.address} ${later.step.step.address}`;
+    return run(id, props.task(), { isHeld, finisher, mayPassOver: later.mayPassOver });
+  };
 
   const step: GuardedStep = new GuardedStep(scope, name, {
     type: props.type,
@@ -73,11 +67,10 @@ export function addTask(target: Target, scope: Construct, name: string, props: T
     comment: props.comment,
     dependsOn: () => [ready.done, ...props.dependsOn()],
     isHeld: (resource) => heldAt(resource, target.host),
-    finishedBy: () => finishers().map((each) => each.step.last),
-    run: (id) =>
-      finishers().map((each) => begin(id, each))[0] ?? run(id, finish(props.task()), { isHeld: step.isHeld }),
+    finisher: props.finisher,
+    run: begin,
     // A repair comes after the finisher, and must not do the work in its place.
-    repair: (id, address) => (finishers().length ? failUnlessDone(id, address) : run(id, finish(props.task()))),
+    repair: (id, address) => (props.finisher?.() ? failUnlessDone(id, address) : run(id, finish(props.task()))),
     check: failUnlessDone,
   });
   return step;

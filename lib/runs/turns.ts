@@ -2,9 +2,9 @@ import { Token } from "cdktf";
 import type { Construct } from "constructs";
 import type { DestroyOptions, Script } from "../clients/client";
 import { refuse, show } from "../errors";
-import { GuardedStep } from "../hosts/guarded-step";
+import { type Finisher, GuardedStep } from "../hosts/guarded-step";
 import type { Target } from "../hosts/target";
-import { type Finisher, type TaskProps, taskScript } from "../hosts/task";
+import { type TaskProps, taskScript } from "../hosts/task";
 import type { ScriptName } from "../shell/scripts";
 import { call } from "../terraform/functions";
 import { sha256 } from "../terraform/ids";
@@ -35,6 +35,7 @@ export interface TurnOptions {
 export class Turns implements Finisher {
   public readonly step: GuardedStep;
   public readonly mayPassOver: boolean;
+  public readonly makesUp: boolean;
   /** Its commands that run once. */
   public readonly keys: Once[] = [];
   private readonly sender: Resource;
@@ -51,6 +52,7 @@ export class Turns implements Finisher {
     const { step, isFresh, wasHeld } = sending;
     this.sender = step;
     this.mayPassOver = maxUnreachable != null;
+    this.makesUp = Boolean(props.isHarmlessToRepeat);
     const client = target.openSshFor(feature);
     checkWholeNumber("batchSize", batchSize, 1);
     checkWholeNumber("maxUnreachable", maxUnreachable, 0);
@@ -71,7 +73,7 @@ export class Turns implements Finisher {
         name: machines.key ? call("tostring", machines.key) : target.host.node.id,
         ready: target.ready.id,
         isHeld: sending.isHeld,
-        mayHaveMissed: props.isHarmlessToRepeat || wasHeld,
+        mayHaveMissed: this.makesUp || this.mayPassOver || wasHeld,
         prelude: text`${target.sudoPassword}${target.whereabouts(scope)}set -- ${id} ${props.lock} ${step.instanceAddress.base64}${this.keys.length ? text` ${target.state()}` : ""}\n`,
         question: obeying("engine/standing.sh"),
         script: obeying("engine/turns.sh"),

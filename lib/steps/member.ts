@@ -217,7 +217,7 @@ export class Member {
 
   private get keyAsInput(): Input[] {
     const { keyDigest } = this;
-    return keyDigest ? [input("key", "expanded", text`\${state_prefix}${keyDigest}\n`)] : [];
+    return keyDigest ? [input("once-key", "expanded", text`\${state_prefix}${keyDigest}\n`)] : [];
   }
 
   private get follows(): Followed[] {

@@ -56,7 +56,7 @@ ask_machine() {
 }
 
 # order COMMAND
-# A command of engine/turns.sh. Sets $reply to the first line that it has replied.
+# A command of engine/turns.sh, without single quotes. Sets $reply to the first line that it has replied.
 order() {
   local command="$1"
   replies=$notes/$number.replies
@@ -64,7 +64,7 @@ order() {
   read -r reply <"$replies" || reply=
 }
 
-send_order() { printf '%s\norder=%s\n' "$ssh_prelude" "$(quote "$command")" && send_text; }
+send_order() { printf "%s\norder='%s'\n" "$ssh_prelude" "$command" && send_text; }
 
 # Of the machine in hand.
 set_state() { echo "$1" >"$notes/$number"; }

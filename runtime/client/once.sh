@@ -53,10 +53,10 @@ sort_keys() {
 marks_of() { all_said key | sed -n "s/ $1 / /p"; }
 
 doubt_about() {
-  local number='' mark='' ready='' witnesses=0 first=0
-  marks_of "$1" | while read -r number mark; do
+  local teller='' mark='' ready='' witnesses=0 first=0
+  marks_of "$1" | while read -r teller mark; do
     if [ "$mark" = running ]; then
-      echo "It was interrupted on the machine $(name_of "$number")."
+      echo "It was interrupted on the machine $(name_of "$teller")."
     elif ! is_in "${mark#by-}" "$answering"; then
       echo "The machine that was to run it is gone, or does not answer."
     fi

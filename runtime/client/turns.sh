@@ -87,10 +87,12 @@ ask() {
 }
 
 ask_standing() {
-  local freshness=earlier
+  local freshness=earlier line=''
   [ "$ssh_may_have_missed" != true ] || freshness=missed
   [ "$ssh_is_fresh" != true ] || [ "$ssh_is_held" = true ] || freshness=fresh
-  ask_machine "tell_standing $freshness$keys" && echo "ready ${ssh_ready:-}" >>"$replies" && mv -f "$replies" "$notes/$number.standing"
+  ask_machine "tell_standing $freshness$keys" || return
+  while IFS= read -r line; do echo "$line"; done <"$replies" >"$notes/$number.standing"
+  echo "ready ${ssh_ready:-}" >>"$notes/$number.standing"
 }
 
 send_work() {
@@ -126,8 +128,10 @@ give_batch() {
 start_together() {
   [ $# -gt 1 ] || { give_batch "$@"; return; }
   note_turns "$@"
-  while together give_turn "$@" || return; set -- $(machines_that_are paused) && [ $# != 0 ]; do
-    [ -z "$pending_keys" ] || give_turn_with_keys "$1" pause || return
+  while [ $# != 0 ]; do
+    together give_turn "$@" || return
+    set -- $(machines_that_are paused)
+    [ $# = 0 ] || [ -z "$pending_keys" ] || give_turn_with_keys "$1" pause || return
     set -- $(machines_that_are paused)
   done
 }
@@ -154,7 +158,7 @@ give_turn() {
   for key in $done_keys; do news="$news $key=done"; done
   set_state failed
   say "${prefix}takes its turn"
-  order "note_keys$news; take_turn '${rollout:+$rollout $its_position}' '${may_run:-}' '${pauses:-}'" || return
+  order "note_keys$news; take_turn \"${rollout:+$rollout $its_position}\" \"${may_run:-}\" \"${pauses:-}\"" || return
   case $reply in unchanged) set_state finished ;; *) set_state "${reply:-changed}" ;; esac
 }
 

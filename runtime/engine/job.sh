@@ -11,7 +11,7 @@
 #   tolerated        its failure is to be passed over
 #   once             it must not run twice
 #   repeats          but it runs again when what it follows is undone
-#   key              it runs once for the whole fleet: see once.sh
+#   once-key         it runs once for the whole fleet: see once.sh
 #   kept             what the host is to keep of it: "all" or "only-if"
 #   touches          what it may change, for way-in.awk
 #   drift            the report of drift that it repairs

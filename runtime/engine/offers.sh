@@ -35,6 +35,9 @@ recall_run() {
   return 1
 }
 
+# The machine has not failed itself, so once it is back at work it need not go first.
+end_recall() { ! has_event recalled || rm -f "$work/${policy_turn%/*}/broken"; }
+
 # tell_turn unchanged|offered|paused
 # In a file, since the run may be apart from the session.
 tell_turn() { [ -z "$policy_turn" ] || true >"$work/$policy_turn/$1"; }

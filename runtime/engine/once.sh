@@ -1,12 +1,12 @@
 # shellcheck shell=dash
-# A job with the input "key" runs on one machine of its fleet, and no run passes it until it has succeeded.
+# A job with the input "once-key" runs on one machine of its fleet, and no run passes it until it has succeeded.
 
 . ./engine/keys.sh
 
 # Sets the caller's $key if the job in hand has yet to succeed anywhere. Pauses the run unless this machine is to do it.
 reach_key() {
-  [ -e "$job/key" ] || return 0
-  read -r key <"$job/key" || return
+  [ -e "$job/once-key" ] || return 0
+  read -r key <"$job/once-key" || return
   if is_done "$key"; then
     key=
   elif ! is_in "${key##*-}" "$policy_may_run"; then

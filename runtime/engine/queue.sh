@@ -9,14 +9,15 @@ wait_for_turn() {
   local folder="$work/turns/$1" other=''
   # The turn may never come, and the next code builds on this.
   { for_listed release_if_retained && for_listed announce_move; } || fail_to_write
-  mkdir -p "$folder"
+  [ -d "$folder" ] || mkdir -p "$folder"
   echo "$2" >"$run/sender"
   for other in "$folder"/*/; do
+    [ -d "$other" ] || continue
     if [ "$other" = "$folder/${receipt##*/}/" ] || grep -qsx "$2" "$other/sender" || is_long_forgotten "$other"; then
       mv "$other" "$work/jobs/replaced.$process" && rm -rf "$work/jobs/replaced.$process"
     fi
   done
-  find "$run" -exec sh -c 'sync -d -- "$@" 2>/dev/null || sync' sh {} +
+  find "$run" -exec sync -d -- {} + 2>/dev/null || sync
   mv "$run" "$folder/${receipt##*/}"
   flush "$folder" "$work/turns"
 }

@@ -92,7 +92,7 @@ conclude_recovery() {
   [ -n "$is_closed" ] && close_journal || verdict=unwell
   open_job self
   if [ "$verdict" = well ] && is_healthy_on_the_old; then
-    pay_after_change && return
+    pay_after_change && end_recall && return
     add_to_report "Then $(answer_text cause). The next apply runs it again."
   else
     add_to_report "The machine counts as broken$(! owes_after_change || echo ", and afterChange stays owed"). The next apply goes on from here."

@@ -63,7 +63,6 @@ take_change_back() {
   last_act=end
   say "gone back:$report"
   [ "$verdict" = well ] || return
-  [ -z "$policy_rollout" ] || ! has_event offered || rm -f "$folder/broken"
   if has_anything_stayed; then echo partly; else echo undone; fi | reply
 }
 

@@ -83,7 +83,9 @@ applyTest.onEach("client")(
     const left = readdirSync(box.home, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
     expect(
       left
-        .filter(({ name, parentPath }) => name !== "format" && !parentPath.endsWith("/states"))
+        .filter(
+          ({ name, parentPath }) => !["format", "history.jsonl"].includes(name) && !parentPath.endsWith("/states"),
+        )
         .map((entry) => readFileSync(`${entry.parentPath}/${entry.name}`, "utf8"))
         .join(""),
     ).toBe("");

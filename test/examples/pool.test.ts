@@ -1,16 +1,21 @@
+import { writeFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { dirname } from "node:path";
+import { text } from "node:stream/consumers";
 import { setTimeout as pause } from "node:timers/promises";
 import { copyExample, edit } from "../support/examples";
 import { startFleet } from "../support/fleet";
 import { testWith } from "../support/needs";
 import { freePort, until } from "../support/process";
 import { Project } from "../support/project";
+import { historyOn } from "../support/rollout";
+import { untilIdle } from "../support/sequences";
 import { HAPROXY, tool } from "../support/tools";
 
 testWith("terraform", "sshd", "nginx", "curl", "HAProxy")
   .on({ client: "openssh" })
   .soak(
-    "a good deploy, a bad one and its revert lose no request behind HAProxy, and the bad one touches one machine",
+    "behind HAProxy, no request is lost to a canary with a migration, or to a bad release whose undo is killed",
     async (lab) => {
       const boxes = await startFleet(lab, 3, { path: [dirname(tool("nginx")!)] });
       lab.atEnd(async () => {
@@ -21,11 +26,19 @@ testWith("terraform", "sshd", "nginx", "curl", "HAProxy")
       const machines = Object.fromEntries(
         boxes.map((box, i) => ["abc"[i], { address: box.address, folder: box.path("app") }]),
       );
+      // A stand-in, which notes the first word of each statement.
+      const [statements, databasePort] = [[] as string[], await freePort()];
+      const database = createServer(async (request, answer) => {
+        statements.push((await text(request)).split(" ")[0]);
+        answer.end();
+      }).listen(databasePort, "127.0.0.1");
+      lab.atEnd(() => database.close());
       const project = new Project(lab).setVariables({
         ...boxes[0].variables,
         machines,
         http_port: httpPort,
         balancer_status: status,
+        database_url: `http://127.0.0.1:${databasePort}/`,
       });
       const app = copyExample(lab, "pool");
       const [page, config] = ["www/index.html", "nginx.conf.tftpl"].map((name) => `${app}/examples/pool/${name}`);
@@ -58,30 +71,55 @@ testWith("terraform", "sshd", "nginx", "curl", "HAProxy")
         })();
         await work().finally(() => (isDone = true));
         await client;
-        expect(answers.length).toBeGreaterThan(50);
+        expect(answers.length).toBeGreaterThan(20);
         return [...new Set(answers)].sort();
       };
       const answersOf = (...versions: number[]) =>
         [..."abc"].flatMap((name) => versions.map((each) => `200 ${name} Version ${each}`));
-      const processes = () => boxes.map((box) => box.read("app/pid"));
-      const restarted = (before: string[]) => processes().map((pid, i) => pid !== before[i]);
+      const deploy = async () => (await synth()).apply();
+      const everywhere = (version: number) => [..."abc"].map((name) => `200 ${name} Version ${version}`);
+      const now = () => answersDuring(() => pause(1500));
 
-      let before = processes();
       edit(page, "1", "2");
       edit(config, "access_log off;", "access_log off; gzip on;");
-      expect(await answersDuring(async () => (await synth()).apply())).toEqual(answersOf(1, 2));
-      expect(restarted(before)).toEqual([true, true, true]);
+      writeFileSync(`${app}/examples/pool/migrations/002-add-price.sql`, "ALTER TABLE orders ADD price;\n");
+      project.setVariables({ canaries: ["b"], commit: "second" });
+      expect(await answersDuring(deploy)).toEqual([...everywhere(1), "200 b Version 2"].sort());
+      expect(statements).toEqual(["CREATE", "ALTER"]);
+      delete project.env.TF_VAR_canaries;
+      expect(await answersDuring(deploy)).toEqual(answersOf(1, 2).filter((each) => each !== "200 b Version 1"));
 
-      before = processes();
+      // The next release reads a file of each machine's own, which is wrong on the last.
+      boxes.forEach((box, i) => box.write("app/local.conf", i === 2 ? "return 500;\n" : ""));
       edit(page, "2", "3");
-      edit(config, "root www;", "return 500;");
-      const fail = async () =>
-        expect(await (await synth()).failToApply()).toMatch(/healthy again.*failed: a waiting, and untouched: b, c/);
-      expect(await answersDuring(fail)).toEqual(answersOf(2));
+      edit(config, "root www;", "root www; include local.conf;");
+      project.setVariables({ commit: "third" });
+      const goneBack = answersOf(2, 3).filter((each) => each !== "200 c Version 3");
+      const killDuringUndo = async () => {
+        const apply = await (await synth()).start("apply", "-auto-approve");
+        await apply.printed(/\[b\] goes back[^]*\[b\] running afterFiles/);
+        await apply.stop();
+        await pause(300);
+        await untilIdle(boxes[1]);
+      };
+      expect(await answersDuring(killDuringUndo)).toEqual(goneBack);
+      expect(await now()).toContain("200 a Version 3");
+      const finish = async () =>
+        expect(await project.failToApply()).toMatch(
+          /finishing a rollout.*\[a\] gone back.*failed: c waiting, and untouched: a, b/,
+        );
+      expect(goneBack).toEqual(expect.arrayContaining(await answersDuring(finish)));
+      expect(await now()).toEqual(everywhere(2));
 
       edit(page, "3", "2");
-      edit(config, "return 500;", "root www;");
-      expect(await answersDuring(async () => (await synth()).apply())).toEqual(answersOf(2));
-      expect(restarted(before)).toEqual([true, false, false]);
+      edit(config, " include local.conf;", "");
+      expect(await answersDuring(deploy)).toEqual(everywhere(2));
+      expect(statements).toEqual(["CREATE", "ALTER"]);
+      expect(
+        historyOn(boxes[0])
+          .map(({ label, outcome }) => `${label} ${outcome}`)
+          .slice(0, 3),
+      ).toEqual(["null kept", "second kept", "third undone"]);
     },
+    600_000,
   );

@@ -23,7 +23,7 @@ previewTest.quick.onEach("engine")(
     const stamps = () => run("find", [box.home, "-printf", "%p %C@\n"]);
     const before = await stamps();
     expect([linesOf(await project.plan(build("one"))), await stamps()]).toEqual([
-      ["test/it: apply, because the setting is by hand", "test/reload: run the command"],
+      ["test/it: apply, because the setting is by hand", "test/reload: run the command (cannot be undone)"],
       before,
     ]);
     await project.apply();
@@ -34,7 +34,9 @@ previewTest.quick.onEach("engine")(
     const logins = box.logins;
     expect([await project.plan(), box.logins]).toEqual([expect.not.stringContaining("Warning"), logins]);
     expect(linesOf(await project.plan(build("two")))).toEqual([]);
-    expect(linesOf(await project.plan(build()))).toEqual(["test/it, which has left the code: remove what it made"]);
+    expect(linesOf(await project.plan(build()))).toEqual([
+      "test/it, which has left the code: remove what it made (cannot be undone)",
+    ]);
   },
 );
 
@@ -50,7 +52,7 @@ previewTest("like machines are listed once, and one that is down is named and fa
     new RemoteCommand(stack, "init", { host, onlyOn: 1, inline: ["true"] });
   });
   expect(plan).toMatch(/fleet \[0, 2\].*\n.*is even\n/);
-  expect(plan).toMatch(/fleet \[1\].*\n.*is odd\n.*init: run the command\n/);
+  expect(plan).toMatch(/fleet \[1\].*\n.*is odd\n.*init: run the command \(cannot be undone\)\n/);
   expect(plan).toMatch(/fleet \[3\].*\n +not previewed: .*Connection refused/);
 });
 
@@ -70,14 +72,16 @@ previewTest("an unknown value or a secret holds back only its own step", async (
     settingOn(host, `${round}${new DataResource(stack, "late").id}`, props, "computed");
   };
   const certain = [
-    "test/plain: apply, because check failed",
+    "test/plain: apply, because check failed (cannot be undone)",
     "test/secret-step: not previewed, because it has a sensitive value",
     "test/restart: not previewed, because it follows test/secret-step",
   ];
   expect(linesOf(await project.plan(build(1)))).toEqual(certain);
   await project.apply();
   const { output } = await project.apply(build(2));
-  expect(new Set(linesOf(output))).toEqual(new Set([...certain, "test/computed: apply, because check failed"]));
+  expect(new Set(linesOf(output))).toEqual(
+    new Set([...certain, "test/computed: apply, because check failed (cannot be undone)"]),
+  );
   expect(project.state.replace(/"default":.*/, "") + output).not.toMatch(
     new RegExp(`hunter2|${btoa("hunter2").slice(0, 8)}`),
   );

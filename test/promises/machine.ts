@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Lab } from "../support/lab";
 import { until } from "../support/process";
@@ -125,8 +125,18 @@ export class Machine {
       }
     }
     delete found.log;
+    delete found.keys;
     delete found.drained;
     return found;
+  }
+
+  /** A line for each success of a command with a key. */
+  get keys() {
+    return this.linesOf("/run/app/keys");
+  }
+
+  get history() {
+    return this.linesOf(`/srv/home/${this.ssh.user}/.cdktf-provision/history.jsonl`);
   }
 
   get isDrained() {
@@ -135,10 +145,13 @@ export class Machine {
 
   /** What the application's commands have done since the last call. */
   takeLog() {
-    const path = this.host.path("/run/app/log");
-    const lines = existsSync(path) ? readFileSync(path, "utf8").split("\n").slice(0, -1) : [];
-    writeFileSync(path, "");
+    const lines = this.linesOf("/run/app/log");
+    writeFileSync(this.host.path("/run/app/log"), "");
     return lines;
+  }
+
+  private linesOf(path: string) {
+    return this.host.has(path) ? this.host.read(path).split("\n").slice(0, -1) : [];
   }
 
   private get processes() {

@@ -8,6 +8,7 @@ import {
   RemovalPolicy,
   SshClient,
   SshHost,
+  UndoScope,
 } from "cdktf-provision";
 import type { PromiseName } from "./promises";
 
@@ -23,6 +24,12 @@ export interface Path {
   contents(version: Version): Record<string, string>;
   /** Whether the machines were away when the change was first applied. */
   isMissed?: boolean;
+  /** Whether the change is always the bad one, which fails on the second machine, so that a fault strikes the first as it goes back. */
+  goesBack?: boolean;
+  /** Whether the second machine is to stay as it was. */
+  holdsBack?: boolean;
+  /** Whether `.ci/run` has none of its cells. */
+  isForSoak?: boolean;
   /** The promises that are not made here, and why. */
   cannotApply: Partial<Record<PromiseName, string>>;
 }
@@ -56,7 +63,7 @@ function fleet(stack: TerraformStack, props = {}) {
 function sequence(host: SshHost, props = {}) {
   const stack = host.node.scope!;
   const drain = { beforeChange: ["touch /run/app/drained"], afterChange: ["rm -f /run/app/drained"] };
-  const all = new RemoteSequence(stack, "all", { host, sudo: true, ...drain, healthCheck, ...props });
+  const all = new RemoteSequence(stack, "all", { host, sudo: true, ...drain, healthCheck, label: "a label", ...props });
   new RemoteCommand(stack, "init", { host: all, inline: ["changing init"] });
   return all;
 }
@@ -112,6 +119,16 @@ function members(host, version: string) {
 }
 
 const ofMembers = (version: string) => ({ ...filesOf(version), setting: version });
+
+/** What is bad is so only on the second machine. */
+function wholeFleet(stack: TerraformStack, version: Version) {
+  const machines = fleet(stack);
+  const inline = [`test ${machines.key} = 0 || ${healthCheck.inline[0]}`];
+  const props = { batchSize: 1, undoScope: UndoScope.FLEET, healthCheck: { ...healthCheck, inline } };
+  members(sequence(machines, props), version);
+}
+
+const WHOLE_FLEET = { ...NO_DATA, "a failure stops at one machine": "the first machine passes, and goes back" };
 
 export const PATHS = {
   "a lone set": {
@@ -220,6 +237,59 @@ export const PATHS = {
       ...NO_DATA,
       "Ctrl-C stops a command before the undo": "the run goes on apart from any connection, and is undone unconfirmed",
     },
+  },
+
+  "a turn that waits for the fleet": {
+    machines: TWO,
+    isForSoak: true,
+    program: wholeFleet,
+    contents: ofMembers,
+    cannotApply: WHOLE_FLEET,
+  },
+
+  "a fleet that goes back": {
+    machines: TWO,
+    goesBack: true,
+    isForSoak: true,
+    program: wholeFleet,
+    contents: ofMembers,
+    cannotApply: WHOLE_FLEET,
+  },
+
+  "a canary": {
+    machines: TWO,
+    holdsBack: true,
+    isForSoak: true,
+    program: (stack, version) =>
+      members(sequence(fleet(stack), { rollOutTo: version === "old" ? undefined : ["0"] }), version),
+    contents: ofMembers,
+    cannotApply: NO_DATA,
+  },
+
+  // The first member passes in every version but the old, so that the next apply can go on from the second.
+  "a run that is left as it is": {
+    machines: ONE,
+    isForSoak: true,
+    program(stack, version) {
+      const host = sequence(box(stack), { undoScope: UndoScope.NOTHING });
+      own(host, version === "old" ? "old" : "new");
+      set(host, version, { triggers: { version } });
+    },
+    contents: (version) => ({ ...filesOf(version), setting: version === "old" ? "old" : "new" }),
+    cannotApply: { ...NO_FLEET, ...NO_DATA, "a failure is undone": "that is what NOTHING turns off" },
+  },
+
+  "a migration": {
+    machines: TWO,
+    isForSoak: true,
+    program(stack, version) {
+      const host = sequence(fleet(stack), { batchSize: 1 });
+      const once = version === "old" ? "first" : "second";
+      new RemoteCommand(stack, "migrate", { host, once, inline: ["changing migrate", `echo ${once} >>/run/app/keys`] });
+      members(host, version);
+    },
+    contents: ofMembers,
+    cannotApply: NO_DATA,
   },
 } satisfies Record<string, Path>;
 

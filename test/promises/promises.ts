@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import type { FaultName } from "./faults";
 import { DATA } from "./paths";
 
 type Contents = Record<string, string>;
@@ -6,15 +7,25 @@ type Contents = Record<string, string>;
 /** The apply that the fault strikes, and the three that may follow it. */
 export type Stage = "fault" | "retry" | "fix" | "revert";
 
+interface Found {
+  contents: Contents;
+  isDrained: boolean;
+  log: string[];
+  keys: string[];
+  history: string[];
+}
+
 /** How an apply has ended. */
 export interface Outcome {
+  fault: FaultName;
   stage: Stage;
   ok: boolean;
   output: string;
   /** What the machines held at first, and what this apply is to give them. That is nothing if it must fail. */
   old: Contents;
   wanted?: Contents;
-  machines: { contents: Contents; isDrained: boolean; log: string[] }[];
+  machines: Found[];
+  heldBack: Found[];
 }
 
 /** All but what a set has made on its way: staged files, and folders that are now empty. */
@@ -25,6 +36,11 @@ const only = (contents: Contents, names: RegExp) =>
 const allHold = ({ machines }: Outcome, wanted?: Contents) =>
   machines.every(({ contents }) => isDeepStrictEqual(only(contents, MEANT), wanted));
 const inNoLog = ({ machines }: Outcome, line: string) => machines.every(({ log }) => !log.includes(line));
+
+const asksAboutKey = ({ fault, output }: Outcome) => fault !== "a failure" && /nobody can say whether/.test(output);
+const isUndoStruck = ({ fault, stage }: Outcome) =>
+  stage === "fault" && (fault === "a kill" || fault === "a full disk");
+const ofFirstMachine = (output: string) => output.replace(/^\[1\] .*/gm, "");
 
 /** What the output may say, and the names that it then vouches for. */
 const CLAIMS = [
@@ -40,13 +56,13 @@ export const PROMISES = {
   "nothing is left behind": ({ ok, machines }: Outcome) =>
     !ok || machines.every(({ contents }) => Object.keys(contents).every((name) => MEANT.test(name))),
 
-  "the next apply heals": ({ stage, ok, wanted }: Outcome) => stage === "fault" || !wanted || ok,
+  "the next apply heals": (it: Outcome) => it.stage === "fault" || !it.wanted || it.ok || asksAboutKey(it),
 
-  "a failure is undone": (it: Outcome) => Boolean(it.wanted) || allHold(it, it.old),
+  "a failure is undone": (it: Outcome) => Boolean(it.wanted) || isUndoStruck(it) || allHold(it, it.old),
 
   "what is called undone is": ({ stage, output, old, machines }: Outcome) =>
     stage !== "fault" ||
-    CLAIMS.filter(([claim]) => claim.test(output)).every(([, names]) =>
+    CLAIMS.filter(([claim]) => claim.test(ofFirstMachine(output))).every(([, names]) =>
       isDeepStrictEqual(only(machines[0].contents, names), only(old, names)),
     ),
 
@@ -65,6 +81,19 @@ export const PROMISES = {
 
   "a failure stops at one machine": ({ wanted, machines }: Outcome) =>
     Boolean(wanted) || machines.filter(({ log }) => log.length).length <= 1,
+
+  "what is held back is untouched": ({ heldBack, old }: Outcome) =>
+    heldBack.every(({ contents, log }) => isDeepStrictEqual(contents, old) && !log.length),
+
+  "a key succeeds once": ({ machines }: Outcome) => {
+    const keys = machines.flatMap((each) => each.keys);
+    return new Set(keys).size === keys.length;
+  },
+
+  "a failure is in the history": ({ fault, stage, machines }: Outcome) => {
+    const last = machines.map(({ history }) => history.map((line) => JSON.parse(line).outcome).at(-1));
+    return fault !== "a failure" || stage !== "fault" || last.includes("undone") || last.includes("failed");
+  },
 
   "Ctrl-C stops a command before the undo": ({ machines: [{ log }] }: Outcome) =>
     !log.includes("slow command") || log[log.indexOf("slow command") + 1] === "slow command stopped",

@@ -58,7 +58,7 @@ export class Scene {
   }
 
   private get change(): Version {
-    return this.fault === "a failure" ? "bad" : "new";
+    return this.fault === "a failure" || this.path.goesBack ? "bad" : "new";
   }
 
   private async prepare() {
@@ -95,11 +95,15 @@ export class Scene {
   }
 
   private outcomeOf(stage: Stage, version: Version, { ok, output }: Result): Outcome {
-    const { path } = this;
+    const { path, fault } = this;
+    const machines = this.machines.map((it) => {
+      return { contents: it.contents, isDrained: it.isDrained, keys: it.keys, history: it.history, log: it.takeLog() };
+    });
+    const heldBack = path.holdsBack ? machines.splice(1) : [];
     return {
+      ...{ fault, machines, heldBack },
       ...{ stage, ok, output, old: path.contents("old") },
       wanted: version === "bad" ? undefined : path.contents(version),
-      machines: this.machines.map((it) => ({ contents: it.contents, isDrained: it.isDrained, log: it.takeLog() })),
     };
   }
 }

@@ -8,7 +8,7 @@ import { rootTest } from "../support/needs";
 import { Recorder } from "../support/recorder";
 import { type FaultName, FAULTS } from "./faults";
 import { type Login, LOGINS } from "./machine";
-import { type PathName, PATHS } from "./paths";
+import { type Path, type PathName, PATHS } from "./paths";
 import { type Outcome, PROMISES } from "./promises";
 import { Scene } from "./scene";
 
@@ -31,7 +31,7 @@ export function describePath(name: PathName) {
           if (report) throw new Error(report);
         };
         const whole = (lab: Lab) => sweep(lab, EACH_WRITE);
-        const isSampled = (row + column + i) % 2 === 0;
+        const isSampled = !(PATHS[name] as Path).isForSoak && (row + column + i) % 2 === 0;
         if (FAULTS[fault].sweeps) {
           const sample = { first: 1 + row, step: 17 };
           if (isSampled) {

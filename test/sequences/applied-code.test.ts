@@ -39,7 +39,9 @@ testWith("terraform", "sshd", "the external provider").on({ client: "openssh" })
     takeLog();
     await project.setVariables({ word: "typo" }).failToApply(program(2));
     expect(takeLog()).toBe("typo-0");
-    expect(previewOf(await project.setVariables({ word: "fixed" }).plan())).toContain("test/deploy: run the command");
+    expect(previewOf(await project.setVariables({ word: "fixed" }).plan())).toContain(
+      "test/deploy: run the command (cannot be undone)",
+    );
     await project.apply();
     expect(takeLog()).toBe("fixed-0 2 fixed-1 2");
     expect(await project.plan()).toMatch(/No changes(?![^]*Warning)/);

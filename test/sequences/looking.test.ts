@@ -28,11 +28,11 @@ testWith("terraform", "sshd", "the external provider").on({ client: "openssh" })
 
     expect(previewOf(await project.plan(program("1")))).toEqual([
       "test/all: run beforeChange",
-      "test/init: run the command",
+      "test/init: run the command (cannot be undone)",
       `test/site: create ${page}`,
       expect.stringMatching(/^test\/late: checked after test\/site\. Now: check failed with exit status 127/),
       "test/setting: apply, because check failed",
-      "test/warm: run the command",
+      "test/warm: run the command (cannot be undone)",
       "test/all: run afterChange",
     ]);
     await project.apply();
@@ -42,7 +42,7 @@ testWith("terraform", "sshd", "the external provider").on({ client: "openssh" })
     expect(previewOf(await project.plan(program("2")))).toEqual([
       "test/all: run beforeChange",
       `test/site: overwrite ${page}`,
-      "test/warm: run the command",
+      "test/warm: run the command (cannot be undone)",
       "test/all: run afterChange",
     ]);
 

@@ -52,7 +52,7 @@ testWith("terraform", "sshd", "the external provider").on({ client: "openssh" })
 
     expect(previewOf(await project.plan(program(box, ["needed"], { preview: true })))).toEqual([
       "test/all: run beforeChange",
-      "test/all/cache, which has left the code: remove what it made",
+      "test/all/cache, which has left the code: remove what it made (cannot be undone)",
       `test/all/page, which has left the code: remove ${box.path("page")}`,
       "test/all: run healthCheck",
       "test/all: run afterChange",

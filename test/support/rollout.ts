@@ -4,7 +4,7 @@ import { TerraformIterator, type TerraformStack, Token } from "cdktf";
 import { Content, RemoteFiles, RemoteSequence, type RemoteSequenceProps, SshHost } from "cdktf-provision";
 import { startFleet } from "./fleet";
 import type { Lab } from "./lab";
-import { until } from "./process";
+import { type Running, until } from "./process";
 import { Project } from "./project";
 import { untilIdle } from "./sequences";
 import type { Sshd, SshdOptions } from "./sshd";
@@ -38,7 +38,7 @@ export class Pool {
   hostIn(stack: TerraformStack, props = {}) {
     const entries = this.keys.map((key) => {
       const { address, home } = this.boxes[key];
-      return [key, { address, home, identity: `${key}${this.generations[key] ?? 0}` }];
+      return [key, { address, home, identity: this.identityOf(key) }];
     });
     const machine = TerraformIterator.fromMap(Object.fromEntries(entries));
     const host = new SshHost(stack, "pool", {
@@ -83,6 +83,14 @@ export class Pool {
       .join(" ");
   }
 
+  get identities() {
+    return this.keys.map((key) => this.identityOf(key));
+  }
+
+  keysWith(version: number) {
+    return this.keys.filter((key) => this.boxes[key].has("conf") && this.boxes[key].read("conf") === `${version}`);
+  }
+
   takeLog() {
     const text = readFileSync(this.log, "utf8");
     writeFileSync(this.log, "");
@@ -92,7 +100,7 @@ export class Pool {
   /** Gives a machine an empty home and a new identity. */
   replace(key: string) {
     const { home } = this.boxes[key];
-    for (const name of [".cdktf-provision", "conf", "live", "drained", "bad"]) {
+    for (const name of [".cdktf-provision", "conf", "live", "setting", "drained", "bad"]) {
       rmSync(`${home}/${name}`, { recursive: true, force: true });
     }
     this.generations[key] = (this.generations[key] ?? 0) + 1;
@@ -109,11 +117,22 @@ export class Pool {
     if (build) this.project.synth(build);
     const apply = await this.project.start("apply", "-auto-approve");
     await apply.printed(new RegExp(`\\[${key}\\] holding at ${name}`));
-    await until(isReady, "the others");
-    await apply.stop();
-    await pause(300);
+    await until(async () => isReady() && (await this.killTerraform(apply)), "the moment to kill");
     rmSync(this.boxes[key].path(`hold-${name}`));
     await this.untilIdle();
+  }
+
+  /** With all that it has started, unless it is just writing its state, of which nothing would be left. */
+  async killTerraform(apply: Running) {
+    apply.signal("SIGSTOP");
+    await pause(20);
+    if (apply.ended || !this.project.state.endsWith("}\n") || !this.project.state.includes('"check_results"')) {
+      apply.signal("SIGCONT");
+      return false;
+    }
+    await apply.stop();
+    await pause(300);
+    return true;
   }
 
   async untilIdle() {
@@ -122,6 +141,10 @@ export class Pool {
 
   historyOf(key: string) {
     return historyOn(this.boxes[key]);
+  }
+
+  private identityOf(key: string) {
+    return `${key}${this.generations[key] ?? 0}`;
   }
 }
 

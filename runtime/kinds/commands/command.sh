@@ -1,7 +1,7 @@
 # shellcheck shell=dash
 # Usage: sh command.sh JOB_FOLDER VERB
 #
-# A command: see kinds/contract.sh. The job folder holds "job", and may hold "unless", "undo" and "key". With the flag
+# A command: see kinds/contract.sh. The job folder holds "job", and may hold "unless", "undo" and "once-key". With the flag
 # "repeats", it has no undo but follows members of its sequence, and runs again once those have gone back.
 
 . ./kinds/contract.sh
@@ -10,7 +10,7 @@
 
 check() {
   local key=''
-  [ ! -e "$job/key" ] || read -r key <"$job/key"
+  [ ! -e "$job/once-key" ] || read -r key <"$job/once-key"
   if [ -n "$key" ] && is_done "$key"; then
     say "skipped, because it has run once already"
   elif [ -e "$job/follows" ] && ! has_news; then

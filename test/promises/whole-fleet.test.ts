@@ -1,0 +1,3 @@
+import { describePath } from "./table";
+
+describePath("a turn that waits for the fleet");
