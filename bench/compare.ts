@@ -5,14 +5,12 @@
 import { join } from "node:path";
 import { run } from "../test/support/process";
 import { ROOT } from "../test/support/tools";
-import { median } from "./measure";
+import { FLEET_RACES, nameOf } from "./fleet";
+import { median, ONLY, ROUNDS } from "./measure";
 import { CASES, RACES } from "./race";
 import { table, TITLES } from "./report";
 import { SCENES, type Seconds } from "./scenes";
 import { SEQUENCE_SCENES } from "./sequences";
-
-const ROUNDS = Number(process.env.ROUNDS ?? 3);
-const ONLY = new RegExp(process.env.ONLY ?? "");
 
 /** Programs that give seconds by name, with either checkout's own benchmark. */
 const TRIALS = [
@@ -32,6 +30,16 @@ const TRIALS = [
       name,
       `require("./bench/sequences").SEQUENCE_SCENES["${name}"]().then((seconds) => ({ "${name}": seconds }))`,
     ]),
+  ...FLEET_RACES.filter(({ contender }) => contender === "Sequence").map((entry) => {
+    const name = nameOf(entry);
+    const rows = (["first", "edit"] as const).flatMap((each) => [
+      `"${name}: ${TITLES[each]}": ${each}?.seconds`,
+      `"${name}: ${TITLES[each]}, CPU here": ${each}?.cpuHere`,
+      `"${name}: ${TITLES[each]}, CPU of the hosts": ${each}?.cpuOfHosts`,
+    ]);
+    const answer = `({ first, edit }) => ({ ${rows} })`;
+    return [name, `require("./bench/fleet").raceFleet(${JSON.stringify(entry)}).then(${answer})`];
+  }),
 ].filter(([name]) => ONLY.test(name));
 
 async function main(other: string) {

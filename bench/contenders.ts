@@ -21,7 +21,7 @@ export interface Entrant {
   stateBytes?(): number;
 }
 
-const SSH_OPTIONS = [
+export const SSH_OPTIONS = [
   "-F",
   "/dev/null",
   "-o",

@@ -1,6 +1,12 @@
 import { readFileSync } from "node:fs";
 import type { Running } from "../test/support/process";
 
+export const ROUNDS = Number(process.env.ROUNDS ?? 3);
+/** In seconds. What takes longer varies little for its length, and runs once. */
+export const LONGEST_REPEATED = 20;
+/** Runs only the races and scenes whose names match, and then leaves the docs alone. */
+export const ONLY = new RegExp(process.env.ONLY ?? "");
+
 export interface Sample {
   seconds: number;
   /** Of the process that was started, without its children. */

@@ -2,7 +2,7 @@ import { CASES, type Result } from "./race";
 import type { Seconds } from "./scenes";
 
 export const TITLES = { first: "First apply", unchanged: "Unchanged", edit: "One edit" };
-const inSeconds = (value: number) => `${value.toFixed(value < 10 ? 2 : 1)} s`;
+export const inSeconds = (value: number) => `${value.toFixed(value < 10 ? 2 : 1)} s`;
 
 export function table(header: string[], rows: unknown[][]) {
   return [header, header.map(() => "---"), ...rows]

@@ -6,19 +6,14 @@ import { format, resolveConfig } from "prettier";
 import { run } from "../test/support/process";
 import { ENGINES, ROOT } from "../test/support/tools";
 import { DEFAULT_VARIANT } from "../test/support/variants";
-import { median } from "./measure";
+import { fleetTable, raceFleets } from "./fleet";
+import { LONGEST_REPEATED, median, ONLY, ROUNDS } from "./measure";
 import { combine, race, RACES, type Result } from "./race";
 import { chart, resultsTable, scenesTable } from "./report";
 import { SCENES } from "./scenes";
 import { SEQUENCE_SCENES } from "./sequences";
 import { targetsTable } from "./targets";
 import { vocabularyTable } from "./vocabulary";
-
-const ROUNDS = Number(process.env.ROUNDS ?? 3);
-/** In seconds. What takes longer varies little for its length, and runs once. */
-const LONGEST_REPEATED = 20;
-/** Runs only the races and scenes whose names match, and then leaves the docs alone. */
-const ONLY = new RegExp(process.env.ONLY ?? "");
 
 async function awsEntryCost() {
   const program = `require("cdktf");
@@ -52,14 +47,15 @@ async function main() {
       console.error(`Round ${round} of ${ROUNDS}: ${name}: ${times.at(-1)!.toFixed(2)} s`);
     }
   }
+  const fleets = await raceFleets();
   const results = rounds.map(combine);
   const engine = (await run(ENGINES[DEFAULT_VARIANT.engine]!, ["version"], { env: { CHECKPOINT_DISABLE: "1" } })).split(
     "\n",
   )[0];
   const setting = `${availableParallelism()} cores of ${cpus()[0].model}, ${engine}, Node.js ${process.version}. Medians of ${ROUNDS} rounds; what takes over ${LONGEST_REPEATED} s ran once.`;
   const seconds = Object.fromEntries(scenes.map(({ name, times }) => [name, median(times)]));
-  const figures = [setting, resultsTable(results), scenesTable(seconds)].join("\n\n");
-  console.log(`${figures}\n\n${targetsTable(results, seconds, await awsEntryCost())}`);
+  const figures = [setting, resultsTable(results), scenesTable(seconds), fleetTable(fleets)].join("\n\n");
+  console.log(`${figures}\n\n${targetsTable(results, seconds, fleets, await awsEntryCost())}`);
   if (process.env.ONLY) return;
   const vocabulary = await vocabularyTable();
   console.log(`\n${vocabulary}`);

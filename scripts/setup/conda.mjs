@@ -28,7 +28,7 @@ const ENVIRONMENTS = {
   ...(wants("--bench") && { peers: ["ansible-core=2.19.3", "rsync=3.4.4", "pip"] }),
 };
 
-const FROM_PYPI = { peers: ["pyinfra==3.10.0"] };
+const FROM_PYPI = { peers: ["pyinfra==3.10.0", "mitogen==0.3.54"] };
 
 export function installWithConda(conda) {
   for (const [name, packages] of Object.entries(ENVIRONMENTS)) {

@@ -3,14 +3,15 @@ import type { Lab } from "./lab";
 
 /** A TCP relay on loopback that can delay, hold or cut connections. */
 export class Proxy {
-  static async start(lab: Lab, targetPort: number, roundTripMs = 0) {
-    const proxy = new Proxy(targetPort, roundTripMs / 2);
+  /** It listens on the address of its target. */
+  static async start(lab: Lab, targetPort: number, roundTripMs = 0, { address = "127.0.0.1", port = 0 } = {}) {
+    const proxy = new Proxy(address, targetPort, roundTripMs / 2);
     const server = createServer({ noDelay: true, allowHalfOpen: true }, (client) => {
       client.on("error", () => undefined);
       // TCP's own handshake would take a round trip too.
       setTimeout(() => proxy.relay(client), roundTripMs);
     });
-    await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
+    await new Promise<void>((resolve) => server.listen(port, address, resolve));
     proxy.port = (server.address() as AddressInfo).port;
     lab.atEnd(() => {
       server.close();
@@ -28,6 +29,7 @@ export class Proxy {
   private trap?: { bytes: number; sprung: () => void };
 
   private constructor(
+    private readonly address: string,
     private readonly targetPort: number,
     private readonly delayMs: number,
   ) {}
@@ -46,7 +48,7 @@ export class Proxy {
 
   private relay(client: Socket) {
     this.connections++;
-    const target = connect({ host: "127.0.0.1", port: this.targetPort, noDelay: true, allowHalfOpen: true });
+    const target = connect({ host: this.address, port: this.targetPort, noDelay: true, allowHalfOpen: true });
     let isHeld = false;
     client.on("data", () => {
       if (!this.trap || client.bytesRead < this.trap.bytes) return;
