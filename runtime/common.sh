@@ -22,6 +22,21 @@ trace() { [ -z "${cdktf_provision_trace:-}" ] || say "trace $(date +%T): $*" >&2
 
 has() { command -v "$1" >/dev/null; }
 
+process_uid=
+process_gid=
+
+# Sets $process_uid and $process_gid. Where there is Linux's /proc, that takes no process.
+find_own_ids() {
+  local label='' effective=''
+  [ -z "$process_uid" ] || return 0
+  [ ! -r /proc/self/status ] || while read -r label _ effective _; do
+    case $label in Uid:) process_uid=$effective ;; Gid:) process_gid=$effective && break ;; esac
+  done </proc/self/status
+  [ -n "$process_gid" ] || process_uid=$(id -u) process_gid=$(id -g)
+}
+
+is_root() { find_own_ids && [ "$process_uid" = 0 ]; }
+
 # is_in WORD LIST
 is_in() { case " $2 " in *" $1 "*) return 0 ;; *) return 1 ;; esac }
 

@@ -54,7 +54,7 @@ wait_for_cloud_init() {
   say "waiting for cloud-init"
   status=0
   # Some versions cannot read their own configuration as an ordinary user.
-  if [ "$(id -u)" != 0 ] && sudo_quietly sh -c : 2>/dev/null; then
+  if ! is_root && sudo_quietly sh -c : 2>/dev/null; then
     sudo_quietly sh -c 'exec cloud-init status --wait' || status=$?
   else
     cloud-init status --wait || status=$?

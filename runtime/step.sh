@@ -43,7 +43,7 @@ launch() {
 
 has_new_groups() {
   local group='' own=''
-  [ -n "$may_have_new_groups" ] && [ -e "$programs/as-login.sh" ] && [ "$(id -u)" != 0 ] || return 1
+  [ -n "$may_have_new_groups" ] && [ -e "$programs/as-login.sh" ] && ! is_root || return 1
   own=$(id -G)
   for group in $(id -G "$(id -un)"); do
     is_in "$group" "$own" && continue

@@ -5,7 +5,7 @@
 
 # as_root sh ARGUMENT...
 as_root() {
-  if [ "$(id -u)" = 0 ]; then
+  if is_root; then
     "$@"
     return
   fi

@@ -1,6 +1,8 @@
 # shellcheck shell=dash
 # Runs where Terraform does. Files that no other user can change or exchange.
 
+. ./common.sh
+
 # matches FIND_ARGUMENT...
 # find looks at a path once, whereas a link can be swapped in between two tests of the shell's.
 matches() { [ -n "$(PATH=$PATH:/usr/bin:/bin find "$@" 2>/dev/null)" ]; }
@@ -13,6 +15,7 @@ choose_temporary_folder() {
   real=$(cd -P "$TMPDIR" 2>/dev/null && pwd) || return 0
   set -- "$real"
   while [ -n "${1%/*}" ]; do set -- "${1%/*}" "$@"; done
-  matches "$@" -prune \( -type l -o ! -user 0 ! -user "$(id -u)" -o \( -perm -020 -o -perm -002 \) ! -perm -1000 \) ||
+  find_own_ids
+  matches "$@" -prune \( -type l -o ! -user 0 ! -user "$process_uid" -o \( -perm -020 -o -perm -002 \) ! -perm -1000 \) ||
     temporary=$real
 }

@@ -37,10 +37,10 @@ choose_private_folder() {
   private=$temporary
   case $private in *[!A-Za-z0-9_./-]*) private=/tmp ;; esac
   [ ${#private} -le 32 ] || private=/tmp
-  uid=$(id -u)
-  private=${private%/}/cdktf-ssh-$uid
+  find_own_ids
+  private=${private%/}/cdktf-ssh-$process_uid
   [ -d "$private" ] || mkdir -m 700 "$private" 2>/dev/null || :
-  matches "$private" -prune -type d -user "$uid" ! -perm -020 ! -perm -002 ||
+  matches "$private" -prune -type d -user "$process_uid" ! -perm -020 ! -perm -002 ||
     fail "$private is not a folder of yours alone. Remove it, or set TMPDIR."
 }
 

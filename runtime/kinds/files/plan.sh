@@ -22,8 +22,8 @@ enter_set() {
   # New files wait in a folder of this name beside their destination, so that each arrives by one rename.
   staging_name=.cdktf-provision-$set_id
   started=$(date -u +%Y%m%dT%H%M%SZ)-$$
-  uid=$(id -u)
-  gid=$(id -g)
+  find_own_ids
+  uid=$process_uid gid=$process_gid
 }
 
 # survey_for SPEC

@@ -9,8 +9,6 @@ set -f
 # shellcheck source=/dev/null
 . "$job/settings"
 
-is_root() { [ "${own_uid:=$(id -u)}" = 0 ]; }
-
 # require_root WHAT_FOR
 require_root() { is_root || fail "only root can $1. Set sudo: true."; }
 
