@@ -68,6 +68,8 @@ try_lock() {
 }
 
 start_master() {
+  # The first login of a run makes it, once ssh has proved new enough.
+  local watched="$private/$CDKTF_SSH_TERRAFORM-watched"
   has ssh || fail "ssh is not installed on the machine that runs Terraform. Install OpenSSH, $OR_BUILT_IN"
   is_served=
   [ ! -e "$machine/secret" ] || is_served=yes
@@ -80,8 +82,10 @@ start_master() {
   try_login &
   first_try=$!
   # These run while ssh waits for the network. A new shell holds none of the descriptors that Terraform waits for.
-  check_version
-  if mkdir "$private/$CDKTF_SSH_TERRAFORM-watched" 2>/dev/null; then sh "$0" watch </dev/null >/dev/null 2>&1 4>&- 7>&- & fi
+  if [ ! -d "$watched" ]; then
+    check_version
+    if mkdir "$watched" 2>/dev/null; then sh "$0" watch </dev/null >/dev/null 2>&1 4>&- 7>&- & fi
+  fi
   if [ -z "$is_served" ] && has_secrets; then sh "$0" serve </dev/null >/dev/null 2>&1 4>&- 7>&- & fi
   wait "$first_try" || keep_trying
   [ ! -e "$machine/refusal" ] || rm -f "$machine/refusal"

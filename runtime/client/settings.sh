@@ -8,6 +8,7 @@
 # The construct's path starts each error. What ssh starts does not get it, since its words end up inside such an error.
 construct=${CDKTF_SSH_CONSTRUCT:-}
 unset CDKTF_SSH_CONSTRUCT
+private=
 
 # use_machine ASSIGNMENTS
 # They give values to variables named ssh_ and a setting: see lib/clients/openssh-settings.ts.
@@ -37,6 +38,7 @@ find_home() {
 
 # A socket's path holds about 100 bytes, and ssh adds 17 to ours while it makes it.
 choose_private_folder() {
+  [ -z "$private" ] || return 0
   choose_temporary_folder
   private=$temporary
   case $private in *[!A-Za-z0-9_./-]*) private=/tmp ;; esac
@@ -71,7 +73,7 @@ write_config() {
   else
     set -- "$HOME/.ssh/config" /etc/ssh/ssh_config
     # It can name commands. ssh would refuse it too, but sees only the copy.
-    ! matches -L "$1" -type f -perm -002 || fail "every user can write to $1. Run: chmod o-w $(quote "$1")"
+    [ ! -e "$1" ] || ! matches -L "$1" -type f -perm -002 || fail "every user can write to $1. Run: chmod o-w $(quote "$1")"
   fi
   printf 'BatchMode yes\nControlPath none\nLogLevel INFO\n'
   for file do
