@@ -44,8 +44,11 @@ export function writeExpanded(target: string, lines: Piece): Text {
   return text`printf %s "${lines}" >${target}\n`;
 }
 
-/** A command that writes the bytes behind `base64` to a file. */
+/** A command that writes the bytes behind `base64` to a file. Plain ASCII that synth knows needs no process. */
 export function writeDecoded(target: string, base64: Piece): Text {
+  const { known } = text`${base64}`;
+  const bytes = known === undefined ? undefined : Buffer.from(known, "base64").toString("latin1");
+  if (bytes !== undefined && /^[\t\n -~]*$/.test(bytes)) return text`printf %s ${word(bytes)} >${target}\n`;
   return text`base64 -d >${target} <<'END_OF_DATA'\n${base64}\nEND_OF_DATA\n`;
 }
 
