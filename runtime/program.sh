@@ -37,8 +37,8 @@ follow_lifeline() {
 # shellcheck disable=SC2218 # ShellCheck goes by the last script that includes common.sh.
 on_exit :
 
-if [ -e "$job/lifeline" ]; then
-  # On a full disk it is empty, which must not stop an undo.
-  if read -r lifeline <"$job/lifeline"; then follow_lifeline "$lifeline" & fi
-  rm "$job/lifeline"
+# Emptying the file tells sudo.sh that the program has begun.
+if [ -s "$job/.lifeline" ]; then
+  if read -r lifeline <"$job/.lifeline"; then follow_lifeline "$lifeline" & fi
+  true >"$job/.lifeline"
 fi

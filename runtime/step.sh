@@ -59,7 +59,7 @@ as_rescued_login() { PATH=$PATH:/usr/sbin:/sbin runuser -u "$rescued_login" -- "
 # The same as root: through sudo, or through the agent of confirm.sh.
 launch_as_root() {
   local script="$1" answered=''
-  [ -n "$has_agent" ] || { launch_through as_root "$@"; return; }
+  [ -n "$has_agent" ] || { launch_through program_as_root "$@"; return; }
   shift
   echo "run ${programs#"$work"/}/$script ${job#"$work"/} $*" >&8
   # Without the agent nothing can be undone, so the run ends as if it were killed.

@@ -9,14 +9,35 @@ as_root() {
     "$@"
     return
   fi
-  # With sh, because sudoers may allow nothing else.
-  refusal=$(LC_ALL=C sudo_quietly sh -c : 2>&1) || (explain_refusal) || return
+  require_sudo || return
   had_sudo=yes
   trace "becoming root"
-  # Root's processes take no signal from ours, so they watch for themselves: see program.sh.
-  [ -z "${lifeline:-}" ] || { echo "$lifeline" >"${job:?}/lifeline"; } 2>/dev/null || :
+  leave_lifeline || :
   sudo_quietly "$@"
 }
+
+# program_as_root sh PROGRAM JOB_FOLDER ARGUMENT...
+# Once sudo has worked, it is asked for its reasons only if a program has not begun. A wrong password would count twice.
+program_as_root() {
+  local ending=0
+  if [ -z "${had_sudo:-}" ] || [ -n "${sudo_password:-}" ] || ! leave_lifeline; then
+    as_root "$@"
+    return
+  fi
+  trace "becoming root"
+  sudo_quietly "$@" || ending=$?
+  if [ -s "$job/.lifeline" ]; then
+    true >"$job/.lifeline"
+    require_sudo || return
+  fi
+  return "$ending"
+}
+
+# With sh, because sudoers may allow nothing else.
+require_sudo() { refusal=$(LC_ALL=C sudo_quietly sh -c : 2>&1) || (explain_refusal); }
+
+# Root's processes take no signal from ours, so they watch for themselves: see program.sh.
+leave_lifeline() { [ -n "${lifeline:-}" ] && { echo "$lifeline" >"${job:?}/.lifeline"; } 2>/dev/null; }
 
 sudo_quietly() {
   if [ -z "${sudo_password:-}" ]; then
