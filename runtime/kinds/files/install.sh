@@ -18,8 +18,7 @@ main() {
   enter_set
   case $1 in skip) return ;; check | preview) "$1" && return ;; esac
   scratch=$set_folder/scratch
-  # Every verb of one change names its copies alike.
-  if [ -s "$job_scratch/started" ]; then read -r started <"$job_scratch/started"; else echo "$started" >"$job_scratch/started"; fi
+  [ -s "$job_scratch/started" ] || echo "$started" >"$job_scratch/started"
   # The login shell holds the lock, but this process can outlive it.
   hold locks/files
   login_lock=$held

@@ -21,7 +21,8 @@ enter_set() {
   undo=$set_folder/undo
   # New files wait in a folder of this name beside their destination, so that each arrives by one rename.
   staging_name=.cdktf-provision-$set_id
-  started=$(date -u +%Y%m%dT%H%M%SZ)-$$
+  # Every verb of one change names its copies alike.
+  if [ -s "$job_scratch/started" ]; then read -r started <"$job_scratch/started"; else started=$(date -u +%Y%m%dT%H%M%SZ)-$$; fi
   find_own_ids
   uid=$process_uid gid=$process_gid
 }
@@ -31,13 +32,19 @@ survey_for() {
   printf '%s\n' "inbox/$set_id"-* >"$scratch/uploads"
   printf '%s\n' sets/*/manifest sets/*/undo/manifest >"$scratch/manifests"
   [ "$uid" != 0 ] || borrow_manifests </etc/passwd >>"$scratch/manifests"
-  if [ "$uid" = 0 ] && grep -qE '^(purge|absent|permissions)' "$1"; then list_files_of_steps >"$scratch/files-of-steps"; fi
-  if [ -z "${looking:-}" ] && grep -q '^archive' "$1"; then
-    plan unpack "$1" unpack
-    run unpack
-  fi
-  plan survey "$1" survey
-  run survey
+  rare_operations=$(grep -oE '^(purge|absent|permissions|archive)' "$1") || :
+  case $rare_operations in *purge* | *absent* | *permissions*)
+    [ "$uid" != 0 ] || list_files_of_steps >"$scratch/files-of-steps"
+    ;;
+  esac
+  case $rare_operations in *archive*) [ -n "${looking:-}" ] || plan_and_run unpack "$1" ;; esac
+  plan_and_run survey "$1"
+}
+
+# plan_and_run PHASE SPEC
+plan_and_run() {
+  plan "$1" "$2" "$1"
+  run "$1"
 }
 
 # Prints COPY, the uid that wrote it, and ORIGINAL, for each manifest of another login that is trusted. Only a copy is safe to read.
