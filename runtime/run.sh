@@ -167,7 +167,10 @@ script_of() {
     [ -n "$pending" ] || [ $# = 1 ] || printf "{ echo %s >|%s; } 2>/dev/null || :\n" "$position" "$note"
     pending="$pending$command
 "
-    if printf '{ :\n%s}\n' "$pending" | detached "$shell" -n >/dev/null 2>&1; then
+    if [ "$position" = $# ] && [ "$shell" = sh ] && ! is_question; then
+      # The last status is the script's anyway. Another shell may have a trap for errors.
+      break
+    elif printf '{ :\n%s}\n' "$pending" | detached "$shell" -n >/dev/null 2>&1; then
       printf '%s(exit $?)\n' "$pending"
       pending=
     fi
