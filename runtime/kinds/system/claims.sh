@@ -112,6 +112,7 @@ has_recorded() { grep -qsxF -e "$1 $2" "$(record_of "$1")"; }
 # claims KIND [NAME]
 # Prints the others' claims as STEP NAME VALUE.
 claims() {
+  [ -s "$scratch/claims" ] || return 0
   NAME=${2:-} awk -v kind="$1" '$2 == kind && (ENVIRON["NAME"] == "" || $3 "" == ENVIRON["NAME"]) {
     print $1, substr($0, length($1 $2) + 3) }' "$scratch/claims"
 }

@@ -12,6 +12,7 @@
 . ./kinds/files/edit.sh
 
 read_wanted_keys() {
+  [ -s "$job/keys" ] || { true >"$scratch/wanted-keys"; return; }
   ! LC_ALL=C grep -qE "(ssh|ecdsa|sk)-[!-~]*$(printf '\302\240')" "$job/keys" ||
     fail "a key in the authorizedKeys of $name has a no-break space, as from a web page or a chat. Type a plain one."
   LC_ALL=C awk -f "$programs/keys.awk" <"$job/keys" >"$scratch/wanted-keys" ||

@@ -142,9 +142,9 @@ check_settings() {
   [ ! -e "$job/group-names" ] || ! spaced=$(grep -m 1 '[[:space:]]' "$job/group-names") ||
     fail "the group \"$spaced\" has a space in its name. Give each group as an element of its own."
   check_id "$uid"
-  [ "$(printf %s "${comment:-}" | tr -d ':\000-\037')" = "${comment:-}" ] || fail "the comment of $name must be one line, with no colon."
+  [ -z "${comment:-}" ] || [ "$(printf %s "$comment" | tr -d ':\000-\037')" = "$comment" ] || fail "the comment of $name must be one line, with no colon."
   [ ! -e "$job/password" ] || check_hash
-  home=$(plain_path "$home")
+  [ -z "$home" ] || home=$(plain_path "$home")
   read_wanted_keys
 }
 
@@ -157,7 +157,7 @@ own_claims() {
   [ -z "$shell" ] || printf '%s\n' "shell $name $shell"
   [ -z "$home" ] || printf '%s\n' "home $name $home"
   for group in $groups; do printf '%s\n' "group $name $group"; done
-  sed -n "s/^./key $name &/p" "$scratch/wanted-keys"
+  [ ! -s "$scratch/wanted-keys" ] || sed -n "s/^./key $name &/p" "$scratch/wanted-keys"
 }
 
 field() { getent passwd "$name" | cut -d : -f "$1"; }
@@ -166,7 +166,7 @@ user_exists() { getent passwd "$name" >/dev/null; }
 
 create() {
   note_made "user $name"
-  rm -f "$work/found-user-$name"
+  [ ! -e "$work/found-user-$name" ] || rm -f "$work/found-user-$name"
   # Without PAM, sshd turns away an account whose password is locked with "!". No password matches "*" either.
   set -- -p '*' ${home:+-d "$home"} ${shell:+-s "$shell"} ${uid:+-u "$uid"} ${comment:+-c "$comment"}
   [ "$system" != true ] || set -- "$@" -r
@@ -208,11 +208,11 @@ add_with_home() {
 find_account_changes() {
   new_shell=
   new_home=
-  [ "$(field 7)" = "$shell" ] || new_shell=$shell
-  [ "$(plain_path "$(field 6)")" = "$home" ] || new_home=$home
-  [ "$(field 3)" = "$uid" ] && new_uid= || new_uid=$uid
+  [ -z "$shell" ] || [ "$(field 7)" = "$shell" ] || new_shell=$shell
+  [ -z "$home" ] || [ "$(plain_path "$(field 6)")" = "$home" ] || new_home=$home
+  [ -z "$uid" ] || [ "$(field 3)" = "$uid" ] && new_uid= || new_uid=$uid
   [ -z "$primary_group" ] || [ "$(field 4)" = "$(group_field "$primary_group" 3)" ] && new_group= || new_group=$primary_group
-  [ "$(field 5)" = "${comment:-}" ] && new_comment= || new_comment=${comment+yes}
+  [ -z "${comment+given}" ] || [ "$(field 5)" = "$comment" ] && new_comment= || new_comment=yes
   find_group "$new_group"
   [ "$verb" != check ] || return 0
   [ -z "$new_shell" ] || agree shell "$shell" "change the shell of $name"
@@ -262,7 +262,8 @@ find_group_changes() {
   joining=
   leaving=
   kept=
-  claimed_groups=$(claims group "$name" | awk '{ printf " %s", $3 }')
+  claimed_groups=
+  [ ! -s "$scratch/claims" ] || claimed_groups=$(claims group "$name" | awk '{ printf " %s", $3 }')
   for group in $(recall "user-$name"); do
     if is_in "$group" "$groups$claimed_groups"; then
       is_in "$group" "$kept" || kept="$kept $group"
