@@ -12,8 +12,9 @@ exec 3<&0 </dev/null 2>&1
 lifeline=$!
 exec 3<&-
 
-groups_at_login() { id -G "${USER:-${LOGNAME:-}}" 2>/dev/null || :; }
-groups_before=$(groups_at_login)
+# Only for a subshell, which then need not start another.
+groups_at_login() { exec id -G "${USER:-${LOGNAME:-}}" 2>/dev/null; }
+groups_before=$(groups_at_login) || :
 echo "cdktf-provision-session:started"
 
 # reply
