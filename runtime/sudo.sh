@@ -26,7 +26,7 @@ program_as_root() {
   fi
   trace "becoming root"
   sudo_quietly "$@" || ending=$?
-  if [ -s "$job/.lifeline" ]; then
+  if [ -s "${job:?}/.lifeline" ]; then
     true >"$job/.lifeline"
     require_sudo || return
   fi
