@@ -10,7 +10,7 @@ import { StackFact } from "../terraform/facts";
 import type { Repetition } from "../terraform/repetition";
 import type { Body } from "../terraform/resource";
 import { type Piece, Text, text } from "../terraform/text";
-import { type Finisher, GuardedStep, type GuardedStepProps } from "./guarded-step";
+import { GuardedStep, type GuardedStepProps } from "./guarded-step";
 import { heldAt } from "./holds";
 import type { Target } from "./target";
 

@@ -15,11 +15,18 @@ const RUNS_NO_STEP =
 /** The stored login for a destroy is updated in place, since it names the client. */
 const STORES_A_LOGIN = /^terraform_data\.([\w-]+_on_destroy_\w+|orphans_\w+)(\[.*\])?$/;
 
+/** The turns of a sequence have a follower of their own. */
+const FOLLOWS_A_MACHINE = /^terraform_data\.[\w-]+_run_seen_\w+\[.*\]$/;
+
 export const runsNothing = (action: string, address: string) =>
-  (action === "create" && RUNS_NO_STEP.test(address)) || (action === "update" && STORES_A_LOGIN.test(address));
+  (action === "create" && RUNS_NO_STEP.test(address)) ||
+  (action === "update" && STORES_A_LOGIN.test(address)) ||
+  (action === "destroy" && FOLLOWS_A_MACHINE.test(address));
 
 export function expectNothingToRun(plan: string) {
   const changes = [...plan.matchAll(/# (?!data\.)(\S+) (?:will|must) be (create|update|replace|destroy)/g)];
   expect(changes.filter(([, address, action]) => !runsNothing(action, address)).map(([line]) => line)).toEqual([]);
-  expect(plan).toMatch(/No changes|, 0 to destroy/);
+  expect(plan).toMatch(
+    new RegExp(`No changes|, ${changes.filter(([, , action]) => action === "destroy").length} to destroy`),
+  );
 }
