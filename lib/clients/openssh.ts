@@ -111,8 +111,8 @@ export class OpenSshClient implements Client {
     const greeting = withText({ ...known, CDKTF_SSH: this.machine }, framed(script));
     return [
       { ...localExec("leave", note, program), when: "destroy", on_failure: "continue" },
-      localExec("arrive", known, program),
-      ...this.login(),
+      // The note must be kept even if the login fails.
+      ...(this.secrets ? [localExec("arrive", known, program), ...this.login()] : []),
       localExec("greet", greeting, program),
     ].map(provisioner);
   }

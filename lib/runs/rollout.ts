@@ -6,6 +6,7 @@ import { asWord, type Expression, wholeToken } from "../terraform/expression";
 import { StackFact } from "../terraform/facts";
 import { call, conditional, failing, letting, mapList, operator, without } from "../terraform/functions";
 import { idFor } from "../terraform/ids";
+import { isUnknown } from "../terraform/plan-time";
 import { refuseAtPlan } from "../terraform/refusals";
 import { Repetition } from "../terraform/repetition";
 import { Block, Local, LocalList, type Resource } from "../terraform/resource";
@@ -59,6 +60,8 @@ export class Rollout {
     const strangers = without(chosen, keys);
     const problem = text`rollOutTo has ${call("jsonencode", strangers)}, which the fleet does not. Its keys are: ${call("join", ", ", keys)}`;
     this.refuse("rollOutTo", operator(call("length", strangers), "!=", 0), chosen, problem);
+    const advice = text`rollOutTo is not known until the apply. Give it a list that the plan knows, such as a variable.`;
+    this.refuse("rollOutTo_unknown", isUnknown(call("jsonencode", chosen)), chosen, advice);
     const held = without(keys, chosen);
     const notice = text`${scope.node.path} has machines that are held back: ${call("join", ", ", held)}`;
     notices.of(scope).push(conditional(operator(call("length", held), "==", 0), "", notice.expression));

@@ -13,10 +13,13 @@ take_text
 choose_private_folder
 note=$private/left-$CDKTF_SSH_NOTE
 
+keep_note() { [ ! -e "$note-$PPID" ] || mv -f "$note-$PPID" "$note-$CDKTF_SSH_GENERATION"; }
+
 case $1 in
 leave) true >"$note-$PPID" ;;
-arrive) [ ! -e "$note-$PPID" ] || mv -f "$note-$PPID" "$note-$CDKTF_SSH_GENERATION" ;;
+arrive) keep_note ;;
 greet)
+  keep_note
   [ -e "$note-$CDKTF_SSH_GENERATION" ] || exit 0
   use_machine "$CDKTF_SSH"
   run_script send_text

@@ -16,7 +16,7 @@ halt_run() {
     return 1
   fi
   report="
-Nothing is undone, since undoScope is NOTHING$([ ! -e "$run/announced" ] || echo ", and afterChange stays owed"). The next apply goes on from here, or undoes the run if you revert the change."
+Nothing is undone, since undoScope is NOTHING$(open_job self && owes_after_change && echo ", and afterChange stays owed" || :). The next apply goes on from here, or undoes the run if you revert the change."
   print_report
   write_history failed
 }

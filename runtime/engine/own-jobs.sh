@@ -19,7 +19,7 @@ check_own_health() { ! has_own_job || { open_job self && check_health; }; }
 # Runs beforeChange, just before the first job that will change something. From then on, afterChange is owed.
 announce_if_changing() {
   [ ! -e "$run/announced" ] && { [ -e "$run/self/before" ] || [ -e "$run/self/after" ]; } && will_change || return 0
-  true >"$run/announced" && drain && open_job "$1"
+  drain && true >"$run/announced" && open_job "$1"
 }
 
 drain() {

@@ -46,13 +46,29 @@ add_watched() {
   kept=$record/job
   [ ! -d "$record/skipped" ] || kept=$record/skipped
   set -- "$kept"/*
-  if [ -e "$1" ]; then
+  if has_passed_in_open_run; then
+    true >"$job/lines"
+  elif [ -e "$1" ]; then
     copy_inputs "$kept" "$job"
     write_member "$program" "$launcher" "$job_lock" "$record"
   elif ! is_set; then
     echo "not yet surveyed on this machine" >"$job/lines"
   fi
   [ -d "$work" ] || echo "the work folder is missing" >"$job/lines"
+}
+
+# A change that waits for the fleet, or for a fix, is no drift. Its job gives the report that it came with, so that it is not
+# taken for another, and done again.
+has_passed_in_open_run() {
+  local open='' tag='' its_record=''
+  for open in "$work"/steps/*/open; do
+    [ -e "$open/journal" ] || continue
+    grep -qsE "^offered|^policy_undo='nothing'" "$open/journal" "$open/policy" || continue
+    while read -r tag _ _ _ _ its_record _; do
+      [ "$work/$its_record" != "$record" ] || ! grep -qsx "passed $tag" "$open/journal" || ! cp "$open/$tag/drift" "$job" 2>/dev/null || return 0
+    done <"$open/members"
+  done
+  return 1
 }
 
 # A plan moves no record, so the job is told where it is.
@@ -64,11 +80,12 @@ point_at_record() {
 }
 
 report_drift() {
-  local tag='' lines='' replies=''
+  local tag='' lines='' replies='' stored=''
   run_survey check
   for tag in $tags; do
     open_job "$tag"
-    lines=$(report_on "$tag" "$record/drift" "")
+    if [ -e "$job/drift" ]; then stored=$job/drift; else stored=$record/drift; fi
+    lines=$(report_on "$tag" "$stored" "")
     replies="$replies\"$tag\": \"$lines\",
 "
   done

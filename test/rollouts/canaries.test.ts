@@ -1,4 +1,4 @@
-import { TerraformVariable, Token } from "cdktf";
+import { DataResource, TerraformVariable, Token } from "cdktf";
 import { Content, RemoteCommand, RemoteFiles, RemoteValue, UndoScope } from "cdktf-provision";
 import { opensshTest, testWith } from "../support/needs";
 import { Pool } from "../support/rollout";
@@ -122,3 +122,10 @@ testWith("terraform", "sshd", "the external provider").soak(
     ]);
   },
 );
+
+opensshTest.soak("a list that only the apply knows is refused", async (lab) => {
+  const pool = await Pool.start(lab, 1);
+  const program = (stack) => pool.program(1, { rollOutTo: [new DataResource(stack, "late").id] })(stack);
+  expect(await pool.project.failToApply(program)).toContain("test/web: rollOutTo is not known until the apply");
+  expect(pool.boxes.a.logins).toBe(0);
+});

@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { TerraformVariable, Token } from "cdktf";
 import { RemoteCommand, RemoteResource, RemoteSequence, SshHost, UndoScope } from "cdktf-provision";
-import { applyTest, opensshTest, setUp } from "../support/needs";
+import { applyTest, opensshTest, setUp, testWith } from "../support/needs";
 import { gate, historyOn, Pool } from "../support/rollout";
 import { fileKind, killRun, untilIdle } from "../support/sequences";
 import type { Sshd } from "../support/sshd";
@@ -102,3 +102,26 @@ opensshTest.soak("on a fleet, the machine stays drained, and the others as they 
   await pool.project.apply();
   expect(pool.takeLog()).toBe("+b -c c=2 +c");
 });
+
+testWith("terraform", "sshd", "the external provider").soak(
+  "what has passed is no drift, and a drain that has failed is tried again",
+  async (lab) => {
+    const { box, project } = await setUp(lab);
+    const props = { detectDrift: true, beforeChange: ["test ! -e cannot-drain", "echo drain >>log"] };
+    project.setVariables({ undo: "nothing" });
+    await project.failToApply(program(box, ["i1", "s1", "typo"], props));
+    await project.apply(program(box, ["i1", "s1", "true"], props));
+    expect([box.takeLog(), await project.plan()]).toEqual([
+      ["drain", "set i1", "set s1", "enable"],
+      expect.stringContaining("No changes"),
+    ]);
+
+    // The first member passes, with nothing to change.
+    box.write("install", "i2");
+    box.write("cannot-drain", "");
+    await project.failToApply(program(box, ["i2", "s2", "true"], props));
+    rmSync(box.path("cannot-drain"));
+    await project.apply();
+    expect(box.takeLog()).toEqual(["drain", "set s2", "enable"]);
+  },
+);
