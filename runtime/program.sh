@@ -26,9 +26,11 @@ run_here() {
 
 # Without a terminal nothing sends a hangup. The lifeline is a process that ends when the connection does.
 follow_lifeline() {
+  local about=''
   exec >/dev/null 2>&1
   while sleep 1 && kill -0 $$; do
-    grep -q '^State:.[^Z]' "/proc/$1/status" || { kill -s HUP 0 && exit; }
+    read -r about <"/proc/$1/stat" || about=Z
+    case ${about##*) } in Z*) kill -s HUP 0 && exit ;; esac
   done
 }
 

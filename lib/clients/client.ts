@@ -32,6 +32,8 @@ export interface Script {
   readonly commands: Text;
   /** Whether it may run before there is a work folder. It must then be short, and hold nothing private. */
   readonly isPublic?: boolean;
+  /** Whether it changes nothing outside the work folder. */
+  readonly isInert?: boolean;
   readonly onFailure?: OnFailure;
   /** The fleet in which it may ask for a turn: see `runtime/client/slots.sh`. */
   readonly fleet?: string;

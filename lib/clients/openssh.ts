@@ -239,8 +239,8 @@ function fleetVariable({ fleet }: Script): Body {
 // In braces, so that no part of a script that was cut short can run.
 const FRAME_CLOSING = ")\nclose_session $?\n}\n";
 
-function frameOpening({ uses }: Script): Text {
-  return text`{\n${runtime("client/session.sh", ...uses)}\nset +e\n(\nset -e\n`;
+function frameOpening({ uses, isInert }: Script): Text {
+  return text`{\n${runtime("client/session.sh", ...uses)}\n${isInert ? "" : "watch_groups\n"}set +e\n(\nset -e\n`;
 }
 
 function framed(script: Script): Text {

@@ -51,6 +51,7 @@ export class Target {
   /** With `removeOrphans`, its id tells this state's steps from those of others. */
   public readonly keeper?: Owner;
   private readonly workspace: Expression;
+  private readonly addressToDial: string;
 
   private constructor(
     public readonly stack: TerraformStack,
@@ -62,14 +63,16 @@ export class Target {
     checkAddress("address", address);
     this.ssh = loginOf(host);
     checkSshOf(host, this.ssh);
-    this.identity = Text.of(identity, "identity");
+    const sharedAddress = this.shared("address", address);
+    this.identity = Text.of(identity === address ? sharedAddress : this.shared("identity", identity), "identity");
+    this.addressToDial = addressToDial(host, sharedAddress);
     if (this.identity.known === undefined) {
       this.isJustMade = wasUnknownAtPlan(stack, idFor("made", host.node.path), this.repetition, this.identity);
     }
     this.workspace = workspaces.of(stack);
     const destination: Route = {
-      address,
-      addressToDial: addressToDial(host),
+      address: sharedAddress,
+      addressToDial: this.addressToDial,
       identity: this.identity,
       isJustMade: this.isJustMade,
       ssh: this.ssh,
@@ -116,7 +119,7 @@ export class Target {
 
   /** Shell that lets a failure name the step and this machine. */
   public whereabouts(step: Construct): Text {
-    const address = Text.of(addressToDial(this.host), "address");
+    const address = Text.of(this.addressToDial, "address");
     return text`whereabouts=${text`${this.pathOf(step)} has failed on ${address}`.base64}\n`;
   }
 
@@ -127,10 +130,16 @@ export class Target {
       `${subject} cannot use ssh.sudoPassword, which would have to be stored in the state. Give the user NOPASSWD.`,
     );
   }
+
+  /** A fleet's address often holds a list of them all, which Terraform would parse again at each use. */
+  private shared(name: string, value: string): string {
+    if (!this.repetition.key || literal(value) !== undefined) return value;
+    return new Local(this.stack, idFor(name, this.host.node.path), this.repetition, () => value).here.toString();
+  }
 }
 
 /** Not a precondition, which would fail every plan while a machine is stopped, even one with nothing to do there. */
-function addressToDial(host: Host): string {
+function addressToDial(host: Host, address: string): string {
   const message = `${host.node.path}: the address is empty. ${host.emptyAddressHint ?? "Check where it comes from."}`;
-  return literal(host.address) ?? filledOrFailing(host.address, message).toString();
+  return literal(address) ?? filledOrFailing(address, message).toString();
 }

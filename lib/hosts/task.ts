@@ -18,7 +18,7 @@ const MOST_INSTANCES_WITHOUT_WARNING = 500;
 const instances = new StackFact(() => ({ count: 0 }));
 
 /** What a step does on the host. All its text is ASCII. */
-export interface Task {
+export interface Task extends Pick<Script, "isInert"> {
   /** Scripts that define what `files` and `commands` call, beyond `runtime/step.sh`. */
   readonly uses?: readonly ScriptName[];
   /** Commands that fill the job folder. */
@@ -91,7 +91,8 @@ export function taskScript(target: Target, scope: Construct, id: Piece, lock: Pi
   const opening = text`${target.sudoPassword}${target.whereabouts(scope)}require_work_folder ${target.ready.inboxLink.repairAddress}\nbegin ${id} ${lock ?? id}\nenter_state ${target.state()}\n`;
   const uses = ["step.sh", ...(task.uses ?? [])] as const;
   const commands = Text.join([opening, ...task.files, task.commands]);
-  return { construct: target.pathOf(scope), uses, commands, uploads: task.uploads, subject: task.subject };
+  const { uploads, subject, isInert } = task;
+  return { construct: target.pathOf(scope), uses, commands, uploads, subject, isInert };
 }
 
 /** The function of `runtime/step.sh` that starts a program. */

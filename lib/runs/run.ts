@@ -98,7 +98,8 @@ export class RunStep {
     const { turns, target } = this;
     const listing = listingOf(this.props.run(), Boolean(turns));
     if (!turns) return { ...listing, uses: ["engine/run.sh"], commands: text`perform_run "$run"\n` };
-    return { ...listing, uses: ["engine/queue.sh"], commands: text`wait_for_turn ${turns.name} ${target.ready.id}\n` };
+    const commands = text`wait_for_turn ${turns.name} ${target.ready.id}\n`;
+    return { ...listing, uses: ["engine/queue.sh"], commands, isInert: true };
   }
 }
 

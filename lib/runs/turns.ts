@@ -75,7 +75,7 @@ export class Turns implements Finisher {
         isHeld: sending.isHeld,
         mayHaveMissed: this.makesUp || this.mayPassOver || wasHeld,
         prelude: text`${target.sudoPassword}${target.whereabouts(scope)}set -- ${id} ${props.lock} ${step.instanceAddress.base64}${this.keys.length ? text` ${target.state()}` : ""}\n`,
-        question: obeying("engine/standing.sh"),
+        question: { ...obeying("engine/standing.sh"), isInert: true },
         script: obeying("engine/turns.sh"),
         work: carriesWork ? taskScript(target, scope, id, props.lock, props.task()) : undefined,
       });

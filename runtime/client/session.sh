@@ -14,8 +14,11 @@ exec 3<&-
 
 # Only for a subshell, which then need not start another.
 groups_at_login() { exec id -G "${USER:-${LOGNAME:-}}" 2>/dev/null; }
-groups_before=$(groups_at_login) || :
+groups_before=
 echo "cdktf-provision-session:started"
+
+# A session has the groups of its login, so after a change to them the client must log in again.
+watch_groups() { groups_before=/$(groups_at_login) || :; }
 
 # reply
 # Hands the lines on standard input to the machine that runs Terraform, which does not print them.
@@ -24,7 +27,7 @@ reply() { sed 's/^/cdktf-provision-session:reply /'; }
 # close_session STATUS
 close_session() {
   kill "$lifeline"
-  [ "$(groups_at_login)" = "$groups_before" ] || echo "cdktf-provision-session:log-out"
+  [ -z "$groups_before" ] || [ "/$(groups_at_login)" = "$groups_before" ] || echo "cdktf-provision-session:log-out"
   echo "cdktf-provision-session:ended $1"
   exit 0
 }

@@ -40,7 +40,7 @@ apply() {
     note_made "has-group $name"
     [ "$system" != true ] || set -- -r
     # shellcheck disable=SC2046 # These are options.
-    groupadd "$@" $(options_for_ids GID) ${gid:+-g "$gid"} "$name"
+    groupadd "$@" $(left_homes | options_for_ids GID) ${gid:+-g "$gid"} "$name"
     say "created the group $name"
   else
     echo "$old_gid" | save_once old-gid

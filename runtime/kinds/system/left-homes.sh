@@ -20,9 +20,9 @@ left_homes() {
 }
 
 # options_for_ids UID|GID
-# New ids go on beyond those. A system account's are given out from the top.
+# Reads left_homes. New ids go on beyond those. A system account's are given out from the top.
 options_for_ids() {
-  left_homes | awk -v sort="$1" '
+  awk -v sort="$1" '
     { id = sort == "UID" ? $1 : $2 }
     id >= 1000 && id < 59000 && id > most { most = id }
     id > 110 && id < 1000 && (!least || id < least) { least = id }
@@ -33,9 +33,12 @@ own_home() { echo "${home:-$(useradd -D | sed -n 's/^HOME=//p')/$name}"; }
 
 # A user who comes back to the same home gets its id again.
 options_for_new_user() {
-  options_for_ids UID
-  options_for_ids GID
-  [ -n "$uid" ] || left_homes | OWN=$(own_home) NAME=$name awk '{ path = substr($0, length($1 $2) + 3); last = path; sub(/.*\//, "", last) }
+  local homes=''
+  homes=$(left_homes)
+  [ -n "$homes" ] || return 0
+  echo "$homes" | options_for_ids UID
+  echo "$homes" | options_for_ids GID
+  [ -n "$uid" ] || echo "$homes" | OWN=$(own_home) NAME=$name awk '{ path = substr($0, length($1 $2) + 3); last = path; sub(/.*\//, "", last) }
     path == ENVIRON["OWN"] && last == ENVIRON["NAME"] && !seen++ { print "-u", $1 }'
 }
 

@@ -13,7 +13,9 @@ note_made() {
 # has_just_made LINE
 has_just_made() { grep -qsxF -e "$1" "$UNDO/made"; }
 
-all_made() { cat "$MEMORY/made" "$own_record.made" "$old_record.made" 2>/dev/null || :; }
+has_made_anything() { [ -s "$MEMORY/made" ] || [ -s "$own_record.made" ] || [ -s "$old_record.made" ]; }
+
+all_made() { ! has_made_anything || cat "$MEMORY/made" "$own_record.made" "$old_record.made" 2>/dev/null || :; }
 
 # has_made LINE
 has_made() { all_made | grep -qxF -e "$1"; }
@@ -27,7 +29,7 @@ made() { all_made | awk -v kinds=" $* " 'index(kinds, " " $1 " ") && !seen[$2]++
 commit_made() {
   [ -d "$UNDO" ] || return 0
   { all_made && cat "$UNDO/made" 2>/dev/null || :; } | awk '!seen[$0]++' | "${1:-cat}" | write_whole "$MEMORY/made"
-  rm -f "$own_record.made" "$old_record.made"
+  [ ! -e "$own_record.made" ] && [ ! -e "$old_record.made" ] || rm -f "$own_record.made" "$old_record.made"
 }
 
 # find_heir KIND NAME [VALUE]

@@ -110,6 +110,7 @@ revoke_former_users() {
 }
 
 when_committed() {
+  has_made_anything || { commit_made still_wanted; return; }
   [ ! -d "$UNDO" ] || revoke_former_users
   commit_made still_wanted
   for former in $(former_users); do
