@@ -43,6 +43,8 @@ export interface Script {
   readonly mayPassOver?: boolean;
   /** Whether this machine is held back, so that the script counts as run there. */
   readonly isHeld?: Expression;
+  /** A short command without quotes, which such a machine runs in its place if it answers. */
+  readonly whileHeld?: Text;
   /** The address of its resource, and that of the one without which it changes nothing. */
   readonly finisher?: string;
 }

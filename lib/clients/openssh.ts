@@ -71,6 +71,8 @@ export class OpenSshClient implements Client {
       CDKTF_SSH: this.machine,
       ...common,
       ...(replies && { CDKTF_SSH_REPLIES: replies.expression }),
+      ...(script.isHeld &&
+        script.whileHeld && { CDKTF_SSH_WHILE_HELD: call("nonsensitive", script.whileHeld.expression) }),
       ...(script.finisher && { CDKTF_SSH_FINISHER: script.finisher }),
       ...fleetVariable(script),
     };

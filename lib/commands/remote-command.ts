@@ -6,13 +6,14 @@ import { addMember } from "../runs/add-member";
 import { withSequenceDefaults } from "../runs/sequence";
 import { warnOfBackgroundJobs } from "../shell/commands";
 import { companionCommands } from "../steps/command-list";
-import { flag } from "../steps/input";
+import { flag, input, unlessLeftOut } from "../steps/input";
 import type { Kind, Work } from "../steps/kind";
 import { Member } from "../steps/member";
+import { triggersDigest } from "../steps/membership";
 import { membersOf, RemoteStep } from "../steps/remote-step";
 import type { ActionOptions } from "../steps/step-options";
 import type { Resource } from "../terraform/resource";
-import { Text } from "../terraform/text";
+import { Text, text } from "../terraform/text";
 import type { CommandOptions } from "./command-options";
 import { addCommandDiff, type CommandPlan, needsRoot, planCommand } from "./command-plan";
 import { addOnDestroy } from "./on-destroy";
@@ -31,8 +32,8 @@ export interface RemoteCommandOptions extends CommandOptions, ActionOptions {
   readonly undo?: readonly string[];
 
   /**
-   * Steps on the same host. The command waits for them, and runs only on a machine where one has really changed something
-   * since the command last succeeded there.
+   * Steps on the same host. The command waits for them, and runs on a machine where one has really changed something
+   * since the command last succeeded there. Besides that, only its `triggers` run it.
    *
    * @default - it runs whenever its triggers change
    */
@@ -136,14 +137,23 @@ function workOf(
   const jobs = Object.entries({ job, unless, undo: companionCommands(props.undo, props, { name: "undo" }) });
   const repeats = sequence && !props.undo?.length && follows.some((other) => other.sequence === sequence);
   const once = props.once == null ? undefined : { key: Text.of(props.once, "once"), canTell: Boolean(unless) };
+  const reasons = props.runOn
+    ? [input("triggers", "lines", text`${props.triggers == null ? "-" : triggersDigest(props.triggers)}\n`)]
+    : [];
+  const flags = flag("repeats", repeats);
   return {
     triggers: () => ({
       ...(once ? { once: once.key.base64.digest } : triggers),
       machine: target.identity,
       run_on: props.runOn ? Member.runsOf(follows) : undefined,
     }),
-    inputs: () => [...jobs.flatMap(([name, each]) => each?.input(name) ?? []), ...flag("repeats", repeats)],
-    preview: () => [...flag("unless", unless), ...flag("undo", props.undo?.length), ...flag("repeats", repeats)],
+    inputs: () => [...jobs.flatMap(([name, each]) => each?.input(name) ?? []), ...flags, ...reasons],
+    preview: (isLeftOut) => [
+      ...flag("unless", unless),
+      ...flag("undo", props.undo?.length),
+      ...flags,
+      ...(unlessLeftOut(isLeftOut, reasons) ?? []),
+    ],
     follows,
     once,
     onFailure: props.onFailure,

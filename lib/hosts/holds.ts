@@ -9,30 +9,51 @@ import type { Resource } from "../terraform/resource";
 import type { Host } from "./host";
 import { haveSameMachines } from "./machines";
 
-/** A step that leaves some machines of its fleet as they are, for now. */
-export interface Hold {
+/** A step, and the machines that it is on. */
+interface HostStep {
   readonly host: Host;
   readonly step: Resource;
-  /** Whether this machine is one of those. Every plan knows it. */
-  readonly isHeld: Expression;
 }
 
-const holds = new StackFact(() => ({ all: [] as Hold[], isLooking: false }));
+/** A step that leaves some machines of its fleet as they are, for now. */
+export interface Hold extends HostStep {
+  /** Whether this machine is one of those. Every plan knows it. */
+  readonly isHeld: Expression;
+  /** Whether there are any. */
+  readonly isAnyHeld: Expression;
+}
+
+const holds = new StackFact(() => ({ all: [] as Hold[], forAll: [] as HostStep[], isLooking: false }));
 
 export function addHold(hold: Hold): void {
   holds.of(hold.step).all.push(hold);
 }
 
+/** For a step that one machine does for all. Unless it has a hold of its own, it waits until those before it have ended. */
+export function actForAll(step: HostStep): void {
+  holds.of(step.step).forAll.push(step);
+}
+
 /**
  * Whether this machine is held back at a step, or at any that the step waits for: it must not act as if that had changed.
- * Nothing, if none of the host's steps has a hold. To be asked for only at synth.
+ * Nothing, if none of the host's steps can be held. To be asked for only at synth.
  */
 export function heldAt(step: Resource, host: Host): Expression | undefined {
-  const candidates = holds.of(step).all.filter((hold) => hold.host === host || haveSameMachines(hold.host, host));
-  if (!candidates.length) return undefined;
+  const { all, forAll } = holds.of(step);
+  const isHere = (other: HostStep): boolean => other.host === host || haveSameMachines(other.host, host);
+  const waiting = forAll.filter((other) => isHere(other) && !all.some((hold) => hold.step === other.step));
+  if (!all.some(isHere) && !(all.length && waiting.length)) return undefined;
   return new Expression((context) => {
-    const awaited = context.preparing ? undefined : awaitedBy(step.cdktfStack, step);
-    const conditions = candidates.filter((hold) => awaited?.has(hold.step.address)).map(({ isHeld }) => isHeld);
+    const before = <Each extends HostStep>(later: Resource, steps: Each[]): Each[] => {
+      const awaited = context.preparing ? undefined : awaitedBy(step.cdktfStack, later);
+      return steps.filter((each) => awaited?.has(each.step.address));
+    };
+    const conditions = [
+      ...before(step, all.filter(isHere)).map(({ isHeld }) => isHeld),
+      ...(waiting.length ? before(step, waiting) : [])
+        .flatMap((other) => before(other.step, all))
+        .map(({ isAnyHeld }) => isAnyHeld),
+    ];
     return (conditions.length ? call("anytrue", conditions) : valueOf(false)).render(context);
   });
 }

@@ -18,7 +18,7 @@ const MOST_INSTANCES_WITHOUT_WARNING = 500;
 const instances = new StackFact(() => ({ count: 0 }));
 
 /** What a step does on the host. All its text is ASCII. */
-export interface Task extends Pick<Script, "isInert"> {
+export interface Task extends Pick<Script, "isInert" | "whileHeld"> {
   /** Scripts that define what `files` and `commands` call, beyond `runtime/step.sh`. */
   readonly uses?: readonly ScriptName[];
   /** Commands that fill the job folder. */
@@ -91,8 +91,8 @@ export function taskScript(target: Target, scope: Construct, id: Piece, lock: Pi
   const opening = text`${target.sudoPassword}${target.whereabouts(scope)}require_work_folder ${target.ready.inboxLink.repairAddress}\nbegin ${id} ${lock ?? id}\nenter_state ${target.state()}\n`;
   const uses = ["step.sh", ...(task.uses ?? [])] as const;
   const commands = Text.join([opening, ...task.files, task.commands]);
-  const { uploads, subject, isInert } = task;
-  return { construct: target.pathOf(scope), uses, commands, uploads, subject, isInert };
+  const { uploads, subject, isInert, whileHeld } = task;
+  return { construct: target.pathOf(scope), uses, commands, uploads, subject, isInert, whileHeld };
 }
 
 /** The function of `runtime/step.sh` that starts a program. */

@@ -43,4 +43,10 @@ export const OTHER_WAYS: readonly { given: string; beside: string; advice: strin
   { given: "removes", beside: "unless", advice: 'Write unless: ["test ! -e PATH"].' },
   { given: "when", beside: "onlyIf", advice: "Write onlyIf, with commands." },
   { given: "validate", beside: "onChange", advice: "Give validate to the set, beside files." },
+  { given: "triggers", beside: "beforeChange", advice: "Give triggers to the member that is to run again." },
+  ...["rollOutTo", "undoScope"].map((given) => ({
+    given,
+    beside: "onlyIf",
+    advice: `Give ${given} to a RemoteSequence, and that as this step's host.`,
+  })),
 ];

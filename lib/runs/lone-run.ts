@@ -16,6 +16,8 @@ export function addLoneRun(member: Member): GuardedStep {
     jobs: [{ ...member.job, isHere: undefined }],
     digests: '"${receipt##*/}"',
     opening: work.lateInputs && whereAndWhen(target, machines),
+    // See `is_back_from_hold` in `runtime/engine/record.sh`.
+    whileHeld: member.version && text`echo ${member.version} >>.cdktf-provision/held-${record.tag}`,
     policy: {
       label: props.label,
       keeper: member.isRemovable ? target.keeper!.name : undefined,

@@ -2,6 +2,7 @@ import type { Construct } from "constructs";
 import { localNote } from "../clients/openssh";
 import { refuse, show } from "../errors";
 import type { GuardedStep } from "../hosts/guarded-step";
+import { actForAll } from "../hosts/holds";
 import { word } from "../shell/quote";
 import type { Member } from "../steps/member";
 import { StackFact } from "../terraform/facts";
@@ -32,6 +33,7 @@ export class Once {
   ) {
     const { scope, target } = member;
     this.claimKey();
+    actForAll({ host: target.host, step: step.step });
     const digest = member.keyDigest!;
     const [home, id]: [Construct, string] = key.known ? [target.stack, `once_${digest.known}`] : [scope, "once"];
     const machines = target.repetition.list(target.ready.id);

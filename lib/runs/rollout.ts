@@ -1,6 +1,7 @@
 import { TerraformCount, Token } from "cdktf";
 import type { Construct } from "constructs";
 import { refuse, show } from "../errors";
+import type { Hold } from "../hosts/holds";
 import type { Target } from "../hosts/target";
 import { asWord, type Expression, wholeToken } from "../terraform/expression";
 import { StackFact } from "../terraform/facts";
@@ -28,8 +29,8 @@ const notices = new StackFact((stack) => {
 
 /** A sequence's `rollOutTo` and `undoScope`, checked. */
 export class Rollout {
-  /** Whether this machine is held back. Nothing, without `rollOutTo`. */
-  public readonly isHeld?: Expression;
+  /** Nothing, without `rollOutTo`. */
+  public readonly hold?: Pick<Hold, "isHeld" | "isAnyHeld">;
   /** One of `UndoScope`. Nothing, if it is not given. */
   public readonly undoScope?: Text;
   private readonly refusers: (() => Resource)[] = [];
@@ -39,7 +40,7 @@ export class Rollout {
     private readonly target: Target,
     { rollOutTo, undoScope }: RemoteSequenceProps,
   ) {
-    if (rollOutTo != null) this.isHeld = this.holdAllBut(rollOutTo);
+    if (rollOutTo != null) this.hold = this.holdAllBut(rollOutTo);
     if (undoScope != null) this.undoScope = this.checkedScope(undoScope);
   }
 
@@ -48,7 +49,7 @@ export class Rollout {
     return this.refusers.map((refuser) => refuser());
   }
 
-  private holdAllBut(given: readonly string[]): Expression {
+  private holdAllBut(given: readonly string[]): Rollout["hold"] {
     const { scope, target } = this;
     if (!wholeToken(given)) given.forEach((key, i) => this.checkIndex(key, `rollOutTo[${i}]`));
     const own = call("tostring", target.repetition.key);
@@ -64,9 +65,11 @@ export class Rollout {
     this.refuse("rollOutTo_unknown", isUnknown(call("jsonencode", chosen)), chosen, advice);
     const held = without(keys, chosen);
     const notice = text`${scope.node.path} has machines that are held back: ${call("join", ", ", held)}`;
-    notices.of(scope).push(conditional(operator(call("length", held), "==", 0), "", notice.expression));
+    const isAnyHeld = new Local(scope, "is_any_held", Repetition.ONCE, () => operator(call("length", held), "!=", 0))
+      .here;
+    notices.of(scope).push(conditional(isAnyHeld, notice.expression, ""));
     const isHeld = operator(call("contains", chosen, own), "==", false);
-    return new Local(scope, "is_held", target.repetition, () => isHeld).here;
+    return { isHeld: new Local(scope, "is_held", target.repetition, () => isHeld).here, isAnyHeld };
   }
 
   /** Synth knows the keys only of a fleet with a plain count. */

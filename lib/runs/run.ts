@@ -37,6 +37,8 @@ export interface Run {
   readonly own?: OwnJob;
   /** Beyond those of its jobs. */
   readonly programs?: readonly ScriptName[];
+  /** What a machine that is held back runs in its place. */
+  readonly whileHeld?: Text;
 }
 
 /** Each is a `policy_` variable on the host. All but `confirm` and `label` are plain words, and may have variables. */
@@ -128,7 +130,7 @@ function labelAsJson(label: string): Piece {
   return call("jsonencode", call("try", call("substr", label, 0, LONGEST_LABEL), null));
 }
 
-function listingOf(run: Run, waits: boolean): Pick<Task, "files" | "uploads" | "subject"> {
+function listingOf(run: Run, waits: boolean): Pick<Task, "files" | "uploads" | "subject" | "whileHeld"> {
   const { jobs, policy } = run;
   const programs = [...jobs.flatMap(({ kind }) => kind.scripts), ...(policy.confirm ? DETACHED : [])];
   // A removal may concern any job that stays.
@@ -145,6 +147,7 @@ function listingOf(run: Run, waits: boolean): Pick<Task, "files" | "uploads" | "
     ],
     uploads: jobs.flatMap(({ uploads }) => uploads),
     subject: subjectOf(run),
+    whileHeld: run.whileHeld,
   };
 }
 

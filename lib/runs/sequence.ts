@@ -65,7 +65,7 @@ export class Sequence implements SharedRun {
     checkDependencies(props.dependsOn);
     moveFrom(scope, props.movedFrom);
     this.terms = new Terms(target, props, true);
-    const { isHeld, undoScope } = (this.rollout = new Rollout(scope, target, props));
+    const { hold, undoScope } = (this.rollout = new Rollout(scope, target, props));
     if (props.detectDrift) target.openSshFor("detectDrift");
     this.commands = {
       before: companionCommands(props.beforeChange, {}, { name: "beforeChange" }),
@@ -92,7 +92,7 @@ export class Sequence implements SharedRun {
     });
     this.step = this.sending.step;
     if (this.terms.reasonForTurns) this.sending.takeTurns(this.terms.reasonForTurns);
-    if (isHeld) addHold({ host: target.host, step: this.step.step, isHeld });
+    if (hold) addHold({ host: target.host, step: this.step.step, ...hold });
     Removal.on(target)?.addSequence(this);
     scope.node.addValidation({ validate: () => this.findCycle() });
     this.addToPreview();

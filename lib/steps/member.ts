@@ -142,6 +142,11 @@ export class Member {
     return digestOfInputs(this.triggers);
   }
 
+  /** The digest of a lone command, by which a host can tell that the code is back at what it has run. */
+  public get version(): Text | undefined {
+    return this.kind.runsOnce && !this.sequence && !this.work.once ? this.digest : undefined;
+  }
+
   /** By which hosts and the state know its `once`. */
   public get keyDigest(): Text | undefined {
     return this.work.once && digestOfKey(this.target.stack, this.work.once.key);
@@ -165,6 +170,7 @@ export class Member {
         ...(work.lateInputs?.() ?? []),
         ...(drift ? [input("drift", "base64", drift.base64)] : []),
         ...this.digestAsInput,
+        ...this.versionAsInput,
       ],
       uploads: work.uploads ?? [],
       keep: this.whatToKeep(),
@@ -191,7 +197,8 @@ export class Member {
     const own = work.preview ? work.preview(isLeftOut) : unlessLeftOut(isLeftOut, work.inputs());
     const condition: Input[] | undefined = unlessLeftOut(isLeftOut, onlyIf ? [onlyIf.inputInParts("only-if")] : []);
     const digest = unlessLeftOut(isLeftOut, [...this.digestAsInput, ...this.keyAsInput]) ?? [];
-    return own && condition && { ...this.outline, inputs: [...own, ...condition, ...digest] };
+    const version = unlessLeftOut(isLeftOut, this.step.isHeld ? this.versionAsInput : []) ?? [];
+    return own && condition && { ...this.outline, inputs: [...own, ...condition, ...digest, ...version] };
   }
 
   public ifHere<Value>(value: Value, otherwise: unknown): Value | Expression {
@@ -213,6 +220,11 @@ export class Member {
   private get digestAsInput(): Input[] {
     const mayHaveLeft = this.kind.runsOnce && !this.sequence && this.props.movedFrom != null;
     return mayHaveLeft ? [input("digest", "lines", text`${this.digest}\n`)] : [];
+  }
+
+  private get versionAsInput(): Input[] {
+    const { version } = this;
+    return version ? [input("version", "lines", text`${version}\n`)] : [];
   }
 
   private get keyAsInput(): Input[] {

@@ -7,10 +7,17 @@
 . ./client/silence.sh
 . ./client/targets.sh
 
+# run_while_held COMMAND
+# The machine need not answer.
+run_while_held() {
+  (use_machine "$CDKTF_SSH" && answers && exchange send /dev/null "echo $MARK:started; $1; echo $MARK:ended 0") >/dev/null 2>&1 || :
+}
+
 set -eu
 act_as_helper "$@"
 if [ "${CDKTF_SSH_IS_HELD:-}" = true ]; then
   [ "$1" = login ] || [ "$1" = upload ] || say "this machine is held back"
+  [ -z "${CDKTF_SSH_WHILE_HELD:-}" ] || run_while_held "$CDKTF_SSH_WHILE_HELD"
   exit 0
 fi
 take_text

@@ -70,8 +70,14 @@ ask() {
   local state=''
   true >"$notes/$number.standing"
   if [ "$ssh_is_held" = true ]; then
-    set_state held
     (answers && ask_standing) >/dev/null 2>&1 || :
+    if grep -qx broken "$notes/$number.standing"; then
+      set_state held-broken
+    elif has_gone_back; then
+      set_state held-undone
+    else
+      set_state held
+    fi
     return
   elif [ -n "${CDKTF_SSH_MAY_PASS_OVER:-}" ] && ! answers; then
     set_state silent
@@ -159,13 +165,15 @@ give_turn() {
   set_state failed
   say "${prefix}takes its turn"
   order "note_keys$news; take_turn \"${rollout:+$rollout $its_position}\" \"${may_run:-}\" \"${pauses:-}\"" || return
-  case $reply in unchanged) set_state finished ;; *) set_state "${reply:-changed}" ;; esac
+  [ "$reply" != unchanged ] || if has_gone_back; then reply=changed; else reply=finished; fi
+  set_state "${reply:-changed}"
 }
 
 stop_rollout() {
   case $CDKTF_SSH_UNDO_SCOPE in
   fleet)
     undo_turns failed paused offered
+    title_of_finished="on the new code before this apply, and left so"
     stop "the change has stopped, and goes back on every machine that it has reached."
     ;;
   machine) undo_turns paused ;;
@@ -181,7 +189,7 @@ $(print_summary)$(hint_at_quorum)"
 
 print_summary() {
   print_group "done" changed
-  print_group "already up to date" finished
+  print_group "${title_of_finished:-already up to date}" finished
   print_group "done, but not yet committed" unconfirmed
   print_group "undone" undone
   print_group "undone, but for what is named above" partly
@@ -190,6 +198,8 @@ print_summary() {
   print_group "stopped half way" paused
   print_group "waiting, and untouched" broken made new waiting
   print_group "not answering" silent
+  print_group "held back, once an interrupted rollout was undone there" held-undone
+  print_group "held back, and broken by an earlier failure" held-broken
   print_group "held back" held
 }
 

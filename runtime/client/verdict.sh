@@ -82,5 +82,8 @@ take_change_back() {
     say "${prefix}goes back"
   fi
   answers && order take_change_back || return
+  true >"$notes/$number.gone-back"
   [ "$state" = failed ] || set_state "${reply:-stuck}"
 }
+
+has_gone_back() { [ -e "$notes/$number.gone-back" ]; }

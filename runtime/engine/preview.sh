@@ -6,7 +6,16 @@
 
 # has_finished STEP_ID|""
 # A plan cannot tell a step that was interrupted from one that a later apply has finished.
-has_finished() { [ -n "$1" ] && [ -e "$work/receipts/$1" ]; }
+has_finished() { [ -n "$1" ] && { [ -e "$work/receipts/$1" ] || is_only_to_be_kept "$1"; }; }
+
+# Whether the machine serves on that step already, and waits for the rest of its fleet.
+is_only_to_be_kept() {
+  local open=''
+  for open in "$work"/steps/*/open; do
+    ! grep -qs "policy_rollout='.* $1'" "$open/policy" || ! grep -qs '^offered' "$open/journal" || grep -q '^recalled' "$open/journal" || return 0
+  done
+  return 1
+}
 
 # add_sequence TAG RUN_RECORD OWN_COMMANDS...
 # Its own lines are written once its members have answered.

@@ -8,6 +8,7 @@
 #   owed             a run owes this afterChange
 #   applied          a sequence has committed the job, with this digest. For a run's own, see due.sh
 #   ran-alone        the same for a lone command that has been a member, and may be one again
+#   version          the digest with which a lone command has last succeeded
 #   job/, skipped/   the inputs that were last applied, and those that onlyIf has since passed over
 #   drift            the last report of drift that was repaired
 #   access           who takes back what it gave, if it leaves: see departures.sh
@@ -55,13 +56,28 @@ has_run_as_member() {
   [ -e "$job/digest" ] && read -r digest <"$job/digest" && has_digest "$record/applied" "$digest"
 }
 
+# is_back_from_hold TAG
+# Whether a lone command has been reverted to what has last run here. The file held-TAG has the versions that were held back.
+is_back_from_hold() {
+  local version=''
+  [ -e "$work/held-$1" ] && [ -e "$job/version" ] && read -r version <"$job/version" &&
+    has_digest "$record/version" "$version" && grep -qvx "$version" "$work/held-$1"
+}
+
+forget_hold() { [ ! -e "$work/held-$1" ] || rm -f "$work/held-$1"; }
+
 # What a command has run holds only until it is next tried.
 forget_last_run() {
   [ ! -e "$job/once" ] || [ ! -s "$record/applied" ] || true >"$record/applied" || return
+  [ ! -s "$record/version" ] || true >"$record/version" || return
   [ ! -s "$record/ran-alone" ] || true >"$record/ran-alone"
 }
 
-note_lone_run() { [ ! -e "$job/digest" ] || cp "$job/digest" "$record/ran-alone"; }
+note_lone_run() {
+  local version=''
+  [ ! -e "$job/version" ] || { read -r version <"$job/version" && echo "$version" >"$record/version"; } || return
+  [ ! -e "$job/digest" ] || cp "$job/digest" "$record/ran-alone"
+}
 
 # keep_job job|skipped
 keep_job() {

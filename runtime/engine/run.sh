@@ -132,8 +132,12 @@ try_job() {
       say "it has run already, as a member of a sequence"
       forget_last_run && note_lone_run
       return
+    elif is_back_from_hold "$1"; then
+      say "it has run already, and the change since was held back here"
+      forget_hold "$1"
+      return
     fi
-    forget_last_run && note_dropped_follows && announce_if_changing "$1" || return
+    forget_last_run && forget_hold "$1" && note_dropped_follows && announce_if_changing "$1" || return
     ! has_journal || { true >"$job/in-sequence" && IFS= read -r name <"$job/name" && say "==> $name"; } || return
   fi
   [ -z "$detached_place" ] || true >"$job/confirmed" || return
@@ -241,7 +245,7 @@ record_health() {
   if has_check; then
     { ! needs_check || keep_check; } && pay_check
   else
-    [ -e "$job/health" ] || ! owes_check || say "warning: the last health check here has not passed, and the code no longer has one." >&2
+    [ -e "$job/health" ] || ! owes_check || say "warning: the last health check here has not passed, and this step no longer has one of its own." >&2
     forget_check
   fi
 }

@@ -24,6 +24,7 @@ tell_standing() {
   {
     describe_state
     describe_offer
+    [ ! -e "$folder/broken" ] || echo broken
     { read -r verdicts <"$folder/verdicts" && echo "verdicts $verdicts"; } 2>/dev/null || :
     describe_keys "$@"
   } | reply

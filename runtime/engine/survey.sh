@@ -111,7 +111,7 @@ run_survey() {
     use_job "$run/$tag"
     [ ! -e "$job/lines" ] || continue
     point_at_record
-    ! has_run_as_member || { true >"$job/lines" && continue; }
+    { ! has_run_as_member && ! is_back_from_hold "$tag"; } || { true >"$job/lines" && continue; }
     ! is_leaving || list_those_staying
     if [ "$1" = preview ] && [ -e "$job/follows" ] && ! is_leaving; then
       later="$later $launcher:$tag"

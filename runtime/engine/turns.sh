@@ -9,14 +9,14 @@ MOST_VERDICTS=16
 # take_turn "ROLLOUT POSITION"|"" DIGESTS_TO_RUN pause|""
 # With a rollout, the run is only offered. Replies how it has ended, unless it has changed the machine for good.
 take_turn() {
-  local folder="$work/turns/$turn_name" ending=''
+  local folder="$work/turns/$turn_name" ending='' was_broken=''
   [ ! -e "$work/receipts/$turn_step" ] || return 0
   [ -d "$folder/$turn_step" ] || fail_as_lost
   begin "$turn_step" "$turn_lock"
   cp -R "$folder/$turn_step/." "$job"
   echo "policy_turn=turns/$turn_name/$turn_step policy_rollout='${1:+$1 $turn_step}' policy_may_run='$2' policy_pauses=$3" >>"$job/policy" ||
     fail_to_write
-  [ ! -e "$folder/broken" ] || true >"$job/recheck"
+  [ ! -e "$folder/broken" ] || { was_broken=yes && true >"$job/recheck"; }
   mark_broken
   perform_run "$job"
   for ending in paused offered unchanged ""; do [ ! -e "$folder/$turn_step/$ending" ] || break; done
@@ -25,7 +25,8 @@ take_turn() {
   offered) rm -f "$folder/$turn_step/offered" "$folder/broken" && flush "$folder" ;;
   *) close_turn "$turn_step" ;;
   esac
-  [ -z "$ending" ] || echo "$ending" | reply
+  # To be mended is a change.
+  [ -z "$ending" ] || [ "$ending$was_broken" = unchangedyes ] || echo "$ending" | reply
 }
 
 mark_broken() { true >"$folder/broken" && flush "$folder"; }

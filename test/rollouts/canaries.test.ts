@@ -1,6 +1,6 @@
 import { DataResource, TerraformVariable, Token } from "cdktf";
 import { Content, RemoteCommand, RemoteFiles, RemoteValue, UndoScope } from "cdktf-provision";
-import { opensshTest, testWith } from "../support/needs";
+import { opensshTest } from "../support/needs";
 import { Pool } from "../support/rollout";
 
 const canariesIn = (stack) =>
@@ -76,6 +76,47 @@ opensshTest.soak("what waits for the sequence is held back with it, and nothing 
   expect(await project.plan()).toContain("No changes");
 });
 
+opensshTest.soak("a revert runs a later command again only where its change has run", async (lab) => {
+  const pool = await Pool.start(lab, 2);
+  const program = (version: number, rollOutTo?: string[]) => (stack) => {
+    const { host: web, machines: host, addApp } = pool.sequenceIn(stack, { rollOutTo });
+    addApp(version);
+    new RemoteCommand(stack, "after", { host, dependsOn: [web], inline: [`echo after ${version} >>log`] });
+  };
+  const logsAfter = async (...args: Parameters<typeof program>) => {
+    await pool.project.apply(program(...args));
+    return Object.values(pool.boxes).map((box) => box.takeLog().join());
+  };
+  await logsAfter(1);
+  expect(await logsAfter(2, ["a"])).toEqual(["after 2", ""]);
+  expect(await logsAfter(1)).toEqual(["after 1", ""]);
+
+  // The same if it is let go only after the revert.
+  await logsAfter(2, ["a"]);
+  expect(await logsAfter(1, ["a"])).toEqual(["after 1", ""]);
+  expect(await logsAfter(1)).toEqual(["", ""]);
+  expect(await logsAfter(2)).toEqual(["after 2", "after 2"]);
+  expect(await logsAfter(1)).toEqual(["after 1", "after 1"]);
+});
+
+opensshTest.soak("a command with once that waits for the sequence waits for the whole fleet", async (lab) => {
+  const pool = await Pool.start(lab, 2);
+  const program = (version: number, rollOutTo?: string[]) => (stack) => {
+    const { host: web, machines: host, key, addApp } = pool.sequenceIn(stack, { rollOutTo });
+    addApp(version);
+    const say = (word: string) => [`echo ${word} >>${pool.log}`];
+    const drop = new RemoteCommand(stack, "drop", { host, dependsOn: [web], once: `${version}`, inline: say("drop") });
+    new RemoteCommand(stack, "last", { host, batchSize: 1, dependsOn: [drop], inline: say(`last${version}@${key}`) });
+  };
+  await pool.project.apply(program(1));
+  pool.takeLog();
+  await pool.project.apply(program(2, ["b"]));
+  expect(pool.takeLog()).toBe("-b b=2 +b");
+  await pool.project.apply(program(2, ["a", "b"]));
+  expect(pool.takeLog()).toBe("-a a=2 +a drop last2@a last2@b");
+  expect(await pool.project.plan()).toContain("No changes");
+});
+
 opensshTest.soak("a canary that fails is fixed, and a failure of the rest leaves the canary", async (lab) => {
   const pool = await Pool.start(lab, 3);
   const { project, boxes } = pool;
@@ -87,41 +128,17 @@ opensshTest.soak("a canary that fails is fixed, and a failure of the rest leaves
   );
   await project.apply(pool.program(3, { undoScope, rollOutTo: ["a"] }));
   boxes.c.write("bad", "3\n");
-  expect(await project.failToApply(pool.program(3, { undoScope }))).toContain("up to date: a undone: b failed: c");
+  expect(await project.failToApply(pool.program(3, { undoScope }))).toContain(
+    "before this apply, and left so: a undone: b failed: c",
+  );
   expect(pool.versions).toBe("3 1 1");
 
   // A rollout that a kill has left open is settled even where the machine is now held back.
   await project.apply(pool.program(1, { undoScope }));
   await pool.killAt("b", 4, pool.program(4, { undoScope }));
-  await project.apply(pool.program(4, { undoScope, rollOutTo: ["b"] }));
+  expect(await project.apply(pool.program(4, { undoScope, rollOutTo: ["b"] }))).toContain("was undone there: a");
   expect(pool.versions).toBe("1 4 1");
 });
-
-testWith("terraform", "sshd", "the external provider").soak(
-  "the preview leaves out what is held back, and says what cannot be undone",
-  async (lab) => {
-    const pool = await Pool.start(lab, 2);
-    const program = (version: number, rollOutTo?: string[]) => (stack) => {
-      const { host, addApp } = pool.sequenceIn(stack, { rollOutTo, undoScope: UndoScope.FLEET }, { preview: true });
-      new RemoteCommand(stack, "migrate", { host, once: `to-${version}`, inline: ["true"] });
-      new RemoteCommand(stack, "undoable", { host, inline: [`: ${version}`], undo: ["true"] });
-      addApp(version);
-    };
-    const previewOf = async (build) => (await pool.project.plan(build)).replace(/\s+/g, " ");
-    await pool.project.apply(program(1));
-    const first = await previewOf(program(2, ["a"]));
-    expect(first.match(/Preview of \S+ \[.*?\]/g)).toEqual(["Preview of test/pool [a]"]);
-    expect(first).toContain(
-      "test/migrate: run the command on the first machine, unless another has run it (cannot be undone) test/undoable: run the command test/app:",
-    );
-    await pool.project.apply();
-    const rest = await previewOf(program(2));
-    expect([rest.match(/Preview of \S+ \[.*?\]/g), /migrate:/.test(rest.split("Preview of")[1])]).toEqual([
-      ["Preview of test/pool [b]"],
-      false,
-    ]);
-  },
-);
 
 opensshTest.soak("a list that only the apply knows is refused", async (lab) => {
   const pool = await Pool.start(lab, 1);

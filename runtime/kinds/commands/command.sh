@@ -13,7 +13,9 @@ check() {
   [ ! -e "$job/once-key" ] || read -r key <"$job/once-key"
   if [ -n "$key" ] && is_done "$key"; then
     say "skipped, because it has run once already"
-  elif [ -e "$job/follows" ] && ! has_news; then
+  elif [ "$verb" = preview ] && [ -n "$key" ] && [ -e "$work/once/$key.running" ] && [ ! -e "$job/unless" ]; then
+    fail "it was interrupted here, so nobody can say whether it has run. The apply will stop, and ask."
+  elif [ -e "$job/follows" ] && ! has_news && ! has_new_triggers; then
     say "skipped, because nothing in runOn has changed"
   elif [ "$verb" = preview ]; then
     differs "has not run" "run the command${key:+ on the first machine, unless another has run it}$([ ! -e "$job/unless" ] || echo ", unless its unless succeeds")"
@@ -28,13 +30,28 @@ has_news() {
   [ ! -e "$record/seen" ] || grep -qvxF -f "$record/seen" "$scratch/stamps"
 }
 
+# With runOn, the job has the digest of its triggers, or "-". Those that it is first added with do not count.
+has_new_triggers() {
+  local digest=''
+  [ -e "$job/triggers" ] && [ -s "$record/triggers" ] && read -r digest <"$job/triggers" &&
+    [ "$digest" != - ] && ! has_digest "$record/triggers" "$digest"
+}
+
+note_triggers() {
+  local digest=''
+  [ -e "$job/triggers" ] && read -r digest <"$job/triggers" && ! has_digest "$record/triggers" "$digest" || return 0
+  echo "$digest" >"$record/triggers" && flush "$record/triggers" "$record"
+}
+
 apply() { run_here run.sh job quietly; }
 
 verify() { :; }
 
 leave_as_is() { :; }
 
-when_committed() { [ ! -s "$scratch/stamps" ] || { cp "$scratch/stamps" "$record/seen" && flush "$record/seen" "$record"; }; }
+when_committed() { note_news && note_triggers; }
+
+note_news() { [ ! -s "$scratch/stamps" ] || { cp "$scratch/stamps" "$record/seen" && flush "$record/seen" "$record"; }; }
 
 can_undo() { [ -e "$job/undo" ] || [ -e "$job/repeats" ]; }
 
@@ -50,7 +67,7 @@ heal() {
   [ -e "$job/repeats" ] || return 0
   say "running the command again, on what is back"
   run_here run.sh job quietly
-  ! has_news || when_committed
+  ! has_news || note_news
 }
 
 make_folders() { :; }
