@@ -136,7 +136,9 @@ opensshTest.soak("a canary that fails is fixed, and a failure of the rest leaves
   // A rollout that a kill has left open is settled even where the machine is now held back.
   await project.apply(pool.program(1, { undoScope }));
   await pool.killAt("b", 4, pool.program(4, { undoScope }));
-  expect(await project.apply(pool.program(4, { undoScope, rollOutTo: ["b"] }))).toContain("was undone there: a");
+  expect((await project.apply(pool.program(4, { undoScope, rollOutTo: ["b"] }))).output).toContain(
+    "was undone there: a",
+  );
   expect(pool.versions).toBe("1 4 1");
 });
 

@@ -54,7 +54,7 @@ opensshTest.soak("the next apply finishes an undo, or a rollout, in which Terraf
   await project.apply(pool.program(3, FLEET));
   await pool.killAt("b", 5, pool.program(5, FLEET));
   pool.takeLog();
-  expect(await project.apply(pool.program(3))).toContain("done: a, b");
+  expect((await project.apply(pool.program(3))).output).toContain("done: a, b");
   expect([pool.takeLog(), pool.versions]).toEqual([expect.stringMatching(/^-a a=3 \+a/), "3 3 3"]);
 });
 

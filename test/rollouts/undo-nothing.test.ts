@@ -104,10 +104,10 @@ opensshTest.soak("on a fleet, the machine stays drained, and the others as they 
 
   pool.boxes.a.write("bad", "3\n");
   await pool.project.failToApply(pool.program(3, props));
-  expect(await pool.project.apply(pool.program(2, { ...props, rollOutTo: ["b"] }))).toMatch(
+  expect((await pool.project.apply(pool.program(2, { ...props, rollOutTo: ["b"] }))).output).toMatch(
     /broken by an earlier failure: a\s.*held back: c\s/s,
   );
-  expect(await pool.project.apply(pool.program(2, props))).toMatch(/done: a\s.*already up to date: b, c\s/s);
+  expect((await pool.project.apply(pool.program(2, props))).output).toMatch(/done: a\s.*already up to date: b, c\s/s);
   expect(pool.versions).toBe("2 2 2");
 });
 
