@@ -28,10 +28,10 @@ drain() {
   [ ! -e "$job/before" ] || { say "running beforeChange" && "$launcher" run.sh before quietly; }
 }
 
-# A look that fails counts as a yes.
+# A look that fails counts as a yes. So does a change that could not be committed, which is first undone.
 will_change() {
   local foreseen=''
-  ! foreseen=$(look_at_job preview) || [ -n "$foreseen" ]
+  is_open_record || ! foreseen=$(look_at_job preview) || [ -n "$foreseen" ]
 }
 
 commit_own_job() {
