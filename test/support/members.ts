@@ -53,6 +53,8 @@ export class Members {
     const jobs = [build(stack, host)].flat().map(({ member: { job } }) => ({
       ...job,
       record: plainRecord(job.record),
+      // Only Terraform can compute it.
+      lateInputs: job.lateInputs.filter(({ name }) => name !== "version"),
       follows: job.follows.map((each) => ({ ...each, record: plainRecord(each.record) })),
     }));
     const programs = await Promise.all([...new Set(jobs.flatMap(({ kind }) => kind.scripts))].map(this.send));
