@@ -84,7 +84,8 @@ applyTest.onEach("client")(
     expect(
       left
         .filter(
-          ({ name, parentPath }) => !["format", "history.jsonl"].includes(name) && !parentPath.endsWith("/states"),
+          ({ name, parentPath }) =>
+            !["format", "history.jsonl", "version"].includes(name) && !parentPath.endsWith("/states"),
         )
         .map((entry) => readFileSync(`${entry.parentPath}/${entry.name}`, "utf8"))
         .join(""),
