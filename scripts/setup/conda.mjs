@@ -1,7 +1,7 @@
 // Pinned tools from conda-forge, each environment in a folder of .tools, and a mirror of the providers among them.
 import fs from "node:fs";
 import path from "node:path";
-import { once, run, tools, wants } from "./common.mjs";
+import { exists, once, run, tools, wants } from "./common.mjs";
 
 const ENVIRONMENTS = {
   core: ["terraform=1.15.5", "terraform-provider-null=3.2.4", "openssh=10.2p1"],
@@ -30,16 +30,23 @@ const ENVIRONMENTS = {
 
 const FROM_PYPI = { peers: ["pyinfra==3.10.0", "mitogen==0.3.54"] };
 
-export function installWithConda(conda) {
+export const conda = ["micromamba", "mamba", "conda"].find(exists);
+
+export function installWithConda() {
   for (const [name, packages] of Object.entries(ENVIRONMENTS)) {
-    const prefix = path.join(tools, name);
-    once(prefix, [prefix, ...packages, ...(FROM_PYPI[name] ?? [])].join(" "), () => {
-      fs.rmSync(prefix, { recursive: true, force: true });
-      run(conda, ["create", "-q", "-y", "-p", prefix, "--override-channels", "-c", "conda-forge", ...packages]);
-      if (FROM_PYPI[name]) run(path.join(prefix, "bin/pip"), ["install", "-q", ...FROM_PYPI[name]]);
-    });
-    mirrorProviders(path.join(prefix, "plugins/registry.terraform.io/hashicorp"));
+    mirrorProviders(path.join(createEnvironment(name, packages), "plugins/registry.terraform.io/hashicorp"));
   }
+}
+
+/** Returns its folder. */
+export function createEnvironment(name, packages) {
+  const prefix = path.join(tools, name);
+  once(prefix, [prefix, ...packages, ...(FROM_PYPI[name] ?? [])].join(" "), () => {
+    fs.rmSync(prefix, { recursive: true, force: true });
+    run(conda, ["create", "-q", "-y", "-p", prefix, "--override-channels", "-c", "conda-forge", ...packages]);
+    if (FROM_PYPI[name]) run(path.join(prefix, "bin/pip"), ["install", "-q", ...FROM_PYPI[name]]);
+  });
+  return prefix;
 }
 
 /** OpenTofu wants real folders down to the version. */

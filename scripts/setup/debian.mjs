@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { once, run, tools, wants } from "./common.mjs";
+import { conda, createEnvironment } from "./conda.mjs";
 
 /** Laid over this machine's files in each throwaway host. */
 const FOR_THROWAWAY_HOSTS = ["sudo", "busybox-static", "cloud-init", "dnf", "rpm", "createrepo-c", "dropbear-bin"];
@@ -10,6 +11,7 @@ const IN_THE_GUEST = [
   "linux-image-cloud-amd64,tiny-initramfs,systemd-sysv,dbus,udev,iproute2",
   "openssh-server,sudo,curl,cloud-init,e2fsprogs,locales,nftables,procps",
 ].join(",");
+const FOR_APPLICATIONS = "docker.io,docker-registry,busybox-static,git,python3-venv,btrfs-progs,ufw";
 const IN_THE_NEWEST =
   "openssh-server,passwd,sudo-rs,rust-coreutils,dnf5,rpm,createrepo-c,gpg,gpg-agent,procps,curl,unzip,acl";
 
@@ -17,8 +19,9 @@ unpack("debian", FOR_THROWAWAY_HOSTS);
 unpack("haproxy", ["haproxy"]);
 if (process.arch === "x64") {
   const programs = unpack("qemu", FOR_QEMU);
-  buildGuest(programs);
+  buildGuest(programs, "guest", IN_THE_GUEST);
   if (wants("--soak")) buildNewest(programs);
+  if (wants("--soak") && conda) buildGuestForApplications(programs);
 }
 
 /** Returns the folder that holds the packages, and those of their dependencies that this machine lacks. */
@@ -51,12 +54,19 @@ function unpack(name, packages) {
 }
 
 /** A kernel, an initrd and a disk with Debian 12. Each test boots an overlay of the disk. */
-function buildGuest(programs) {
-  bootstrap(programs, "guest", IN_THE_GUEST, ["bookworm"], (options) => {
+function buildGuest(programs, name, packages, more = []) {
+  bootstrap(programs, name, packages, [...more, "bookworm"], (options) => {
     run("cp", ["-L", "tree/vmlinuz", "tree/boot/tiny.img", "."], options);
-    run("mke2fs", ["-q", "-t", "ext4", "-d", "tree", "disk", "2G"], options);
+    run("mke2fs", ["-q", "-t", "ext4", "-d", "tree", "disk", "3G"], options);
     fs.rmSync(path.join(options.cwd, "tree"), { recursive: true });
   });
+}
+
+/** The same with Docker, git and Python, which would take many minutes to install in an emulated machine. */
+function buildGuestForApplications(programs) {
+  const compose = path.join(createEnvironment("compose", ["docker-compose=5.5.1"]), "bin/docker-compose");
+  const addCompose = `--customize-hook=install -D '${compose}' "$1/usr/libexec/docker/cli-plugins/docker-compose"`;
+  buildGuest(programs, "guest-for-applications", `${IN_THE_GUEST},${FOR_APPLICATIONS}`, [addCompose]);
 }
 
 /** The root of a throwaway host with the programs that the newest images have. */
