@@ -9,7 +9,8 @@ const LAYERS = [
   ["aws", "grid", "testing"],
   ["ssh"],
   ["system"],
-  ["files", "commands", "cloud-init"],
+  ["commands"],
+  ["files", "cloud-init"],
   ["runs"],
   ["steps"],
   ["hosts"],
@@ -33,9 +34,9 @@ const expressionSource = {
 
 const layerRules = LAYERS.flatMap((layer, depth) =>
   layer.map((folder) => {
-    const forbidden = [...LAYERS.slice(0, depth + 1).flat(), "index"].join("|");
+    const forbidden = [...LAYERS.slice(0, depth + 1).flat(), "kinds"].join("|");
     const patterns = [
-      { regex: `^(\\.\\./)+(${forbidden})/|/index$|^\\.\\./?$`, message: "Import only from a lower layer." },
+      { regex: `^(\\.\\./)+(${forbidden})/|/(index|public)$|^\\.\\./?$`, message: "Import only from a lower layer." },
       providerIndex,
       expressionSource,
     ];
@@ -45,6 +46,9 @@ const layerRules = LAYERS.flatMap((layer, depth) =>
     return { files: [`lib/${folder}/**`], rules: { "no-restricted-imports": ["error", { patterns }] } };
   }),
 );
+
+/** The kinds that prove the public contract get nothing that a user's own kind does not. */
+const onlyPublic = { regex: "^\\.(?!\\./public$)", message: "Import only the public API, from ../public." };
 
 const importsByFile = new Map();
 
@@ -90,6 +94,7 @@ export default typescript.config(
   },
   { rules: { curly: ["error", "multi-line"] } },
   layerRules,
+  { files: ["lib/kinds/**"], rules: { "no-restricted-imports": ["error", { patterns: [onlyPublic] }] } },
   {
     files: ["lib/**"],
     plugins: { local: { rules: { "no-circles": noCircles } } },

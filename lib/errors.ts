@@ -3,7 +3,7 @@ import type { IConstruct } from "constructs";
 
 const UNPLACED = Symbol.for("cdktf-provision/unplaced-mistake");
 
-/** Rejects a user's input. The nearest `within` says where it was given. */
+/** Rejects a user's input, as the `inputs` of a `RemoteKind` may. The message gets the construct's path in front. */
 export function refuse(message: string): never {
   throw Object.assign(new Error(message), { [UNPLACED]: true });
 }

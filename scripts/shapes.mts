@@ -55,6 +55,8 @@ function formOf(type: ts.Type, place: string): unknown {
 }
 
 for (const { name, symbol } of exported) {
+  // A RemoteKind says its props itself.
+  if (fileOf(symbol).includes("/lib/kinds/")) continue;
   if (/(Props|Options|Arguments)$/.test(name)) describe(name, checker.getDeclaredTypeOfSymbol(symbol));
 }
 

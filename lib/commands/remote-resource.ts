@@ -1,7 +1,6 @@
 import type { Construct } from "constructs";
 import { Content } from "../content/content";
-import { base64Of, checkSize, MAX_TEXT_BYTES } from "../content/payload";
-import { refuse, show, within } from "../errors";
+import { refuse, within } from "../errors";
 import type { Commands } from "../provisioners/commands";
 import { addMember } from "../runs/add-member";
 import { withSequenceDefaults } from "../runs/sequence";
@@ -13,8 +12,9 @@ import type { Member } from "../steps/member";
 import { triggersDigest } from "../steps/membership";
 import { RemoteStep } from "../steps/remote-step";
 import { RemovalPolicy, type StepOptions } from "../steps/step-options";
-import { type Piece, Text, text } from "../terraform/text";
+import { Text, text } from "../terraform/text";
 import { needsRoot } from "./command-plan";
+import { checkLock, filesOf } from "./own-kinds";
 
 /** Something on a host, by the commands that look at it and change it. Each is a list of commands, or a script. */
 export interface RemoteResourceProps extends StepOptions {
@@ -106,9 +106,6 @@ export class RemoteResource extends RemoteStep {
 
 function kindOf(props: RemoteResourceProps): Kind {
   const { lock, environment, user, timeout } = props;
-  if (lock != null && !/^[A-Za-z][\w-]{0,63}$/.test(lock)) {
-    refuse(`lock ${show(lock)} is not a plain name. Use letters, digits, _ and -, with a letter first.`);
-  }
   const taken = ["UNDO", "MEMORY", "FILES"].find((name) => environment && name in environment);
   if (taken) refuse(`environment has ${taken}, which the library sets. Choose another name.`);
   if (props.removalPolicy === RemovalPolicy.DESTROY && props.remove == null) {
@@ -118,7 +115,7 @@ function kindOf(props: RemoteResourceProps): Kind {
     scripts: ["kinds/commands/resource.sh", "run.sh"],
     records: "steps by owner",
     asRoot: needsRoot(props),
-    lock,
+    lock: checkLock(lock),
     removalPolicy: RemovalPolicy.RETAIN,
     commandSettings: { environment, user, timeout },
   };
@@ -135,7 +132,7 @@ function workOf({ target, record, health }: Member, props: RemoteResourceProps):
     return [[name, new CommandList({ ...commands, environment, user, timeout }, { name, ...role })]];
   };
   const jobs = [...jobOf("check", { output: "said" }), ...jobOf("apply"), ...jobOf("undo"), ...jobOf("remove")];
-  const files = filesOf(props);
+  const files = filesOf(props.files);
   const data = [input("files", "folder"), ...files.map(([name, base64]) => input(`files/${name}`, "base64", base64))];
   if (props.user != null) data.push(input("user", "base64", shellText(props.user, "user").base64));
   const environment = assignments(props.environment ?? {}, "environment").base64.digest;
@@ -159,16 +156,4 @@ function workOf({ target, record, health }: Member, props: RemoteResourceProps):
     preview: (isLeftOut) => unlessLeftOut(isLeftOut, forCheck),
     mayBeUndoneByRemovals: true,
   };
-}
-
-/** Each file's name, and its base64. */
-function filesOf({ files }: RemoteResourceProps): [string, Piece][] {
-  return Object.keys(files ?? {})
-    .sort()
-    .map((name) => {
-      if (!/^\w[\w.-]{0,99}$/.test(name)) refuse(`files has the name ${show(name)}. Use letters, digits, _, . and -.`);
-      const payload = Content.load(files![name], `files.${name}`);
-      if (payload.kind === "bytes") checkSize(`files.${name}`, payload.size, MAX_TEXT_BYTES);
-      return [name, base64Of(payload)];
-    });
 }

@@ -9,20 +9,33 @@ import type { Bytes } from "./payload";
 const BLOCK = 512;
 const GZIP_AFTER_BYTES = 4 * 1024 * 1024;
 
-interface Link {
-  readonly target: string;
+interface Member {
   readonly digest: string;
+  readonly type: "File" | "SymbolicLink" | "Directory";
+  readonly mode?: number;
+  readonly payload?: Bytes;
+  readonly target?: string;
 }
 
-/** Files and links to be sent as one gzipped tar. */
+/** Files, folders and links to be sent as one gzipped tar. */
 export class Archive {
-  private readonly members = new Map<string, Bytes | Link>();
+  private readonly members = new Map<string, Member>();
   private readonly counted = new Map<string, Bytes>();
   private bytes = 0;
 
-  public add(name: string, payload: Bytes): void {
+  /** @param mode - For an archive that is unpacked in place. A set gives each file its mode afterwards. */
+  public add(name: string, payload: Bytes, mode?: number): void {
     if (!this.members.has(name)) this.bytes += payload.size;
-    this.members.set(name, payload);
+    this.members.set(name, {
+      type: "File",
+      payload,
+      mode,
+      digest: mode ? `${payload.digest}:${mode}` : payload.digest,
+    });
+  }
+
+  public addFolder(name: string, mode: number): void {
+    this.members.set(`${name}/`, { type: "Directory", mode, digest: `folder:${mode}` });
   }
 
   /** Has a file count for the size and the digest, which are in users' state, though it is not sent. */
@@ -32,7 +45,7 @@ export class Archive {
   }
 
   public addLink(name: string, target: string): void {
-    this.members.set(name, { target, digest: `link:${target}` });
+    this.members.set(name, { type: "SymbolicLink", target, digest: `link:${target}` });
   }
 
   public get isEmpty(): boolean {
@@ -75,9 +88,9 @@ export class Archive {
       appendFileSync(path, gzipSync(Buffer.concat(blocks)));
       [blocks, pending] = [[], 0];
     };
-    for (const [name, payload] of this.members) {
-      const [data, target] = "target" in payload ? [Buffer.alloc(0), payload.target] : [payload.read()];
-      blocks.push(...headers(name, data.length, target), data, Buffer.alloc(-data.length & (BLOCK - 1)));
+    for (const [name, member] of this.members) {
+      const data = member.payload?.read() ?? Buffer.alloc(0);
+      blocks.push(...headers(name, data.length, member), data, Buffer.alloc(-data.length & (BLOCK - 1)));
       pending += data.length + BLOCK;
       if (pending > GZIP_AFTER_BYTES) flush();
     }
@@ -86,9 +99,8 @@ export class Archive {
   }
 }
 
-function headers(path: string, size: number, linkpath?: string): Buffer[] {
-  const type = linkpath === undefined ? "File" : "SymbolicLink";
-  const header = new Header({ path, size, type, linkpath, mode: 0o600, uid: 0, gid: 0, mtime: new Date(86_400_000) });
+function headers(path: string, size: number, { type, mode = 0o600, target: linkpath }: Member): Buffer[] {
+  const header = new Header({ path, size, type, linkpath, mode, uid: 0, gid: 0, mtime: new Date(86_400_000) });
   const needsPax = header.encode();
   return needsPax ? [new Pax({ path, linkpath }).encode(), header.block!] : [header.block!];
 }

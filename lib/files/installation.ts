@@ -48,18 +48,13 @@ export class Installation implements Work<Member> {
     private readonly member: Member,
   ) {
     const delivery = props.delivery ?? Delivery.PER_FILE;
-    const { target, machines, record, sequence } = member;
+    const { target } = member;
     this.target = target;
     this.validate = commandWords(props.validate, "validate");
     this.afterFiles = commandWords(props.afterFiles, "afterFiles");
     this.claimant = { set: scope, onlyOn: Text.of(props.onlyOn ?? "", "onlyOn") };
     Claims.on(target).join(this.claimant);
-    this.inbox = new Uploads(scope, {
-      ...{ target, machines, delivery, setId: record.name },
-      dependsOn: () => member.outerDependencies,
-      // A resource that failed on a machine that is down would hold up all the others.
-      carrier: sequence?.props.maxUnreachable == null ? undefined : sequence.step.step,
-    });
+    this.inbox = Uploads.of(member, delivery);
     this.packer = new Packer(scope, target.repetition, delivery, this.inbox);
     this.nuanceSuffix = suffixOnceChanged(target.stack, () => this.nuances);
     this.removalSpec = text`${line("machine", target.identity.base64.digest, "false")}${commandLine("after", this.afterFiles)}`;

@@ -7,6 +7,7 @@ import { warn } from "../errors";
 import type { Target } from "../hosts/target";
 import { isBuiltIn } from "../provisioners/ssh-options";
 import { line } from "../shell/quote";
+import type { Member } from "../steps/member";
 import type { Dependency } from "../terraform/dependencies";
 import type { Expression } from "../terraform/expression";
 import { StackFact } from "../terraform/facts";
@@ -19,7 +20,7 @@ import { Delivery } from "./delivery";
 const MOST_CONNECTIONS_WITHOUT_WARNING = 100;
 const connections = new StackFact(() => ({ count: 0 }));
 
-export interface UploadsProps {
+interface UploadsProps {
   readonly target: Target;
   readonly machines: Repetition;
   readonly delivery: Delivery;
@@ -38,12 +39,22 @@ interface Wanted {
   readonly cargo: () => Cargo;
 }
 
-/** The resources that put a set's content in the inbox. */
+/** The resources that put a step's content in the inbox. */
 export class Uploads {
+  public static of(member: Member, delivery: Delivery): Uploads {
+    const { scope, target, machines, record, sequence } = member;
+    return new Uploads(scope, {
+      ...{ target, machines, delivery, setId: record.name },
+      dependsOn: () => member.outerDependencies,
+      // A resource that failed on a machine that is down would hold up all the others.
+      carrier: sequence?.props.maxUnreachable == null ? undefined : sequence.step.step,
+    });
+  }
+
   private readonly ids: Text[] = [];
   private readonly toCarry: (() => Upload)[] = [];
 
-  public constructor(
+  private constructor(
     private readonly scope: Construct,
     private readonly props: UploadsProps,
   ) {}

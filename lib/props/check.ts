@@ -18,16 +18,44 @@ type Form =
   | { oneOf: string[] }
   | { list: Form[] }
   | { map: Form[] }
-  | { props: string };
+  | { props: string | Shape };
 
 export type ShapeName = keyof typeof shapes;
 
-type Shape = Record<string, Form[]>;
+export interface Shape {
+  [prop: string]: Form[];
+}
+
+/**
+ * The type of a prop of a `RemoteKind`. `[type]` is a list, and `{ name: type }` an object. A `"map"` has strings, and
+ * `"any"` is for a `Content` or a step, which are checked where they are used. All but a boolean may be a token.
+ */
+export type PropType =
+  "string" | "number" | "boolean" | "map" | "any" | readonly [PropType] | { readonly [name: string]: PropType };
 
 const SHAPES = shapes as Record<string, Shape>;
 
+/** One of the library's shapes, with more props. */
+export function extendShape(base: ShapeName, types: Readonly<Record<string, PropType>>): Shape {
+  return { ...SHAPES[base], ...shapeOfTypes(types) };
+}
+
+function shapeOfTypes(types: Readonly<Record<string, PropType>>): Shape {
+  return Object.fromEntries(Object.entries(types).map(([name, type]) => [name, [formOf(type)]]));
+}
+
+function formOf(type: PropType): Form {
+  if (typeof type === "string") return type === "any" ? "checked" : type === "map" ? { map: ["string"] } : type;
+  if (Array.isArray(type)) return { list: [formOf(type[0] as PropType)] };
+  return { props: shapeOfTypes(type as Record<string, PropType>) };
+}
+
+function shapeOf(shape: string | Shape): Shape {
+  return typeof shape === "string" ? SHAPES[shape] : shape;
+}
+
 /** Refuses a value of the wrong type and an unknown key, at any depth. */
-export function checkProps(place: IConstruct | string, shape: ShapeName, props: unknown, name = ""): void {
+export function checkProps(place: IConstruct | string, shape: ShapeName | Shape, props: unknown, name = ""): void {
   within(place, () => check([{ props: shape }], props, name, {}));
 }
 
@@ -52,7 +80,7 @@ function check(forms: Form[], value: unknown, name: string, outer: Shape): void 
     refuse(`${name || "props"} is ${shown}. ${advice(forms)}`);
   }
   if (typeof form === "string" || "oneOf" in form || wholeToken(value)) return;
-  if ("props" in form) return checkKeys(SHAPES[form.props], value as Record<string, unknown>, name, outer);
+  if ("props" in form) return checkKeys(shapeOf(form.props), value as Record<string, unknown>, name, outer);
   for (const [key, item] of Object.entries(value as object)) {
     const at = "list" in form ? `${name}[${key}]` : /^\w+$/.test(key) ? `${name}.${key}` : `${name}[${show(key)}]`;
     // What is missing gets its message from the code that needs it.
@@ -107,7 +135,7 @@ function adviceOnKey(key: string, shape: Shape, props: Record<string, unknown>, 
   const meant = Object.keys(shape).find((known) => props[known] === undefined && resembles(key, known));
   if (meant) return `Write ${meant}.`;
   const holds = (form: Form): boolean =>
-    typeof form === "object" && "props" in form && Object.hasOwn(SHAPES[form.props], key);
+    typeof form === "object" && "props" in form && Object.hasOwn(shapeOf(form.props), key);
   const inner = Object.keys(shape).find((known) => shape[known].some(holds));
   if (inner) return `Write ${inner}.${key}.`;
   return Object.hasOwn(outer, key) ? `Give ${key} one level further out.` : "Remove it.";

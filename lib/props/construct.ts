@@ -2,16 +2,16 @@ import type { IConstruct } from "constructs";
 import { refuse, within } from "../errors";
 import { markAsOurs } from "../terraform/dependencies";
 import { joinStack } from "../terraform/stack";
-import { checkProps, hasProp, type ShapeName } from "./check";
+import { checkProps, hasProp, type Shape, type ShapeName } from "./check";
 
 const written = new WeakMap<IConstruct, { props: Record<string, unknown>; number: number }>();
 let count = 0;
 
 /** What each construct does first: it joins its stack, and has its props checked. */
-export function beginConstruct(construct: IConstruct, shape: ShapeName, props: unknown): void {
+export function beginConstruct(construct: IConstruct, shape: ShapeName | Shape, props: unknown): void {
   joinStack(construct);
   markAsOurs(construct);
-  within(construct, () => refuseMeaningless(shape, props));
+  if (typeof shape === "string") within(construct, () => refuseMeaningless(shape, props));
   checkProps(construct, shape, props);
   written.set(construct, { props: { ...(props as object) }, number: count++ });
 }

@@ -1,5 +1,5 @@
 import type { Target } from "../hosts/target";
-import { INSTALLER, type ScriptName } from "../shell/scripts";
+import { INSTALLER, KIND_PROGRAMS, type ScriptName } from "../shell/scripts";
 import type { Member } from "../steps/member";
 import { RemovalPolicy } from "../steps/step-options";
 import type { Expression } from "../terraform/expression";
@@ -8,12 +8,13 @@ import { firstWords, suffixOnceChanged } from "../terraform/first-values";
 import { Text } from "../terraform/text";
 import type { Policy } from "./run";
 
-/** The code no longer says whether it was a user or a set that has left it. */
+/** The code no longer says of which kind the step was that has left it. */
 export const REVOKERS: readonly ScriptName[] = [
   "kinds/system/revoke.sh",
   "kinds/system/user.sh",
   "kinds/system/keys.awk",
   ...INSTALLER,
+  ...KIND_PROGRAMS,
 ];
 
 export const everyMember = new StackFact((): Member[] => []);

@@ -8,7 +8,7 @@ import { type Run, RunStep } from "./run";
 /** Adds the step of a member that is in no sequence: a run of one, which is due whenever Terraform runs it. */
 export function addLoneRun(member: Member): GuardedStep {
   const { scope, kind, target, record, machines, work, terms, props } = member;
-  // Only a set or a system step can say that it changes the way in.
+  // Not every kind can say that it changes the way in.
   const confirm = terms.confirmation?.isOnlyForWayIn && !kind.knowsWayIn ? undefined : terms.confirmation;
   const run = (): Run => ({
     name: scope.node.path,

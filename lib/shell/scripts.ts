@@ -22,6 +22,12 @@ export const INSTALLER = [
   "run.sh",
 ] as const;
 
+/** The same for a kind that is one script. */
+export const KIND_PROGRAMS = ["kinds/commands/kind.sh", "kinds/commands/script.sh", "run.sh"] as const;
+
+/** What such a kind needs for its folders. */
+export const UNPACKER = ["kinds/commands/unpack.sh", PLANNER] as const;
+
 const sources = new Map<string, string>();
 const assets = new Map<string, AssetText>();
 
@@ -30,10 +36,8 @@ export function kindPrograms(): ScriptName[] {
   const names = ["kinds/commands", "kinds/system"].flatMap((folder) =>
     readdirSync(join(RUNTIME, folder)).map((name) => `${folder}/${name}` as ScriptName),
   );
-  return [
-    ...INSTALLER,
-    ...names.filter((name) => name.endsWith(".awk") || read(name).includes("follow_contract ")),
-  ].sort();
+  const programs = names.filter((name) => name.endsWith(".awk") || read(name).includes("follow_contract "));
+  return [...new Set([...INSTALLER, ...KIND_PROGRAMS, ...UNPACKER, ...programs])].sort();
 }
 
 /** Scripts as one text without comments. A line `. ./NAME` is replaced by that script, the first time that it is met. */

@@ -43,6 +43,8 @@ export interface Work<Followed> {
   lateInputs?(): Input[];
   /** The paths that it has a say in, for people. */
   readonly entries?: readonly NamedEntry[];
+  /** The user's commands, for people, if the library does not know the props that hold them. */
+  readonly commands?: readonly (readonly string[])[];
   /** Files that are to be sent with the job, and not by resources of their own. */
   readonly uploads?: readonly Upload[];
   /** Steps that it waits for, and of whose real changes it is told. */
@@ -52,9 +54,9 @@ export interface Work<Followed> {
   readonly onFailure?: OnFailure;
   /** For what runs once for the whole fleet: under which key, and whether it can tell by itself that it has. */
   readonly once?: { readonly key: Text; readonly canTell: boolean };
-  /** For a kind whose own records serve drift and removal, so that the host need not keep its job. */
-  readonly keeps?: "nothing";
-  /** For such a kind, what its removal reads. */
+  /** How much of its job the host keeps: "nothing" if the kind's own records serve. By default, what drift and removal need. */
+  readonly keeps?: "nothing" | "all";
+  /** For a kind that keeps nothing, what its removal reads. */
   readonly removalSpec?: Text;
   /** Whether it gives what is to leave the code with it, even if it is not removed: keys, groups or edits. */
   readonly givesAccess?: boolean;

@@ -134,7 +134,7 @@ export class Member {
   }
 
   public get comment(): Body {
-    return commentOn(this.scope, this.work.entries);
+    return commentOn(this.scope, this.work);
   }
 
   /** Its triggers as one word, by which a sequence knows whether it is due. */
@@ -242,7 +242,7 @@ export class Member {
 
   private whatToKeep(): Job["keep"] {
     if (this.work.keeps === "nothing") return this.drift && this.onlyIf ? "only-if" : "nothing";
-    return this.needsKeptJob || this.isRemovable ? "all" : "nothing";
+    return this.work.keeps ?? (this.needsKeptJob || this.isRemovable ? "all" : "nothing");
   }
 
   private sharesSequence({ sequence }: Member): boolean {

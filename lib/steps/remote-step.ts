@@ -2,17 +2,17 @@ import { type ITerraformDependable, TerraformStack } from "cdktf";
 import { Construct } from "constructs";
 import { refuse, show } from "../errors";
 import { type Host, realHost } from "../hosts/host";
-import type { ShapeName } from "../props/check";
+import type { Shape, ShapeName } from "../props/check";
 import { beginConstruct } from "../props/construct";
 import type { Member } from "./member";
 
-/** A step that changes a host: a set, a command, packages, a user, a service, a reboot, or a `RemoteResource`. */
+/** A step that changes a host: a set, a command, packages, a user, a service, a release, or a kind of your own. */
 export abstract class RemoteStep extends Construct implements ITerraformDependable {
   /** @internal */
   public abstract readonly member: Member;
 
   /** @internal */
-  protected constructor(scope: Construct, id: string, shape: ShapeName, props: unknown) {
+  protected constructor(scope: Construct, id: string, shape: ShapeName | Shape, props: unknown) {
     super(scope, id);
     beginConstruct(this, shape, props);
   }

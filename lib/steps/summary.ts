@@ -9,6 +9,7 @@ import { isPlainObject, wholeToken } from "../terraform/expression";
 import type { Body } from "../terraform/resource";
 import { readable, shownText } from "../terraform/shown";
 import { Text, text } from "../terraform/text";
+import type { Work } from "./kind";
 
 // What a user has written into a step, for people: in the JSON, and in their tests.
 
@@ -18,13 +19,16 @@ const COMMAND_PROPS = [
   ...["onChange", "afterFiles", "healthCheck", "afterChange", "undo", "remove", "onDestroy"],
 ];
 
+type Shown = Pick<Work<unknown>, "entries" | "commands">;
+
 const LONGEST_TOKEN = 80;
 const PIECES_OF_A_LINE = /[^\n]{1,400}/gu;
 
 /** Each command of a step, and the text of each script. */
-export function commandsOf(step: IConstruct, entries: readonly NamedEntry[] = []): Text[] {
+export function commandsOf(step: IConstruct, { entries = [], commands }: Shown = {}): Text[] {
   const onChange = entries.flatMap(({ given }) => (given.onChange ? [given.onChange] : []));
   const props = givenProps(step);
+  if (commands) return commandsIn({ onlyIf: props.onlyIf, inline: commands, healthCheck: props.healthCheck });
   // Elsewhere than in a kind of one's own, that is a list of packages.
   return commandsIn({ ...props, onChange, remove: props.apply && props.remove });
 }
@@ -79,14 +83,14 @@ function pathLine({ kind, path, given }: NamedEntry): Text {
 }
 
 /** A resource's comment on one step that it carries: its commands and its paths, a line at a time. */
-export function commentOn(step: IConstruct, entries: readonly NamedEntry[] = []): Body {
+export function commentOn(step: IConstruct, work: Shown = {}): Body {
   const stack = TerraformStack.of(step);
   // CDKTF looks for its tokens in comments too.
   const linesOf = (each: Text): string[] =>
     shownText(stack, each, LONGEST_TOKEN).replaceAll("TfToken[", "TfToken [").match(PIECES_OF_A_LINE) ?? [];
   const { path } = givenProps(step);
-  const paths = [...(typeof path === "string" ? [readable(path)] : []), ...entries.map(pathLine)];
-  const all = { commands: commandsOf(step, entries), paths, with: detailsOf(step) };
+  const paths = [...(typeof path === "string" ? [readable(path)] : []), ...(work.entries ?? []).map(pathLine)];
+  const all = { commands: commandsOf(step, work), paths, with: detailsOf(step) };
   const lists = Object.entries(all).filter(([, list]) => list.length);
   if (!lists.length) return {};
   return { [step.node.path]: Object.fromEntries(lists.map(([name, list]) => [name, list.flatMap(linesOf)])) };

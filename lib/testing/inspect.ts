@@ -75,7 +75,7 @@ function describe(step: IConstruct): InspectedStep {
     kind: step.constructor.name,
     ...(member?.sequence && { sequence: member.sequence.scope.node.path }),
     props: plain.props(Object.fromEntries(props)),
-    commands: commandsOf(step, member?.work.entries).map((command) => shownText(stack, command)),
+    commands: commandsOf(step, member?.work).map((command) => shownText(stack, command)),
     files:
       step instanceof RemoteResource
         ? (plain.object(given.files ?? {}) as InspectedStep["files"])

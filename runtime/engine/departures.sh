@@ -1,6 +1,6 @@
 # shellcheck shell=dash
-# A step that leaves the code without being removed still takes along the access that it gave: a user's keys and groups, and
-# a set's edits. That needs no enrolment, since its record says what it has made.
+# A step that leaves the code without being removed still takes along the access that it gave: a user's keys and groups, a
+# set's edits, and what the script of a kind revokes. That needs no enrolment, since its record says what it has made.
 #
 # The record's file "access" names the run that is to see to it, "-" for the sweep, or "retained"; "access.name" has its path.
 # A record that no run of this
@@ -61,6 +61,9 @@ write_departure() {
     if [ -O "$manifest" ]; then launcher=launch; else launcher=launch_as_root; fi
     write_member install.sh "$launcher" files "sets/$1" && spec_for_edits "$work/sets/$1" >"$job/spec" || return
     name=$(sed -n 's/^name.//p' "$manifest")
+  elif [ -e "$work/steps/$1/job/script" ]; then
+    revive_leaver "$1" "$work/steps/$1/job" && true >"$job/departing" || return
+    name=$(name_of_job)
   else
     write_member revoke.sh launch_as_root packages "steps/$1" || return
     { IFS= read -r name <"$work/steps/$1/access.name" || IFS= read -r name <"$work/orphans/${policy_keeper:--}/$1.name"; } 2>/dev/null || name="a user"

@@ -23,6 +23,7 @@
 #   confirmed        a new login may have to confirm it
 #   revived          it is a job that the host has kept, and not one that the code has sent
 #   leaving          it is to take away what it has made, unless a step in "staying" wants that
+#   departing        but only the access that it gave: see departures.sh
 #   news             a step that it used to follow has been removed
 #   late             its undo comes after a kill, so others may have built on its change
 #
@@ -58,7 +59,7 @@ copy_inputs() {
   shift 2
   for input in "$from"/*; do
     case ${input##*/} in
-    drift | enrolment | in-sequence | confirmed | revived | leaving | staying | news | late | *.sh | *.awk) ;;
+    drift | enrolment | in-sequence | confirmed | revived | leaving | departing | staying | news | late | *.sh | *.awk) ;;
     *) set -- "$@" "$input" ;;
     esac
   done

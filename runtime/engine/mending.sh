@@ -14,7 +14,7 @@ has_mending() {
 has_own_remove() {
   local member='' name=''
   for member in "$run"/left-*/member; do
-    { read -r name _ <"$member"; } 2>/dev/null && [ "$name" = resource.sh ] && return
+    { read -r name _ <"$member"; } 2>/dev/null && is_in "$name" "resource.sh kind.sh" && return
   done
   return 1
 }

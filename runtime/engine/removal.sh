@@ -39,7 +39,7 @@ may_concern_outside() {
   local other='' own=install.sh
   [ -d "$work/sets/$1" ] || { read -r own _ <"$work/steps/$1/job/member"; } 2>/dev/null || own=
   for other in $policy_outside; do
-    case $own:$other in install.sh:install.sh | resource.sh:*) return 0 ;; install.sh:* | *:install.sh) ;; *) return 0 ;; esac
+    case $own:$other in install.sh:install.sh | resource.sh:* | kind.sh:*) return 0 ;; install.sh:* | *:install.sh) ;; *) return 0 ;; esac
   done
   return 1
 }
@@ -73,8 +73,7 @@ write_leaver() {
   make_job "$run/left-$1" || return
   [ -d "$kept" ] || kept=$work/steps/$1/undo/job
   if [ -d "$kept" ]; then
-    revive_job "$kept" && rm -f "$job/only-if" "$job/health" "$job/tolerated" && read_job || return
-    write_member "$program" "$launcher" "$job_lock" "steps/$1" || return
+    revive_leaver "$1" "$kept" || return
   else
     read -r uses_sudo <"$enrolment"
     if [ "$uses_sudo" = true ]; then launcher=launch_as_root; else launcher=launch; fi
@@ -82,6 +81,12 @@ write_leaver() {
   fi
   { IFS= read -r name <"$enrolment.name"; } 2>/dev/null || :
   list_leaver "$1" "${name:-$1}"
+}
+
+# revive_leaver ID KEPT_JOB
+revive_leaver() {
+  revive_job "$2" && rm -f "$job/only-if" "$job/health" "$job/tolerated" && read_job || return
+  write_member "$program" "$launcher" "$job_lock" "steps/$1"
 }
 
 # list_leaver ID NAME

@@ -1,7 +1,7 @@
 # Prints "no" unless a line of its files names a part of the way in. Those are a set's spec, its manifest and the places that
 # it has changed, whose lines have a percent-encoded path after a tab; or what a step of another kind touches:
 #
-#   user NAME      group NAME      service NAME      packages NAME...      settings NAME...      mount PATH
+#   user NAME      group NAME      service NAME      packages NAME...      settings NAME...      mount PATH      way-in
 
 BEGIN {
   FS = "\t"
@@ -21,6 +21,7 @@ BEGIN {
 }
 
 $2 ~ /^\// && $1 !~ /^(hook|owe|folder|adopted)$/ && is_way_in(decoded($2)) { found = 1 }
+$1 == "way-in" { found = 1 }
 $1 == "mount" && is_way_in($2) { found = 1 }
 $1 == "user" && (ENVIRON["LOGIN"] == "" || $2 == ENVIRON["LOGIN"]) { found = 1 }
 $1 == "group" && is_group_of_login($2) { found = 1 }

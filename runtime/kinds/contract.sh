@@ -17,7 +17,7 @@
 #   give_up_claims   onlyIf has said no
 #   make_folders, drop_folder, read_saved     if $UNDO and $MEMORY are not the program's own
 
-. ./program.sh
+. ./kinds/tools.sh
 . ./engine/record.sh
 . ./engine/migrate.sh
 
@@ -37,21 +37,7 @@ hook() {
   if is_defined "$own"; then "$own" "$@"; else "$otherwise" "$@"; fi
 }
 
-# differs DIFFERENCE ACTION
-# The first is for a report of drift, and the second for a preview.
-differs() {
-  printf '%s\n' "$1" >>"$scratch/differences"
-  printf '%s\n' "$2" >>"$scratch/actions"
-}
-
 has_differences() { [ -s "$scratch/differences" ]; }
-
-# not_undone WHAT
-# For apply or undo to name what no undo takes back, such as "the format of /dev/vdb".
-not_undone() {
-  printf '%s\n' "$1" >>"$UNDO/not-undone"
-  flush "$UNDO/not-undone" "$UNDO"
-}
 
 look() {
   true >"$scratch/differences"

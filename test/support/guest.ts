@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { SshClient } from "cdktf-provision";
 import type { Lab } from "./lab";
 import { attempt, freePort, run, type Running, until } from "./process";
-import { GUEST, tool, TOOLS } from "./tools";
+import { GUEST, GUEST_FOR_APPLICATIONS, tool, TOOLS } from "./tools";
 
 const QEMU = join(TOOLS, "qemu/root/usr");
 const LIBRARIES = `${QEMU}/lib/x86_64-linux-gnu`;
@@ -23,6 +23,8 @@ export interface GuestOptions {
   fstab?: boolean;
   /** That of every disk. */
   serial?: string;
+  /** Whether it has Docker, a registry, git and Python. None of their daemons starts unasked. */
+  forApplications?: boolean;
 }
 
 /** A Debian 12 virtual machine with systemd and ext4, emulated in software. Only its sshd can be reached. */
@@ -30,7 +32,7 @@ export class Guest {
   /** With user data, cloud-init runs as on a first boot. */
   static async start(lab: Lab, userData?: Buffer, options: GuestOptions = {}) {
     const guest = new Guest(lab, lab.newFolder("guest"), await lab.newKey(), await freePort(), options);
-    const overlay = ["create", "-q", "-f", "qcow2", "-F", "raw", "-b", `${GUEST}/disk`, "disk"];
+    const overlay = ["create", "-q", "-f", "qcow2", "-F", "raw", "-b", `${guest.image}/disk`, "disk"];
     await run(`${QEMU}/bin/qemu-img`, overlay, { cwd: guest.folder, env });
     for (const [i, size] of (options.disks ?? []).entries()) {
       await run(`${QEMU}/bin/qemu-img`, ["create", "-q", "-f", "qcow2", `disk${i}`, size], { cwd: guest.folder, env });
@@ -50,6 +52,10 @@ export class Guest {
     readonly port: number,
     private readonly options: GuestOptions,
   ) {}
+
+  private get image() {
+    return this.options.forApplications ? GUEST_FOR_APPLICATIONS : GUEST;
+  }
 
   get props() {
     return {
@@ -72,7 +78,7 @@ export class Guest {
     const args = [
       ["-accel", "tcg", "-m", "768", "-nodefaults", "-display", "none", "-serial", "stdio"],
       ["-L", `${QEMU}/share/qemu`, "-L", `${QEMU}/share/seabios`, "-device", "virtio-rng-pci"],
-      ["-kernel", `${GUEST}/vmlinuz`, "-initrd", `${GUEST}/tiny.img`, "-append", kernel],
+      ["-kernel", `${this.image}/vmlinuz`, "-initrd", `${this.image}/tiny.img`, "-append", kernel],
       ["-drive", "file=disk,if=virtio", ...(serial ? ["-global", `virtio-blk-pci.serial=${serial}`] : [])],
       disks.flatMap((_, i) => ["-drive", `file=disk${i},if=virtio`]),
       this.hasSeed ? ["-drive", "file=fat:seed,file.label=CIDATA,if=virtio,format=raw,readonly=on"] : [],
@@ -89,6 +95,12 @@ export class Guest {
   /** What the guest has not yet written to its disk is lost. */
   async cutPower() {
     await this.qemu!.stop();
+  }
+
+  async reboot() {
+    await this.sh("sync");
+    await this.cutPower();
+    await this.powerOn();
   }
 
   /** Runs a script there as root. */

@@ -41,7 +41,7 @@ export class Members {
 
   /** Returns the lines that the steps print. */
   async ask(verb: "check" | "preview" | "remove", build: Build) {
-    const act = verb === "remove" ? 'true >"$job/leaving"; act finish' : `act ${verb}`;
+    const act = verb === "remove" ? 'true >"$job/leaving" >"$job/staying"; act finish' : `act ${verb}`;
     const { ok, output } = await this.run(build, (tags) => tags.map((tag) => `open_job ${tag}; ${act}`).join("\n"));
     if (!ok) throw new Error(output);
     return output.split("\n").filter(Boolean);

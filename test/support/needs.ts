@@ -26,7 +26,7 @@ import { Lab } from "./lab";
 import { Project } from "./project";
 import { SHELLS } from "./shells";
 import { Sshd, type SshdOptions } from "./sshd";
-import { DEBIAN, ENGINES, GUEST, HAPROXY, isRoot, MIRROR, NEWEST, NODE_22, tool } from "./tools";
+import { DEBIAN, ENGINES, GUEST, GUEST_FOR_APPLICATIONS, HAPROXY, isRoot, MIRROR, NEWEST, NODE_22, tool } from "./tools";
 import { DEFAULT_VARIANT, type Dimension, eachValue, pairwise, type Variant } from "./variants";
 
 const SPECIAL = {
@@ -38,6 +38,7 @@ const SPECIAL = {
   HAProxy: () => HAPROXY,
   "Node.js 22": () => NODE_22,
   "the QEMU guest": () => GUEST,
+  "the guest for applications": () => GUEST_FOR_APPLICATIONS,
   IPv6: () =>
     Object.values(networkInterfaces())
       .flat()
@@ -127,6 +128,7 @@ export const applyTest = testWith("terraform", "sshd");
 export const opensshTest = applyTest.on({ client: SshClient.OPENSSH });
 export const rootTest = testWith("terraform", "sshd", "root", "Debian's packages");
 export const guestTest = testWith("terraform", "ssh", "the QEMU guest");
+export const applicationTest = testWith("terraform", "ssh", "the guest for applications").soak;
 
 /** One sshd and one project, which is what most tests need. */
 export async function setUp(lab: Lab, options?: SshdOptions) {

@@ -7,6 +7,9 @@ export const MIRROR = existsSync(join(TOOLS, "mirror")) ? join(TOOLS, "mirror") 
 export const DEBIAN = existsSync(join(TOOLS, "debian/.installed")) ? join(TOOLS, "debian/root") : undefined;
 export const HAPROXY = existsSync(join(TOOLS, "haproxy/.installed")) ? join(TOOLS, "haproxy/root") : undefined;
 export const GUEST = existsSync(join(TOOLS, "guest/.installed")) ? join(TOOLS, "guest") : undefined;
+export const GUEST_FOR_APPLICATIONS = existsSync(join(TOOLS, "guest-for-applications/.installed"))
+  ? join(TOOLS, "guest-for-applications")
+  : undefined;
 export const NEWEST = existsSync(join(TOOLS, "newest/.installed")) ? join(TOOLS, "newest/tree") : undefined;
 export const isRoot = process.getuid?.() === 0;
 

@@ -4,7 +4,7 @@
 # A command: see kinds/contract.sh. The job folder holds "job", and may hold "unless", "undo" and "once-key". With the flag
 # "repeats", it has no undo but follows members of its sequence, and runs again once those have gone back.
 
-. ./kinds/contract.sh
+. ./kinds/commands/news.sh
 . ./kinds/commands/unless.sh
 . ./engine/keys.sh
 
@@ -22,12 +22,6 @@ check() {
   elif ! is_needless run_here; then
     differs "has not run" "run the command"
   fi
-}
-
-# A set that has never changed anything has a line without a stamp.
-has_news() {
-  stamps | grep -v ' $' >"$scratch/stamps" || return
-  [ ! -e "$record/seen" ] || grep -qvxF -f "$record/seen" "$scratch/stamps"
 }
 
 # With runOn, the job has the digest of its triggers, or "-". Those that it is first added with do not count.
@@ -50,8 +44,6 @@ verify() { :; }
 leave_as_is() { :; }
 
 when_committed() { note_news && note_triggers; }
-
-note_news() { [ ! -s "$scratch/stamps" ] || { cp "$scratch/stamps" "$record/seen" && flush "$record/seen" "$record"; }; }
 
 can_undo() { [ -e "$job/undo" ] || [ -e "$job/repeats" ]; }
 

@@ -8,13 +8,15 @@
 # Writes FOLDER.members and FOLDER.targets, or else FOLDER.refusal: the planner first says if the file is damaged.
 open_archive() {
   mkdir "$2"
-  most_bytes=2147483648
-  refusal=$(unpack_checked "$@" 2>"$2.errors") && return
+  refusal=$({ unpack_checked "$@" && list_unpacked "$2"; } 2>"$2.errors") && return
   echo "${refusal:-cannot be unpacked: $(grep . "$2.errors" | head -n 1)}" >"$2.refusal"
   chmod -R u+rwX "$2"
 }
 
+# unpack_checked FILE FOLDER
+# If it fails it may print why. Its errors must go to FOLDER.errors.
 unpack_checked() {
+  most_bytes=2147483648
   case $(head -c 6 "$1" | od -An -tx1 | tr -d ' \n') in
   504b0304* | 504b0506*) reader=unzip ;;
   1f8b*) reader=gzip ;;
@@ -27,9 +29,12 @@ unpack_checked() {
     has "$tool" || { echo "needs $tool, which the host lacks. Install it first" && return 1; }
   done
   if [ "$reader" = unzip ]; then unpack_zip "$@"; else unpack_tar "$@"; fi || return
-  chmod -R u+rwX "$2" && (cd "$2" && describe_found . -mindepth 1) >"$2.members" &&
-    echo // >>"$2.members" &&
-    find "$2" -type l -exec sh -c 'readlink "$@" 2>/dev/null || for link do readlink "$link"; done' sh {} + >"$2.targets"
+  chmod -R u+rwX "$2"
+}
+
+list_unpacked() {
+  (cd "$1" && describe_found . -mindepth 1) >"$1.members" && echo // >>"$1.members" &&
+    find "$1" -type l -exec sh -c 'readlink "$@" 2>/dev/null || for link do readlink "$link"; done' sh {} + >"$1.targets"
 }
 
 unpack_tar() {

@@ -9,9 +9,6 @@ set -f
 # shellcheck source=/dev/null
 . "$job/settings"
 
-# require_root WHAT_FOR
-require_root() { is_root || fail "only root can $1. Set sudo: true."; }
-
 is_applying() { [ "$verb" = apply ] || [ "$verb" = finish ]; }
 
 # The host is looked at before a change, during it and after it.
@@ -34,19 +31,6 @@ check_id() { case $1 in *[!0-9]* | 0?*) fail "$1 is not an id. Give a whole numb
 group_field() { getent group "$1" | cut -d : -f "$2"; }
 
 is_same_file() { [ -f "$1" ] && [ "$(sha256sum <"$1")" = "$(sha256sum <"$2")" ]; }
-
-# write_whole FILE
-# Puts standard input there, all of it or none. The folder must be one that no other user can change.
-write_whole() {
-  cat >"$1.cdktf-provision"
-  flush "$1.cdktf-provision"
-  mv -f "$1.cdktf-provision" "$1"
-  flush "${1%/*}"
-}
-
-# save_once NAME
-# Keeps standard input in $UNDO, unless a change that could not be undone has left an older state there.
-save_once() { if [ -e "$UNDO/$1" ]; then cat >/dev/null; else write_whole "$UNDO/$1"; fi; }
 
 # remember NAME
 # Keeps standard input in the work folder, for a later run.

@@ -1,0 +1,74 @@
+# shellcheck shell=dash
+# shellcheck disable=SC2034 # The kind's script reads them.
+# Usage: sh script.sh JOB_FOLDER FUNCTION VERB RECORD NEWS
+#
+# Calls one function of the script of kind.sh, in a process that has little else. What this file and kinds/tools.sh define
+# is public: see docs/own-kinds.md.
+
+. ./kinds/tools.sh
+. ./supervise.sh
+. ./duration.sh
+
+PATH=$PATH:/usr/local/sbin:/usr/sbin:/sbin
+case $2 in check) VERB=drift ;; preview) VERB=preview ;; *) VERB=apply ;; esac
+UNDO=$3/undo/files
+MEMORY=$3/memory
+NEWS=$4
+FILES=$job/files
+SCRATCH=$scratch/own
+read -r STEP <"$job/step"
+IFS= read -r STEP_PATH <"$job/name"
+
+# digest_of NAME
+# Of a secret, a folder, or "triggers". It prints nothing for what is not given.
+digest_of() { sed -n "s/^$1 //p" "$job/digests"; }
+
+# run_as USER COMMAND...
+# Without a name, it is the script's own user.
+run_as() (
+  run_as=$1
+  shift
+  cd / && as_user "$@"
+)
+
+# run_commands NAME
+run_commands() { [ ! -e "$job/commands-$1" ] || run_here run.sh "commands-$1" quietly; }
+
+# unpack NAME FOLDER [USER]
+unpack() { run_here unpack.sh "$1" "$2" "${3:-}"; }
+
+# is_guarded PATH
+# Whether only root and the script's user can change that path, and each folder and link on the way to it.
+is_guarded() {
+  local rest="$1/" at='' part='' found='' links=0 is_sticky=''
+  find_own_ids
+  while [ -n "$rest" ]; do
+    part=${rest%%/*} rest=${rest#*/}
+    case $part in '' | .) continue ;; ..) at=${at%/*} && continue ;; esac
+    found=$(stat -c '%u %A' "$at/$part" 2>/dev/null) || return 0
+    is_in "${found% *}" "0 $process_uid" || return 1
+    case ${found#* } in
+    l*)
+      [ $((links += 1)) -le 40 ] && rest=$(readlink "$at/$part")/$rest || return 1
+      case $rest in /*) at='' ;; esac
+      ;;
+    ?????-??-?) at=$at/$part is_sticky='' ;;
+    d*[tT]) at=$at/$part is_sticky=yes ;;
+    *) return 1 ;;
+    esac
+  done
+  [ -z "$is_sticky" ]
+}
+
+[ -d "$SCRATCH" ] || mkdir -m 700 "$SCRATCH"
+# Root's files there would outlast the job, since the login could not delete them.
+forget_scratch() { rm -rf "$SCRATCH"; }
+on_exit forget_scratch
+set -- "$1"
+# shellcheck source=/dev/null
+{
+  . "$job/settings"
+  [ ! -e "$job/secrets" ] || . "$job/secrets"
+  . "$job/script"
+}
+"$1"
