@@ -13,7 +13,10 @@ export interface Folder {
   readonly files: { relative: string; payload: Bytes }[];
   /** The first is the folder itself. */
   readonly folders: { relative: string; isPrivate: boolean }[];
-  /** Those that stay inside. Each has what following it would give, unless that is endless or too much. */
+  /**
+   * Those that stay inside. Each has what following it would give, unless that is endless or too much.
+   * With `keepLinks` they are all here, and none is followed.
+   */
   readonly links: { relative: string; target: string; followed?: Folder }[];
 }
 
@@ -24,13 +27,17 @@ interface Level {
   readonly isPrivate: boolean;
 }
 
-/** Reads a local folder. A link that leads out of it is followed. `exclude` takes the patterns of a `.gitignore`. */
-export function readFolder(source: string, exclude: readonly string[] = []): Folder {
+/**
+ * Reads a local folder. `exclude` takes the patterns of a `.gitignore`.
+ *
+ * @param keepLinks - Whether every link is taken as it is written. Otherwise one that leads out is followed.
+ */
+export function readFolder(source: string, exclude: readonly string[] = [], keepLinks = false): Folder {
   if (!statLocal(localPath(source)).isDirectory()) {
     refuse(`source ${show(source)} is not a folder. List a single file under files.`);
   }
   const folder = emptyFolder();
-  new Reader(source, exclude).read(folder, "", [], true);
+  new Reader(source, exclude, keepLinks).read(folder, "", [], true);
   return folder;
 }
 
@@ -42,6 +49,7 @@ class Reader {
   public constructor(
     private readonly source: string,
     exclude: readonly string[],
+    private readonly followsNoLink: boolean,
   ) {
     this.root = localPath(source);
     this.excluded = ignore({ ignorecase: false, allowRelativePaths: true }).add(exclude);
@@ -50,6 +58,11 @@ class Reader {
   /** Adds what is at a path. Returns false if it has given up following a link. */
   public read(into: Folder, relative: string, above: readonly Level[], keepsLinks: boolean): boolean {
     const path = join(this.root, relative);
+    if (relative && this.followsNoLink && reading(path, () => lstatSync(path)).isSymbolicLink()) {
+      checkFileCount(`source ${show(this.source)}`, ++this.counts.files);
+      into.links.push({ relative, target: writtenTarget(path) });
+      return true;
+    }
     const stats = statLocal(path);
     if (relative && stats.isDirectory() && this.excluded.ignores(`${relative}/`)) return true;
     const target = relative && keepsLinks ? this.targetInside(relative, above) : undefined;
@@ -109,6 +122,12 @@ class Reader {
 
 function emptyFolder(): Folder {
   return { files: [], folders: [], links: [] };
+}
+
+function writtenTarget(link: string): string {
+  const target = reading(link, () => readlinkSync(link, "buffer"));
+  if (!isUtf8(target)) refuse(`the target of local link ${show(link)} is not UTF-8. Change it, or exclude it.`);
+  return target.toString();
 }
 
 /** Node.js reads a name that is not UTF-8 as another name, which does not exist. */
