@@ -1,9 +1,9 @@
 // Usage: tsx bench/vocabulary.ts
 //
-// Measures archives, large edits and downloads against their targets, once. It needs a build.
+// Measures archives, releases, large edits and downloads against their targets, once. It needs a build.
 import { randomBytes } from "node:crypto";
-import { readdirSync, readFileSync, readlinkSync } from "node:fs";
-import { Content, Delivery, Edit, RemoteFiles, type RemoteFilesProps, SshClient } from "cdktf-provision";
+import { readdirSync, readFileSync, readlinkSync, statSync } from "node:fs";
+import { Content, Delivery, Edit, RemoteFiles, type RemoteFilesProps, RemoteRelease, SshClient } from "cdktf-provision";
 import { serve } from "../test/support/downloads";
 import { run } from "../test/support/process";
 import { table } from "./report";
@@ -25,6 +25,28 @@ const firstApply = (form: "source" | "archive") =>
     );
     await run("diff", ["-r", lab.path("site"), box.path("www")]);
     return seconds;
+  });
+
+/** The seconds of a new release of such files, and how many of them going back to it writes. */
+const release = () =>
+  onHost(SshClient.OPENSSH, async (box, project, hostIn, lab) => {
+    const names = Array.from({ length: FILES }, (_, i) => `${i % 50}/${i}`);
+    for (const name of names) lab.write(`1/${name}`, randomBytes(500).toString("hex"));
+    lab.write("2/other", "");
+    const version = (version: string) => (stack) =>
+      new RemoteRelease(stack, "app", {
+        host: hostIn(stack),
+        root: box.path("app"),
+        version,
+        source: lab.path(version),
+      });
+    const stamps = () => names.map((name) => statSync(box.path(`app/current/${name}`)).ctimeMs);
+    const seconds = await timed(project, "apply", version("1"));
+    await run("diff", ["-r", lab.path("1"), box.path("app/current/")]);
+    const before = stamps();
+    await project.apply(version("2"));
+    await project.apply(version("1"));
+    return { seconds, written: stamps().filter((stamp, i) => stamp !== before[i]).length };
   });
 
 /** The megabytes that the processes in a folder hold now, together. */
@@ -70,6 +92,7 @@ const secondDownloads = () =>
 
 export async function vocabularyTable() {
   const [bundle, archive] = [await firstApply("source"), await firstApply("archive")];
+  const { seconds, written } = await release();
   const [megabytes, downloads] = [await largeEdit(), await secondDownloads()];
   const rows = [
     [
@@ -78,6 +101,13 @@ export async function vocabularyTable() {
       `${(archive / bundle).toFixed(2)}x (${archive.toFixed(1)} s over ${bundle.toFixed(1)} s)`,
       archive / bundle <= 1.5,
     ],
+    [
+      "A new release of 5,000 files: time over the same files as a bundle",
+      "at most 1.5x",
+      `${(seconds / bundle).toFixed(2)}x (${seconds.toFixed(1)} s over ${bundle.toFixed(1)} s)`,
+      seconds / bundle <= 1.5,
+    ],
+    ["Going back to that release: files of it that are written", "0", `${written}`, written === 0],
     [
       "An edit of a 100 MB file: the host's memory over the file's size",
       "under 1x",

@@ -3,6 +3,7 @@ import { App, Fn, TerraformStack, TerraformVariable } from "cdktf";
 import {
   Content,
   RemoteFiles,
+  RemoteFirewall,
   RemoteMount,
   RemotePackages,
   RemoteSequence,
@@ -52,12 +53,7 @@ const logins = new RemoteFiles(stack, "logins", {
 new RemoteService(stack, "sshd", { host, name: "ssh", reloadOn: [logins] });
 
 new RemotePackages(stack, "nftables", { host, install: ["nftables"] });
-const rules = new RemoteFiles(stack, "rules", {
-  host,
-  files: { "/etc/nftables.conf": Content.file(`${__dirname}/nftables.conf`) },
-  validate: ["nft -c -f /etc/nftables.conf"],
-});
-new RemoteService(stack, "firewall", { host, name: "nftables", reloadOn: [rules] });
+new RemoteFirewall(stack, "firewall", { host, allow: [{ port: 443 }] });
 
 new RemoteSysctl(stack, "kernel", {
   host,

@@ -6,7 +6,7 @@ import { Project } from "../support/project";
 import { tool } from "../support/tools";
 
 guestTest(
-  "the hardened example goes from a root login to a box that shuts root out, and survives a broken sshd_config, sudoers and firewall",
+  "the hardened example goes from a root login to a box that shuts root out, and survives a broken sshd_config and sudoers",
   async (lab) => {
     const guest = await Guest.start(lab, undefined, { disks: ["64M"] });
     const project = new Project(lab).setVariables({ ...guest.variables, user: "keeper" });
@@ -40,13 +40,12 @@ guestTest(
     expect((await project.apply()).output).toMatch(/No changes(?![^]*Warning)/);
 
     const rule = '"/etc/sudoers.d/zz": Content.text("keeper ALL=(ALL) NOPASWD: ALL\\nkeeper ALL=(ALL) ALL\\n"),';
-    for (const [file, from, to] of [
-      ["main.ts", "PasswordAuthentication no", "DenyUsers keeper"],
-      ["main.ts", '"/etc/ssh/sshd_config.d/', `${rule} "/etc/ssh/sshd_config.d/`],
-      ["nftables.conf", "dport 22", "dport 2222"],
+    for (const [from, to] of [
+      ["PasswordAuthentication no", "DenyUsers keeper"],
+      ['"/etc/ssh/sshd_config.d/', `${rule} "/etc/ssh/sshd_config.d/`],
     ]) {
       const app = copyExample(lab, "hardened");
-      edit(`${app}/examples/hardened/${file}`, from, to);
+      edit(`${app}/examples/hardened/main.ts`, from, to);
       expect(await (await project.synthExample("hardened", app)).failToApply()).toContain(
         "so the machine undid the change",
       );

@@ -6,9 +6,20 @@ import { applicationTest, testWith } from "../support/needs";
 import { ThrowawayHost } from "../support/throwaway-host";
 
 const SECRET = `a $HOME \${x} $$ 'b' "c" \\n # é`;
-const healthcheck = { test: ["CMD", "test", "-e", "/well"], interval: "2s", retries: 2, start_period: "4s", timeout: "30s" };
-const web = { image: `${REGISTRY.server}/web:live`, healthcheck, environment: { SECRET: "${SECRET}" } };
-const worker = { image: `${REGISTRY.server}/worker:live`, volumes: ["data:/data"] };
+const healthcheck = {
+  test: ["CMD", "test", "-e", "/well"],
+  interval: "2s",
+  retries: 2,
+  start_period: "4s",
+  timeout: "30s",
+};
+const web = {
+  image: `${REGISTRY.server}/web:live`,
+  stop_signal: "SIGKILL",
+  healthcheck,
+  environment: { SECRET: "${SECRET}" },
+};
+const worker = { image: `${REGISTRY.server}/worker:live`, stop_signal: "SIGKILL", volumes: ["data:/data"] };
 const fileOf = (services: object) => Content.json({ services, volumes: { data: {} } });
 
 /** Each `round` pulls again. */
@@ -81,12 +92,19 @@ async function besideOthers(docker: Docker) {
   for (const tag of ["web:live", "worker:live"]) await publish(tag, "1");
   await publish("job:live", "1", "ends");
   const job = { image: `${REGISTRY.server}/job:live`, restart: "no" };
-  const file = Content.text(`\ufeff${JSON.stringify({ services: { web, worker, job }, volumes: { data: {} } }, null, 2)}`.replaceAll("\n", "\r\n"));
-  const sequence = (setting: string, round: string, last = "true") => (stack, host) => {
-    const config = new RemoteCommand(stack, "config", { host, inline: [`echo ${setting}`], undo: ["true"] });
-    const project = shop(round, { file, restartOn: [config] })(stack, host);
-    return [config, project, new RemoteCommand(stack, "last", { host, inline: [last] })];
-  };
+  const file = Content.text(
+    `\ufeff${JSON.stringify({ services: { web, worker, job }, volumes: { data: {} } }, null, 2)}`.replaceAll(
+      "\n",
+      "\r\n",
+    ),
+  );
+  const sequence =
+    (setting: string, round: string, last = "true") =>
+    (stack, host) => {
+      const config = new RemoteCommand(stack, "config", { host, inline: [`echo ${setting}`], undo: ["true"] });
+      const project = shop(round, { file, restartOn: [config] })(stack, host);
+      return [config, project, new RemoteCommand(stack, "last", { host, inline: [last] })];
+    };
   await members.apply(sequence("a", "1"));
   const started = (await starts()).split(" ");
 
@@ -101,8 +119,17 @@ async function besideOthers(docker: Docker) {
 
   // A step that knows nothing of the project finds it running.
   const other = (props) => (stack, host) =>
-    new RemoteCompose(stack, "other", { host, name: "shop", file, registries: [REGISTRY], environment: { SECRET }, ...props });
-  expect(await members.fail(other({ healthCheck: { inline: ["false"], timeout: "1ms" } }))).toContain("The change is undone");
+    new RemoteCompose(stack, "other", {
+      host,
+      name: "shop",
+      file,
+      registries: [REGISTRY],
+      environment: { SECRET },
+      ...props,
+    });
+  expect(await members.fail(other({ healthCheck: { inline: ["false"], timeout: "1ms" } }))).toMatch(
+    /healthCheck failed.*The change is undone/,
+  );
   expect(await versions()).toBe("1 1");
   await members.apply(other({}));
   expect(await members.ask("check", shop("1", { file }))).toEqual(["the container shop-web-1 is another"]);
@@ -116,5 +143,9 @@ for (const [title, scene] of Object.entries({
   testWith("root", "Debian's packages").onEach("shell")(`${title}, on a stand-in`, async (lab) =>
     scene(await dockerStandIn(await ThrowawayHost.start(lab, { network: false }))),
   );
-  applicationTest(title, async (lab) => scene(await realDocker(await Guest.start(lab, undefined, { forApplications: true }))), 2_400_000);
+  applicationTest(
+    title,
+    async (lab) => scene(await realDocker(await Guest.start(lab, undefined, { forApplications: true }))),
+    2_400_000,
+  );
 }

@@ -21,22 +21,38 @@ applicationTest(
     await guest.sh(`${listen}; nft add table inet theirs`);
     let reaches = await addNeighbour(guest);
     const ALL = [22, 80, 443, 8001].flatMap((port) => [`192.0.2.1:${port}`, `[2001:db8::1]:${port}`]);
-    const open = async () => (await reaches(...ALL)).map((each) => each.replace(/^\[.*\]/, "6").replace("192.0.2.1", "4")).join(" ");
+    const open = async () =>
+      (await reaches(...ALL)).map((each) => each.replace(/^\[.*\]/, "6").replace("192.0.2.1", "4")).join(" ");
     const tables = () => guest.sh("nft list tables | xargs");
 
     await guest.sh("sed -i s/^ENABLED=no/ENABLED=yes/ /etc/ufw/ufw.conf");
     expect(await members.fail(wall([]))).toContain("ufw is active");
     await guest.sh("sed -i s/^ENABLED=yes/ENABLED=no/ /etc/ufw/ufw.conf");
-    expect(await members.fail(wall([], failing))).toContain("The change is undone");
+    expect(await members.fail(wall([], failing))).toContain(
+      "healthCheck failed with exit status 1. The change is undone.",
+    );
     expect([await reaches(...ALL), await tables()]).toEqual([ALL, "table inet theirs\n"]);
 
-    const first = [{ port: 443 }, { port: 8000, toPort: 8009, from: ["192.0.2.0/24", "2001:db8:1::/48"] }, { port: 80, protocol: "udp" }];
+    const first = [
+      { port: 443 },
+      { port: 8000, toPort: 8009, from: ["192.0.2.0/24", "2001:db8:1::/48"] },
+      { port: 80, protocol: "udp" },
+    ];
     await members.apply(wall(first));
     expect(await open()).toBe("4:22 6:22 4:443 6:443 4:8001");
-    expect(await guest.sh("ip netns exec neighbour busybox ping -c 1 -W 5 192.0.2.1 >/dev/null; curl -so /dev/null 127.0.0.1:80; echo ok")).toBe("ok\n");
+    expect(
+      await guest.sh(
+        "ip netns exec neighbour busybox ping -c 1 -W 5 192.0.2.1 >/dev/null; curl -so /dev/null 127.0.0.1:80; echo ok",
+      ),
+    ).toBe("ok\n");
     expect(await members.apply(wall(first))).toContain("as wanted");
-    expect(await members.ask("preview", wall([...first.slice(1), { port: 80, from: [] }, { port: 81 }]))).toEqual(["open 81/tcp", "close 443/tcp"]);
-    expect(await members.fail(wall([{ port: 80 }], failing))).toContain("The change is undone.");
+    expect(await members.ask("preview", wall([...first.slice(1), { port: 80, from: [] }, { port: 81 }]))).toEqual([
+      "open 81/tcp",
+      "close 443/tcp",
+    ]);
+    expect(await members.fail(wall([{ port: 80 }], failing))).toContain(
+      "healthCheck failed with exit status 1. The change is undone.",
+    );
     expect([await open(), await members.ask("check", wall(first))]).toEqual(["4:22 6:22 4:443 6:443 4:8001", []]);
 
     const second = wall([{ port: 80, from: ["2001:db8::2"] }], {}, "second");
@@ -44,12 +60,20 @@ applicationTest(
     expect([await open(), await members.ask("check", wall(first))]).toEqual(["4:22 6:22 6:80 4:443 6:443 4:8001", []]);
 
     await guest.sh("nft insert rule inet cdktf_provision allowed accept");
-    expect([await reaches(...ALL), await members.ask("check", second)]).toEqual([ALL, ["the table in force is not the one in its files"]]);
+    expect([await reaches(...ALL), await members.ask("check", second)]).toEqual([
+      ALL,
+      ["the table in force is not the one in its files"],
+    ]);
     await members.apply(second);
     await members.ask("remove", wall(first));
-    expect([await open(), await tables()]).toEqual(["4:22 6:22 6:80", "table inet theirs table inet cdktf_provision\n"]);
+    expect([await open(), await tables()]).toEqual([
+      "4:22 6:22 6:80",
+      "table inet theirs table inet cdktf_provision\n",
+    ]);
 
-    await guest.sh("printf 'Port 22\\nPort 2222\\n' >/etc/ssh/sshd_config.d/ports.conf; systemctl reload ssh; systemctl enable --now nftables; sleep 8");
+    await guest.sh(
+      "printf 'Port 22\\nPort 2222\\n' >/etc/ssh/sshd_config.d/ports.conf; systemctl reload ssh; systemctl enable --now nftables; sleep 8",
+    );
     expect(await reaches("192.0.2.1:2222", "192.0.2.1:443")).toEqual(["192.0.2.1:2222"]);
     await guest.reboot();
     await guest.sh(listen);

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { Lab } from "../support/lab";
 import { until } from "../support/process";
 import { ThrowawayHost } from "../support/throwaway-host";
+import type { KindRow } from "./kinds";
 
 export const LOGINS = { root: "root", "sudo and the umask 027": "deploy" };
 export type Login = keyof typeof LOGINS;
@@ -43,7 +44,7 @@ for file in /run/fault/next /run/fault/slow /run/fault/struck /srv/filler; do in
  * /srv/app share a small disk. What its application holds in memory is in /run/app.
  */
 export class Machine {
-  static async start(lab: Lab, login: Login) {
+  static async start(lab: Lab, login: Login, kind?: KindRow) {
     const host = await ThrowawayHost.start(lab, { seconds: 7200 });
     const user = LOGINS[login];
     const as = await host.startSshd([
@@ -54,7 +55,8 @@ export class Machine {
     host.write("/opt/test/writer", WRITER, 0o755);
     host.write("/opt/test/changing", CHANGING, 0o755);
     await host.sh(SET_UP);
-    return new Machine(host, as(user).ssh);
+    await kind?.setUp?.(host);
+    return new Machine(host, as(user).ssh, kind);
   }
 
   /** The first process, and sshd. */
@@ -63,6 +65,7 @@ export class Machine {
   private constructor(
     readonly host: ThrowawayHost,
     private readonly ssh: { user: string; port: number; privateKeyPath: string },
+    private readonly kind?: KindRow,
   ) {
     this.lasting = this.processes;
   }
@@ -75,11 +78,13 @@ export class Machine {
   }
 
   async save(name: string) {
-    await this.host.sh(`rm -rf /run/saved/${name}; mkdir /run/saved/${name}; cp -a /srv /run/app /run/saved/${name}`);
+    await this.host.sh(`rm -rf /run/saved/${name}; mkdir /run/saved/${name}; cp -a /srv /run/app /run/saved/${name}
+      cd /run/saved/${name}; mkdir kind; ${this.kind?.save ?? ""}`);
   }
 
   async restore(name: string) {
-    await this.host.sh(`rm -rf /srv/* /run/app; cd /run/saved/${name}; cp -a srv/. /srv; cp -a app /run`);
+    await this.host.sh(`rm -rf /srv/* /run/app; cd /run/saved/${name}; cp -a srv/. /srv; cp -a app /run
+      ${this.kind?.restore ?? ""}`);
   }
 
   /** Has a command run just before the write of that number. */
@@ -124,6 +129,7 @@ export class Machine {
         else if (!readdirSync(path).length) found[`${name}/`] = "";
       }
     }
+    if (this.kind) found.setting = this.kind.look(this.host);
     delete found.log;
     delete found.keys;
     delete found.drained;

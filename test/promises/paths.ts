@@ -10,6 +10,7 @@ import {
   SshHost,
   UndoScope,
 } from "cdktf-provision";
+import { type KindRow, KINDS } from "./kinds";
 import type { PromiseName } from "./promises";
 
 /** A machine has "old". A fault strikes "new", and "bad" fails by itself. After either, "fixed" is another way on. */
@@ -30,6 +31,8 @@ export interface Path {
   holdsBack?: boolean;
   /** Whether `.ci/run` has none of its cells. */
   isForSoak?: boolean;
+  /** The kind whose work counts as the "setting" in `contents`. */
+  kind?: KindRow;
   /** The promises that are not made here, and why. */
   cannotApply: Partial<Record<PromiseName, string>>;
 }
@@ -129,6 +132,24 @@ function wholeFleet(stack: TerraformStack, version: Version) {
 }
 
 const WHOLE_FLEET = { ...NO_DATA, "a failure stops at one machine": "the first machine passes, and goes back" };
+
+/** The set comes after the kind's step, and is what fails or is interrupted. */
+function withKind(kind: KindRow, more: Partial<Path> = {}): Path {
+  return {
+    ...{ machines: ONE, isForSoak: true, kind, contents: ofMembers },
+    program(stack, version) {
+      const host = sequence(box(stack));
+      kind.add(stack, host, version);
+      set(host, version);
+    },
+    ...more,
+    cannotApply: { ...NO_FLEET, ...NO_DATA, ...more.cannotApply },
+  };
+}
+
+const CONFIRMED = {
+  "Ctrl-C stops a command before the undo": "the run goes on apart from any connection, and is undone unconfirmed",
+};
 
 export const PATHS = {
   "a lone set": {
@@ -232,11 +253,7 @@ export const PATHS = {
       if (version === "bad") new RemoteFiles(stack, "keys", { host, files: { "/srv/keys": Content.text("") } });
     },
     contents: ofMembers,
-    cannotApply: {
-      ...NO_FLEET,
-      ...NO_DATA,
-      "Ctrl-C stops a command before the undo": "the run goes on apart from any connection, and is undone unconfirmed",
-    },
+    cannotApply: { ...NO_FLEET, ...NO_DATA, ...CONFIRMED },
   },
 
   "a turn that waits for the fleet": {
@@ -291,6 +308,12 @@ export const PATHS = {
     contents: ofMembers,
     cannotApply: NO_DATA,
   },
+
+  "a release": withKind(KINDS.release, { isForSoak: false }),
+  "a Compose project": withKind(KINDS.compose),
+  "a firewall": withKind(KINDS.firewall, { cannotApply: CONFIRMED }),
+  "a host name": withKind(KINDS.hostname),
+  "a swap file": withKind(KINDS.swap),
 } satisfies Record<string, Path>;
 
 export type PathName = keyof typeof PATHS;

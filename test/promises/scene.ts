@@ -19,7 +19,7 @@ function programOf(path: Path, version: Version) {
 /** A path's machines, just before the apply that a fault is to strike. They can be put back there any number of times. */
 export class Scene {
   static async start(lab: Lab, recorder: Recorder, path: Path, fault: FaultName, login: Login) {
-    const machines = await Promise.all(path.machines.map(() => Machine.start(lab, login)));
+    const machines = await Promise.all(path.machines.map(() => Machine.start(lab, login, path.kind)));
     const scene = new Scene(lab, new Replay(lab, recorder), path, fault, machines);
     await scene.prepare();
     return scene;

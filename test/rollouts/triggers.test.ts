@@ -10,7 +10,12 @@ const resolver = new DefaultTokenResolver(new StringConcat());
 test.each(
   Object.entries({
     RemoteCommand: { inline },
+    RemoteCompose: { name: "shop", file: Content.text("") },
     RemoteFiles: {},
+    RemoteFirewall: { allow: [] },
+    RemoteHostname: { name: "web" },
+    RemoteRelease: { root: "/srv/app", version: "1", archive: Content.text("") },
+    RemoteSwap: { sizeMb: 1 },
     RemoteGroup: { name: "app" },
     RemoteMount: { device: "/dev/vdb", path: "/data" },
     RemotePackages: { install: ["nginx"] },

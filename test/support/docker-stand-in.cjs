@@ -29,7 +29,9 @@ function readProject() {
     return process.env[name] ?? "";
   };
   try {
-    return JSON.parse(source, (_, it) => (typeof it === "string" ? it.replace(/\$\{(\w+)\}/g, (_, name) => expand(name)) : it));
+    return JSON.parse(source, (_, it) =>
+      typeof it === "string" ? it.replace(/\$\{(\w+)\}/g, (_, name) => expand(name)) : it,
+    );
   } catch {
     return fail("yaml: did not find expected node content");
   }
@@ -69,7 +71,9 @@ function describe(it) {
 const COMPOSE = {
   version: () => undefined,
   config: (_, file = readProject()) =>
-    args.includes("--images") ? Object.values(file.services).forEach(({ image }) => console.log(image)) : printProject(file),
+    args.includes("--images")
+      ? Object.values(file.services).forEach(({ image }) => console.log(image))
+      : printProject(file),
   pull() {
     if (!fs.existsSync(loginFile)) fail("no basic auth credentials");
     for (const { image } of Object.values(readProject().services)) {
@@ -99,7 +103,12 @@ const COMMANDS = {
   tag: (id, name) => (state.tags[name] = id),
   volume: () => Object.entries(state.volumes).forEach(([name, project]) => project === labelled() && console.log(name)),
   update: (_, policy, ...ids) => ids.forEach((id) => (containerOf(id).policy = policy)),
-  logs: () => console.log({ crashes: "no such flag", "is unhealthy": "cannot serve" }[state.images[containerOf(args.at(-1)).image].behaviour]),
+  logs: () =>
+    console.log(
+      { crashes: "no such flag", "is unhealthy": "cannot serve" }[
+        state.images[containerOf(args.at(-1)).image].behaviour
+      ],
+    ),
   stop: (id) => Object.assign(containerOf(id), { status: "exited", exit: 137 }),
   rm: (_, id) => delete state.containers[id],
   inspect: (_, format, id) => console.log(format.includes("Policy") ? containerOf(id).policy : containerOf(id).started),

@@ -35,7 +35,7 @@ auth: { htpasswd: { realm: test, path: /etc/docker/registry/users } }
     perl -e 'open F, "/root/password"; print "deploy:", crypt(<F>, q($2a$04$abcdefghijklmnopqrstuu)), "\\n"' >/etc/docker/registry/users
     systemctl enable --now --quiet docker docker-registry
     mkdir -p /root/image/bin /root/image/www
-    cp /bin/busybox /root/image/bin
+    cp /bin/busybox /root/image/bin; touch /root/image/www/health
     for name in sh httpd sleep touch test cat wget; do ln -s busybox /root/image/bin/$name; done
     docker --config /root/publisher login -u deploy --password-stdin ${REGISTRY.server} </root/password 2>&1`);
   return {
@@ -45,7 +45,7 @@ auth: { htpasswd: { realm: test, path: /etc/docker/registry/users } }
       guest.sh(`cd /root/image; echo ${version} >www/version; ${write("start", START[behaviour])}
         name=${REGISTRY.server}/${tag}
         old=$(docker image inspect -f '{{.Id}}' $name 2>/dev/null) || :
-        new=$(tar -c . | docker import -c 'CMD ["/bin/sh", "/start"]' -c 'STOPSIGNAL SIGKILL' - $name)
+        new=$(tar -c . | docker import -c 'CMD ["/bin/sh", "/start"]' - $name)
         docker --config /root/publisher push -q $name
         [ -z "$old" ] || docker tag $old $name
         docker rmi -f $new`),
@@ -54,11 +54,14 @@ auth: { htpasswd: { realm: test, path: /etc/docker/registry/users } }
 
 /** A program named docker that starts nothing. Its state is in /run/stand-ins. */
 export async function dockerStandIn(host: ThrowawayHost): Promise<Docker> {
-  await host.sh(`rm -f /usr/bin/docker /usr/local/bin/docker; mkdir -p /run/stand-ins; cp ${process.execPath} /opt/node`);
+  await host.sh(
+    `rm -f /usr/bin/docker /usr/local/bin/docker; mkdir -p /run/stand-ins; cp ${process.execPath} /opt/node`,
+  );
   host.write("/usr/bin/docker", `#!/opt/node\n${readFileSync(`${__dirname}/docker-stand-in.cjs`, "utf8")}`, 0o755);
   host.write("/run/stand-ins/login", `${REGISTRY.user}:${REGISTRY.password}`);
   return {
     sh: (script) => host.sh(script),
-    publish: (tag, version, behaviour = "serves") => host.sh(`docker publish ${REGISTRY.server}/${tag} ${version} '${behaviour}'`),
+    publish: (tag, version, behaviour = "serves") =>
+      host.sh(`docker publish ${REGISTRY.server}/${tag} ${version} '${behaviour}'`),
   };
 }

@@ -26,7 +26,18 @@ import { Lab } from "./lab";
 import { Project } from "./project";
 import { SHELLS } from "./shells";
 import { Sshd, type SshdOptions } from "./sshd";
-import { DEBIAN, ENGINES, GUEST, GUEST_FOR_APPLICATIONS, HAPROXY, isRoot, MIRROR, NEWEST, NODE_22, tool } from "./tools";
+import {
+  DEBIAN,
+  ENGINES,
+  GUEST,
+  GUEST_FOR_APPLICATIONS,
+  HAPROXY,
+  isRoot,
+  MIRROR,
+  NEWEST,
+  NODE_22,
+  tool,
+} from "./tools";
 import { DEFAULT_VARIANT, type Dimension, eachValue, pairwise, type Variant } from "./variants";
 
 const SPECIAL = {

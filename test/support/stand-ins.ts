@@ -27,11 +27,15 @@ export async function addStandIns(host: ThrowawayHost) {
   await host.sh(`for name in ${names}; do rm -f /usr/bin/$name /usr/sbin/$name /usr/local/bin/$name /usr/local/sbin/$name; done
     mkdir -p /run/stand-ins /run/systemd/system /etc/systemd/system
     echo Filename >/run/swaps; mount --bind /run/swaps /proc/swaps`);
-  for (const [name, script] of Object.entries(STAND_INS)) host.write(`/usr/bin/${name}`, `#!/bin/sh\n${script}\n`, 0o755);
+  for (const [name, script] of Object.entries(STAND_INS))
+    host.write(`/usr/bin/${name}`, `#!/bin/sh\n${script}\n`, 0o755);
 }
 
 /** What the stand-in's table allows. */
 export function openPorts(host: ThrowawayHost) {
   const table = host.has("/run/stand-ins/table") ? host.read("/run/stand-ins/table") : "";
-  return [...table.matchAll(/dport (\d+) accept #/g)].map(([, port]) => Number(port)).sort((a, b) => a - b).join(" ");
+  return [...table.matchAll(/dport (\d+) accept #/g)]
+    .map(([, port]) => Number(port))
+    .sort((a, b) => a - b)
+    .join(" ");
 }

@@ -60,15 +60,21 @@ is_guarded() {
   [ -z "$is_sticky" ]
 }
 
-[ -d "$SCRATCH" ] || mkdir -m 700 "$SCRATCH"
-# Root's files there would outlast the job, since the login could not delete them.
-forget_scratch() { rm -rf "$SCRATCH"; }
-on_exit forget_scratch
-set -- "$1"
+# Root's scratch files would outlast the job, since the login could not delete them.
+end_function() {
+  rm -rf "$SCRATCH"
+  [ "$status" = 0 ] || has_answer complaint || has_answer cause || answer cause "its $called_function failed with exit status $status"
+}
+
+called_function=$1
+[ ! -e "$SCRATCH" ] || rm -rf "$SCRATCH"
+mkdir -m 700 "$SCRATCH"
+on_exit end_function
+set --
 # shellcheck source=/dev/null
 {
   . "$job/settings"
   [ ! -e "$job/secrets" ] || . "$job/secrets"
   . "$job/script"
 }
-"$1"
+"$called_function"

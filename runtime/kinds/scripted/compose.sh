@@ -5,6 +5,7 @@
 #   compose.yaml   the file as Compose has resolved it      environment   its variables, as shell words
 #   inputs         a digest of what those were made from    images        lines of ID NAME: what each name stood for
 #   containers     lines of NAME IMAGE_ID CONFIG_HASH, once they are up
+#   running        the same as images, by what the containers really ran on. Only an undo reads it
 #   owed           they are yet to be brought up. It has the options for that
 
 KEPT=$MEMORY/$NAME
@@ -117,8 +118,8 @@ save_old() {
   local old="$SCRATCH/old"
   [ ! -d "$UNDO/old" ] && { [ -e "$KEPT/inputs" ] || [ -s "$SCRATCH/found" ]; } || return 0
   if [ -e "$KEPT/inputs" ]; then cp -R "$KEPT" "$old"; else describe_found "$old"; fi
-  # The images that really run come last, and so count.
-  awk '{ print $2, $5 }' "$SCRATCH/found" >>"$old/images"
+  awk '{ print $2, $5 }' "$SCRATCH/found" >"$old/running"
+  [ -e "$old/images" ] || cp "$old/running" "$old/images"
   flush "$old"/*
   mv "$old" "$UNDO/old"
   flush "$UNDO/old" "$UNDO"
@@ -147,7 +148,7 @@ END
 get_images() {
   local names='' name='' id=''
   names=$(compose "$1" config --images | sort -u)
-  if has_same_inputs && [ "$names" = "$(cut -d ' ' -f 2 "$KEPT/images")" ] && pin_images "$KEPT" 2>/dev/null; then
+  if has_same_inputs && [ "$names" = "$(cut -d ' ' -f 2 "$KEPT/images")" ] && pin_images "$KEPT/images" 2>/dev/null; then
     [ -z "$NEWS" ] || build_images "$1"
   else
     (eval "log_in $REGISTRIES" && pull_images "$1" && build_images "$1")
@@ -172,7 +173,7 @@ build_images() {
 log_in() {
   [ $# != 0 ] || return 0
   DOCKER_HOST=${DOCKER_HOST:-$(docker context inspect --format '{{.Endpoints.docker.Host}}')}
-  mkdir "$SCRATCH/docker" && ln -s "${DOCKER_CONFIG:-$HOME/.docker}/cli-plugins" "$SCRATCH/docker" || return
+  mkdir "$SCRATCH/docker" && ln -s "${DOCKER_CONFIG:-${HOME:-}/.docker}/cli-plugins" "$SCRATCH/docker" || return
   # With no entry at all, Docker would look for a keyring to store them in.
   echo '{ "auths": { "none.invalid": {} } }' >"$SCRATCH/docker/config.json" || return
   export DOCKER_HOST DOCKER_CONFIG="$SCRATCH/docker"
@@ -183,14 +184,14 @@ log_in() {
   done
 }
 
-# pin_images FOLDER
-# Gives each name back to its image. A name with a digest cannot have moved.
+# pin_images LIST...
+# Gives each name back to its image, by the last list that has it. A name with a digest cannot have moved.
 pin_images() {
   local id='' name=''
   while read -r id name; do
     case $name in *@* | sha256:*) docker image inspect "$id" >/dev/null ;; *) docker tag "$id" "$name" ;; esac || return
   done <<END
-$(awk '{ id[$2] = $1 } END { for (name in id) print id[name], name }' "$1/images")
+$(awk '{ id[$2] = $1 } END { for (name in id) print id[name], name }' "$@")
 END
 }
 
@@ -216,7 +217,8 @@ bring_up() {
   # Without a policy, a container would not be back after a reboot.
   JOBS=" $(jobs_of_file)" awk '$11 == "no" && !index(ENVIRON["JOBS"], " " $4 " ") { print $1 }' "$SCRATCH/found" |
     xargs -r docker update --restart unless-stopped >/dev/null
-  cut -d ' ' -f -3 "$SCRATCH/found" | write_whole "$KEPT/containers"
+  awk 'FILENAME == ARGV[1] { id[$2] = $1; next } { print $1, $5 in id ? id[$5] : $2, $3 }' "$KEPT/images" "$SCRATCH/found" |
+    write_whole "$KEPT/containers"
   rm "$KEPT/owed"
   flush "$KEPT"
 }
@@ -267,7 +269,7 @@ $(docker logs --tail 15 "$container" 2>&1)"
 # The old containers come back in heal, once the files that they read are back too.
 undo() {
   umask 077
-  [ ! -d "$UNDO/old" ] || pin_images "$UNDO/old" || fail "an image that $NAME ran on is gone."
+  [ ! -d "$UNDO/old" ] || pin_images "$UNDO/old/images" "$UNDO/old/running" || fail "an image that $NAME ran on is gone."
   [ -e "$UNDO/options" ] || return 0
   [ -z "$(docker volume ls -q --filter "label=com.docker.compose.project=$NAME")" ] || not_undone "what its containers wrote to their volumes"
   if [ -d "$UNDO/old" ]; then

@@ -74,6 +74,7 @@ ssh_ports() {
 apply() {
   local former='' file=''
   former=$(former_rules)
+  write_files
   printf 'table %s {\n chain allowed {\n%s\n }\n}\n' "${TABLE}_trial" "$(cat "$SCRATCH/$STEP.rules")" | nft -c -f - 2>"$SCRATCH/said" ||
     fail "nftables does not take the rules: $(head -n 2 "$SCRATCH/said" | tr '\n' ' ')"
   save_old "${former##*/}"

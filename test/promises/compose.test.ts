@@ -1,0 +1,3 @@
+import { describePath } from "./table";
+
+describePath("a Compose project");

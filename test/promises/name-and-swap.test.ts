@@ -1,0 +1,4 @@
+import { describePath } from "./table";
+
+describePath("a host name");
+describePath("a swap file");
