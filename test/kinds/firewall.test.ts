@@ -72,9 +72,13 @@ applicationTest(
     ]);
 
     await guest.sh(
-      "printf 'Port 22\\nPort 2222\\n' >/etc/ssh/sshd_config.d/ports.conf; systemctl reload ssh; systemctl enable --now nftables; sleep 8",
+      "printf 'Port 22\\nPort 2222\\n' >/etc/ssh/sshd_config.d/ports.conf; systemctl reload ssh; sleep 8",
     );
     expect(await reaches("192.0.2.1:2222", "192.0.2.1:443")).toEqual(["192.0.2.1:2222"]);
+    for (const verb of ["enable --now", "reload", "stop"]) {
+      await guest.sh(`systemctl ${verb} nftables`);
+      expect([verb, await reaches("192.0.2.1:22", "192.0.2.1:443")]).toEqual([verb, ["192.0.2.1:22"]]);
+    }
     await guest.reboot();
     await guest.sh(listen);
     reaches = await addNeighbour(guest);

@@ -34,8 +34,8 @@ const textOf = (host: ThrowawayHost, path: string) => (host.has(path) ? host.rea
 
 function keeping(paths: string, [save, restore] = [":", ":"]) {
   return {
-    save: `for path in ${paths}; do [ ! -e $path ] || cp -a --parents $path kind; done; ${save}`,
-    restore: `rm -rf ${paths}; for path in kind/*; do cp -a $path/. /\${path#kind/}; done; ${restore}`,
+    save: `tar -cPf kind.tar --ignore-failed-read ${paths}; ${save}`,
+    restore: `rm -rf ${paths}; tar -xPf kind.tar; ${restore}`,
   };
 }
 

@@ -79,7 +79,7 @@ export class Machine {
 
   async save(name: string) {
     await this.host.sh(`rm -rf /run/saved/${name}; mkdir /run/saved/${name}; cp -a /srv /run/app /run/saved/${name}
-      cd /run/saved/${name}; mkdir kind; ${this.kind?.save ?? ""}`);
+      cd /run/saved/${name}; ${this.kind?.save ?? ""}`);
   }
 
   async restore(name: string) {

@@ -11,6 +11,7 @@ PLACE=/etc/cdktf-provision/firewall
 TABLE='inet cdktf_provision'
 UNIT=cdktf-provision-firewall.service
 UNIT_FILE=/etc/systemd/system/$UNIT
+DROP_IN=/etc/systemd/system/nftables.service.d/cdktf-provision-firewall.conf
 LOADED=/run/cdktf-provision-firewall
 OWN=$PLACE/$STEP.rules
 
@@ -20,7 +21,7 @@ check() {
   write_files
   require_nftables
   compare_rules
-  for file in "$PLACE/table.nft" "$PLACE/load" "$UNIT_FILE"; do
+  for file in "$PLACE/table.nft" "$PLACE/load" "$UNIT_FILE" "$DROP_IN"; do
     [ ! -e "$OWN" ] || is_as_written "$file" || differs "$file differs" "write $file"
   done
   if [ ! -e "$PLACE/load" ]; then
@@ -78,9 +79,9 @@ apply() {
   printf 'table %s {\n chain allowed {\n%s\n }\n}\n' "${TABLE}_trial" "$(cat "$SCRATCH/$STEP.rules")" | nft -c -f - 2>"$SCRATCH/said" ||
     fail "nftables does not take the rules: $(head -n 2 "$SCRATCH/said" | tr '\n' ' ')"
   save_old "${former##*/}"
-  mkdir -p "$PLACE"
+  mkdir -p "$PLACE" "${DROP_IN%/*}"
   ssh_ports | write_whole "$PLACE/ssh-ports"
-  for file in "$PLACE/table.nft" "$PLACE/load" "$OWN" "$UNIT_FILE"; do write_whole "$file" <"$SCRATCH/${file##*/}"; done
+  for file in "$PLACE/table.nft" "$PLACE/load" "$OWN" "$UNIT_FILE" "$DROP_IN"; do write_whole "$file" <"$SCRATCH/${file##*/}"; done
   [ "$former" = "$OWN" ] || rm -f "$former"
   rm -f "$PLACE/left.rules"
   sh "$PLACE/load"
@@ -162,8 +163,8 @@ revoke() {
 take_away() {
   [ ! -e "$UNIT_FILE" ] || systemctl disable --now --quiet "$UNIT"
   ! has nft || printf 'table %s\ndelete table %s\n' "$TABLE" "$TABLE" | nft -f -
-  rm -rf "$UNIT_FILE" "$UNIT_FILE.cdktf-provision" "$PLACE" "$LOADED"
-  rmdir "${PLACE%/*}" 2>/dev/null || :
+  rm -rf "$UNIT_FILE" "$UNIT_FILE.cdktf-provision" "$DROP_IN" "$DROP_IN.cdktf-provision" "$PLACE" "$LOADED"
+  rmdir "${PLACE%/*}" "${DROP_IN%/*}" 2>/dev/null || :
   systemctl daemon-reload
 }
 
@@ -174,6 +175,7 @@ write_files() {
   print_table >"$SCRATCH/table.nft"
   print_loader >"$SCRATCH/load"
   print_unit >"$SCRATCH/$UNIT"
+  print_drop_in >"$SCRATCH/${DROP_IN##*/}"
 }
 
 # print_rules [PROTOCOL PORT LAST_PORT anyone|"from NETWORK..."]...
@@ -263,7 +265,7 @@ fingerprint >$LOADED
 END
 }
 
-# It follows sshd for its ports, and nftables.service because that flushes every table.
+# It follows sshd, for its ports.
 print_unit() {
   cat <<END
 # Written by cdktf-provision.
@@ -273,9 +275,9 @@ DefaultDependencies=no
 StartLimitIntervalSec=0
 Wants=network-pre.target
 Before=network-pre.target
-After=local-fs.target nftables.service
-PartOf=ssh.service sshd.service ssh.socket nftables.service
-ReloadPropagatedFrom=ssh.service sshd.service nftables.service
+After=local-fs.target
+PartOf=ssh.service sshd.service ssh.socket
+ReloadPropagatedFrom=ssh.service sshd.service
 
 [Service]
 Type=oneshot
@@ -284,6 +286,17 @@ ExecStart=/bin/sh $PLACE/load
 ExecReload=/bin/sh $PLACE/load
 
 [Install]
-WantedBy=sysinit.target ssh.service sshd.service ssh.socket nftables.service
+WantedBy=sysinit.target ssh.service sshd.service ssh.socket
+END
+}
+
+# Each start, reload and stop of nftables.service may flush every table.
+print_drop_in() {
+  cat <<END
+# Written by cdktf-provision.
+[Service]
+ExecStartPost=-/bin/sh $PLACE/load
+ExecReload=-/bin/sh $PLACE/load
+ExecStopPost=-/bin/sh $PLACE/load
 END
 }
