@@ -71,9 +71,7 @@ applicationTest(
       "table inet theirs table inet cdktf_provision\n",
     ]);
 
-    await guest.sh(
-      "printf 'Port 22\\nPort 2222\\n' >/etc/ssh/sshd_config.d/ports.conf; systemctl reload ssh; sleep 8",
-    );
+    await guest.sh("printf 'Port 22\\nPort 2222\\n' >/etc/ssh/sshd_config.d/ports.conf; systemctl reload ssh; sleep 8");
     expect(await reaches("192.0.2.1:2222", "192.0.2.1:443")).toEqual(["192.0.2.1:2222"]);
     for (const verb of ["enable --now", "reload", "stop"]) {
       await guest.sh(`systemctl ${verb} nftables`);

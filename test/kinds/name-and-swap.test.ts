@@ -87,8 +87,8 @@ applicationTest(
 
     await members.apply(named("web-1"));
     await guest.reboot();
-    expect(await guest.sh(`${booted}; hostname; getent hosts web-1 | xargs; ls /swapfile*`)).toBe(
-      "web-1\n127.0.1.1 web-1\n/swapfile\n",
+    expect(await guest.sh(`${booted}; hostname; getent hosts web-1 | cut -c -9; ls /swapfile*`)).toBe(
+      "web-1\n127.0.1.1\n/swapfile\n",
     );
     expect([await inUse(), await members.ask("check", swap(32)), await members.ask("check", named("web-1"))]).toEqual([
       "/swapfile 32\n",

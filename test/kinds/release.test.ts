@@ -146,11 +146,13 @@ testWith("terraform", "sshd", "git").on({ client: "openssh" })(
   async (lab) => {
     const { box, project } = await setUp(lab);
     const repository = new Repository(lab);
+    const inner = await repository.commit({ version: "inner" });
+    await repository.git("clone", "-q", ".", "vendor");
     const commit = await repository.commit({
-      version: "1",
-      run: "#!/bin/sh\n",
-      ".gitattributes": "run export-ignore\n",
+      ...{ version: "1", run: "#!/bin/sh\n", ".gitattributes": "run export-ignore\n" },
+      ".gitmodules": '[submodule "vendor"]\npath = vendor\nurl = ../app.git\n',
     });
+    expect(await repository.git("ls-tree", commit, "vendor")).toContain(inner);
     await repository.commit({ version: "2" });
     let commandLines = "";
     const address = await repository.serve("deploy:s3cr3t/7f3a", () => {
@@ -187,10 +189,9 @@ testWith("terraform", "sshd", "git").on({ client: "openssh" })(
     expect(box.has("app")).toBe(false);
 
     outputs.push((await project.setVariables({ login: "deploy:s3cr3t%2F7f3a@" }).apply()).output);
-    expect([box.read("app/current/version"), readdirSync(box.path("app/current")).sort()]).toEqual([
-      "1",
-      [".gitattributes", "run", "version"],
-    ]);
+    expect([box.read("app/current/version"), readdirSync(box.path("app/current"), { recursive: true }).sort()]).toEqual(
+      ["1", [".gitattributes", ".gitmodules", "run", "vendor", "vendor/version", "version"]],
+    );
     expect(commandLines).toContain(address);
     expect([...outputs, project.state, commandLines].filter((each) => each.includes("s3cr3t"))).toEqual([]);
   },

@@ -1,7 +1,6 @@
-import { rmSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { existsSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { Lab } from "./lab";
 import { run } from "./process";
@@ -15,16 +14,15 @@ export class Repository {
   }
 
   git(...args: string[]) {
-    const settings = ["user.name=test", "user.email=test@example.invalid", "protocol.file.allow=always"];
+    const settings = ["user.name=test", "user.email=test@example.invalid"];
     const env = { PATH: process.env.PATH, HOME: this.lab.folder };
     return run("git", [...settings.flatMap((each) => ["-c", each]), ...args], { cwd: this.folder, env });
   }
 
-  /** Returns the commit's id. A file without a text is deleted. */
-  async commit(files: Record<string, string | undefined>) {
+  /** Returns the commit's id. */
+  async commit(files: Record<string, string>) {
     for (const [name, text] of Object.entries(files)) {
-      if (text === undefined) rmSync(join(this.folder, name));
-      else this.lab.write(join(basename(this.folder), name), text, text.startsWith("#!") ? 0o755 : 0o644);
+      this.lab.write(join(basename(this.folder), name), text, text.startsWith("#!") ? 0o755 : 0o644);
     }
     await this.git("init", "-q");
     await this.git("add", "-A");

@@ -66,10 +66,13 @@ note_made() { has_made_it || write_whole "$record/made" <"$job/subject"; }
 
 has_made_it() { [ -e "$record/made" ] && [ "$(cat "$record/made")" = "$(cat "$job/subject")" ]; }
 
-has_own_work() { has_made_it && ! find_heir; }
+# Access that was there already is revoked too.
+may_take_away() { [ -e "$job/departing" ] || has_made_it; }
+
+has_own_work() { may_take_away && ! find_heir; }
 
 remove() {
-  if ! has_made_it; then
+  if ! may_take_away; then
     say "it stays: this step is not known to have made it"
   elif find_heir; then
     say "it stays, since $(cat "$heirs_inputs/name" 2>/dev/null || echo "another step") wants it"
@@ -95,7 +98,7 @@ find_heir() {
 # An heir that has only found the thing gets what this step knows of it.
 when_removed() {
   local its_record='' its_launcher=''
-  [ -s "$scratch/heir" ] || return 0
+  [ -s "$scratch/heir" ] && [ -e "$record/made" ] || return 0
   its_record=$work/$(cat "$scratch/heir")
   read -r _ its_launcher _ 2>/dev/null <"$its_record/job/member" || return 0
   [ "$its_launcher" = "$launcher" ] && [ ! -e "$its_record/made" ] || return 0
