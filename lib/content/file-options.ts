@@ -57,8 +57,8 @@ export interface EachFileOptions extends FileOptions {
 /** A folder on the host, and what goes in it. */
 export interface DirectoryOptions extends OwnershipOptions {
   /**
-   * A local folder to copy, with its subfolders and dotfiles. Links that lead out of it are followed. A relative path starts at the
-   * folder where synth runs.
+   * A local folder to copy, with its subfolders and dotfiles. Links that lead out of it are followed, unless you give
+   * `keepLinks`. A relative path starts at the folder where synth runs.
    *
    * @default - the folder alone
    */
@@ -77,6 +77,14 @@ export interface DirectoryOptions extends OwnershipOptions {
    * @default 0
    */
   readonly strip?: number;
+
+  /**
+   * Whether every link of `source` or `archive` arrives as it is written, also one that is absolute, leads nowhere or leads
+   * out, as in a Python virtualenv. No set writes through such a link.
+   *
+   * @default - a link that leads out of `source` is followed, and one that leads out of `archive` is refused
+   */
+  readonly keepLinks?: boolean;
 
   /**
    * Permissions of the folder and its subfolders, in octal.

@@ -12,7 +12,9 @@ export function archiveOperation(path: Text, options: DirectoryOptions, mode?: T
   if (!Number.isInteger(strip) || strip < 0) {
     refuse(`strip of ${show(path.sketch())} is not a whole number from 0 that is known at synth.`);
   }
-  const settings = [String(strip), encoded(mode), encoded(folderMode), ...rulesOf(options.exclude ?? [])];
+  // It has no field of its own: digests and the specs that hosts have stored go straight on to the rules.
+  const marks = options.keepLinks ? ["keepLinks"] : [];
+  const settings = [String(strip), encoded(mode), encoded(folderMode), ...marks, ...rulesOf(options.exclude ?? [])];
   const describe = (digest: Piece): Piece[] => ["archive", digest, ...settings];
   return {
     kind: "archive",
@@ -23,6 +25,7 @@ export function archiveOperation(path: Text, options: DirectoryOptions, mode?: T
     goesWith: () => true,
     fields: (digest, member) => [encoded(member), digest, ...settings],
     fingerprint: describe,
-    summary: (digest) => text`archive ${digest}${strip ? `, strip ${strip}` : ""}`,
+    summary: (digest) =>
+      text`archive ${digest}${strip ? `, strip ${strip}` : ""}${options.keepLinks ? ", keepLinks" : ""}`,
   };
 }

@@ -48,7 +48,7 @@ export class FolderOperation implements Operation {
 
 export function directoryEntry(path: string, directory: DirectoryOptions): Entry {
   const target = hostPath(path, "folder");
-  const { source, archive, strip, exclude, mode, folderMode, purge } = directory;
+  const { source, archive, strip, exclude, mode, folderMode, purge, keepLinks } = directory;
   if (archive != null && source != null) {
     refuse(`folder ${show(target.sketch())} has a source and an archive. Keep one.`);
   }
@@ -58,6 +58,9 @@ export function directoryEntry(path: string, directory: DirectoryOptions): Entry
       `folder ${show(target.sketch())} has no source. Write { source: "local/folder" }, or for the folder alone give only folderMode and the owner.`,
     );
   }
+  if ((source ?? archive) == null && keepLinks) {
+    refuse(`folder ${show(target.sketch())} has keepLinks, but no source or archive. Give one.`);
+  }
   const fileMode = mode == null ? undefined : modeOf(mode, "mode", target);
   const ownMode = folderMode == null ? undefined : modeOf(folderMode, "folderMode", target);
   const isForced = (source ?? archive) == null || ownMode !== undefined;
@@ -65,7 +68,7 @@ export function directoryEntry(path: string, directory: DirectoryOptions): Entry
     ...folders.map(({ relative, isPrivate }) => new FolderOperation(relative, ownMode, isForced, isPrivate)),
     ...files.map(({ relative, payload }) => new FileOperation(relative, payload, fileMode)),
     ...links.map(({ relative, target: to, followed }) => ({
-      ...linkOperation(relative, text`${to}`),
+      ...linkOperation(relative, text`${to}`, keepLinks),
       // It travels in the spec, since the folder's upload is named after its copies.
       packedLink: undefined,
       nuance: `link to ${to}`,
@@ -73,7 +76,9 @@ export function directoryEntry(path: string, directory: DirectoryOptions): Entry
     })),
   ];
   const local =
-    source == null ? [new FolderOperation("", ownMode, isForced)] : operationsOf(readFolder(source, exclude ?? []));
+    source == null
+      ? [new FolderOperation("", ownMode, isForced)]
+      : operationsOf(readFolder(source, exclude ?? [], keepLinks));
   const unpacked = archive == null ? [] : [archiveOperation(target, directory, fileMode, ownMode)];
   return {
     kind: "folder",

@@ -15,7 +15,9 @@ export function linkEntry(path: string, link: string | LinkOptions): Entry {
   return { kind: "link", ...attributesOf(place, { onChange: options.onChange }), operations };
 }
 
-export function linkOperation(relative: string, target: Text): Operation {
+/** @param isKept - Whether it comes from `keepLinks`, so that the host lets nothing go through it. */
+export function linkOperation(relative: string, target: Text, isKept = false): Operation {
+  const marks = isKept ? ["kept"] : [];
   return {
     kind: "link",
     relative,
@@ -24,8 +26,8 @@ export function linkOperation(relative: string, target: Text): Operation {
     packedLink: target.known,
     claim: ["link", encoded(target).known ?? ""],
     contradicts: (other) => differ(target.known, other.packedLink),
-    fields: (_, member) => [encoded(target), encoded(member)],
-    fingerprint: () => ["link", encoded(target)],
+    fields: (_, member) => [encoded(target), encoded(member), ...marks],
+    fingerprint: () => ["link", encoded(target), ...marks],
     summary: () => text`link to ${target}`,
     atBoot: (at) => [text`mkdir -p "$(dirname ${word(at)})"`, text`ln -sfnT -- ${word(target)} ${word(at)}`],
   };

@@ -10,7 +10,7 @@
 # The survey phase writes the claims that may matter to a file. A claim begins as the record that it comes from, and its
 # kind may also be "holds", for a folder above one, or "step", for a file of another kind of step.
 # Its writer is the uid behind another login's manifest.
-# For "gave", the digest is the plan that left a debt.
+# For "gave", the digest is the plan that left a debt. For "link", it is the mark of keepLinks.
 #
 # fields CLAIM: kind path detail origin digest owed from writer manifest name
 #
@@ -70,7 +70,7 @@ function select_from_manifest(file, writer, original,
     path = field[CLAIM_PATH]
     if (path !~ /^\// || type ~ /^(hook|owe|earlier|executable)$/) continue
     if (from == "sibling" && (type == "file" || type == "link") && is_unpacked_by(about["tag"], path)) {
-      select_claim(type, path, field[CLAIM_DETAIL] "\t\t\t\tstack\t\t\t" about["name"])
+      select_claim(type, path, field[CLAIM_DETAIL] "\t\t" field[CLAIM_DIGEST] "\t\tstack\t\t\t" about["name"])
     } else if ((is_leaving || (type == "gave" && writer + 0 == 0)) && take_over(field)) continue
     details = field[CLAIM_DETAIL] "\t" field[CLAIM_ORIGIN] "\t"
     if (type == "gave") select_claim(type, path, details field[GAVE_RECORD_PLAN] "\t" field[GAVE_RECORD_OWED] rest)
@@ -200,6 +200,7 @@ function believe_claim(type, at, field,    detail, node) {
   if (type == "line" && detail != "") add_rival(at " line " detail, "kept", field)
   if (type == "permissions") return claim_reach[at] = detail
   if (type == "listed") claim_is_listed[at] = 1
+  if (type == "link" && field[CLAIM_DIGEST] != "") bar_present_link(field[CLAIM_PATH], at)
   if (type == "block" || type == "setting") add_rival(at " " type " " detail, field[CLAIM_DIGEST], field)
   if (type == "paid") return claim_is_paid[at, detail] = 1
   if (type == "gave" && field[CLAIM_DIGEST] != "") claim_given_debts[at] = claim_given_debts[at] " " field[CLAIM_DIGEST]

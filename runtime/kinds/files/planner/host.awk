@@ -23,7 +23,7 @@ function read_path(path,    at, found, parent) {
   read_facts(at, found == "linked" ? "link" : found)
   if (found == "linked") read_facts(host_leads_to[path], answer("kinds"))
   # A link that is about to go leads nowhere.
-  if (parent in host_is_cut_off || (path in link_leaving && host_content[at] == link_leaving[path])) {
+  if (parent in host_is_cut_off || is_leaving_link(path, at)) {
     host_is_cut_off[path] = 1
     host_leads_to[path] = at
     if (parent in host_is_cut_off) host_kind[at] = "absent"

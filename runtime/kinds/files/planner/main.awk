@@ -53,6 +53,7 @@ BEGIN {
   for_operations("want")
   stop_if_wrong()
   for_records("drop")
+  check_kept_links()
   for_operations("prepare")
   for_operations("plan")
   for_operations("finish")

@@ -23,10 +23,11 @@ function act(section, head, path, tail) {
   add(section, within(parent_of(path)) head, here(parent_of(path), name_of(path)), tail)
 }
 
-# The same, where no command may overtake an earlier one.
-function act_in_order(section, head, path, tail) {
-  if (!is_guarded(parent_of(path))) return add(section, head, word(path))
-  line(section, within(parent_of(path)) head " " word("./" name_of(path)) tail)
+# The same, where no command may overtake an earlier one. An undo may still find a link where a late folder was to be.
+function act_in_order(section, head, path, tail,    folder) {
+  folder = parent_of(path)
+  if (!is_guarded(folder) && timing_in(folder) == "") return add(section, head, word(path))
+  line(section, "inside " word(folder) " " head " " word("./" name_of(path)) tail)
   delete script_open_command[section, head, ""]
 }
 

@@ -1,6 +1,6 @@
 # An archive stands for its members. The "unpack" phase has it unpacked in the work folder, and from then on each member is
 # a file, folder or link like any other. The spec that is kept for drift has those operations, each after the word "member".
-# The last fields are rules for what to leave out, which listing.awk reads.
+# The last fields are rules for what to leave out, which listing.awk reads. The word "keepLinks" may come before them.
 #
 # fields ARCHIVE: kind relative member digest strip mode folder_mode rules
 
@@ -18,8 +18,10 @@ function read_archive(o,    folder, source) {
   read_members(o, "sources/" name_of(folder))
 }
 
-function read_members(o, listed,    strip, mode, folder_mode, rules, text, field, member, relative, type, target, i, seen, links, bytes) {
-  read_rules(rules_of(o, ARCHIVE_RULES), rules)
+function read_members(o, listed,    strip, mode, folder_mode, rules, text, field, member, relative, type, target, i, seen, links, bytes, keeps_links) {
+  fields_of(o)
+  keeps_links = op_field[ARCHIVE_RULES] == "keepLinks"
+  read_rules(rules_of(o, ARCHIVE_RULES + keeps_links), rules)
   strip = op_field[ARCHIVE_STRIP] + 0
   mode = op_field[ARCHIVE_MODE]
   folder_mode = op_field[ARCHIVE_FOLDER_MODE]
@@ -36,14 +38,14 @@ function read_members(o, listed,    strip, mode, folder_mode, rules, text, field
     seen["/" relative] = "kept"
     archive_has_members[o] = 1
     bytes += field[LISTED_SIZE]
-    if (type == "link") links["/" relative] = target
-    if (type == "link") add_operation("link\t" relative "\t" target "\t" member)
+    if (type == "link" && !keeps_links) links["/" relative] = target
+    if (type == "link") add_operation("link\t" relative "\t" target "\t" member (keeps_links ? "\tkept" : ""))
     else if (type == "file") add_operation("file\t" relative "\t" mode_or(mode, field[LISTED_MODE]) "\t\t" member "\t" (mode == "" ? "true" : "false"))
     else if (type == "folder") add_operation("folder\t" relative "\t" mode_or(folder_mode, field[LISTED_MODE]) "\t" (folder_mode == "" ? "false" : "true"))
     else archive_refusal[o] = "has a device or a pipe, " decoded(member)
   }
   for (relative in links) {
-    if (!stays_inside(relative, links)) archive_refusal[o] = "has the link " decoded(substr(relative, 2)) ", which leads out of its folder. Exclude it"
+    if (!stays_inside(relative, links)) archive_refusal[o] = "has the link " decoded(substr(relative, 2)) ", which leads out of its folder. Exclude it, or set keepLinks: true"
   }
   # Each hard link becomes a copy.
   if (bytes > 2147483648) archive_refusal[o] = "unpacks to more than the limit of 2 GiB"
