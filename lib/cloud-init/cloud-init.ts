@@ -209,6 +209,9 @@ export class CloudInit {
       if (payload?.kind === "fetched" && /^\w+:\/\/[^/]*@/.test(payload.url?.sketch() ?? "")) {
         refuse(`the URL of ${path} has a login, and any process can read user data. Use RemoteFiles.`);
       }
+      if (payload?.kind === "fetched" && payload.hasHeaders) {
+        refuse(`the download of ${path} has headers, and any process can read user data. Use RemoteFiles.`);
+      }
       // What it refuses is refused now, and not at synth.
       operation.atBoot!(entry.path, entry);
     }

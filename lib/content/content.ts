@@ -95,8 +95,8 @@ export class Content {
    * @param url - Begins with `http://` or `https://`. A login in it is in no log and in no process's arguments.
    */
   public static url(url: string, options: UrlOptions): Content {
-    const sha256 = options?.sha256;
-    return new Content(() => downloadOf(url, sha256));
+    const copy = { sha256: options?.sha256, headers: snapshot(options?.headers) } as UrlOptions;
+    return new Content(() => downloadOf(url, copy));
   }
 
   /** @internal */

@@ -48,6 +48,8 @@ export interface Fetched extends Origin {
   readonly source: Source;
   /** Where a first boot can download it. */
   readonly url?: Text;
+  /** Whether that URL is not all that the request takes. */
+  readonly hasHeaders?: boolean;
 }
 
 /** Content that Terraform can send. */

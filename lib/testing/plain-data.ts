@@ -7,6 +7,7 @@ import type { NamedEntry } from "../content/file-set";
 import { Edit } from "../content/operations/edit";
 import type { Operation } from "../content/operations/operation";
 import { type FileContent, readableText } from "../content/payload";
+import { shownUrl } from "../content/sources/url";
 import { wholeToken } from "../terraform/expression";
 import { readable, shownText, shownToken } from "../terraform/shown";
 import { literal, type Text } from "../terraform/text";
@@ -19,7 +20,7 @@ export interface InspectedContent {
   readonly template?: string;
   /** The template's variables. */
   readonly variables?: unknown;
-  /** Where the host downloads it, without any login. */
+  /** Where the host downloads it, without any login, query or header. */
   readonly url?: string;
   /** The digest of a download, or of bytes that are not shown. */
   readonly sha256?: string;
@@ -94,7 +95,7 @@ export class PlainData {
   private content(content: FileContent): InspectedContent {
     if (content.isPrivate) return { private: true };
     if (content.kind === "fetched") {
-      const url = content.url && this.text(content.url).replace(/(?<=\/\/)[^/]*@/, "");
+      const url = content.url && this.text(shownUrl(content.url));
       return { ...(url && { url }), sha256: this.text(content.digest) };
     }
     const { template } = content;

@@ -1,3 +1,4 @@
+import { readdirSync, readFileSync } from "node:fs";
 import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
 import { Content } from "cdktf-provision";
@@ -21,7 +22,21 @@ export async function serve(lab: Lab, routes: Record<string, string | Buffer | R
     url,
     requests,
     takePaths: () => requests.splice(0).map(({ path }) => path),
-    content: (path: string, expected = routes[path] as string | Buffer) =>
-      Content.url(`${url}/${path}`, { sha256: sha256(expected) }),
+    content: (path: string, expected = routes[path] as string | Buffer, headers?: Record<string, string>) =>
+      Content.url(`${url}/${path}`, { sha256: sha256(expected), headers }),
   };
+}
+
+export const redirect = (location: string) => (_, response) => response.writeHead(302, { location }).end();
+
+/** The arguments of each process whose folder is in the lab. */
+export function argumentsIn(lab: Lab) {
+  return readdirSync("/proc").flatMap((pid) => {
+    try {
+      const isOurs = readFileSync(`/proc/${pid}/environ`, "latin1").includes(lab.folder);
+      return isOurs ? readFileSync(`/proc/${pid}/cmdline`, "latin1") : [];
+    } catch {
+      return [];
+    }
+  });
 }

@@ -1,7 +1,7 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { Content } from "cdktf-provision";
 import { sha256 } from "../../../lib/terraform/ids";
-import { serve } from "../../support/downloads";
+import { argumentsIn, redirect, serve } from "../../support/downloads";
 import { Installer } from "../../support/installer";
 import type { Lab } from "../../support/lab";
 import { labTest, testWith } from "../../support/needs";
@@ -16,19 +16,6 @@ function hostWithout(lab: Lab, ...programs: string[]) {
 }
 
 const rootTest = testWith("root", "curl", "wget").quick;
-const redirect = (location: string) => (_, response) => response.writeHead(302, { location }).end();
-
-/** The arguments of each process whose folder is in the lab. */
-function argumentsIn(lab: Lab) {
-  return readdirSync("/proc").flatMap((pid) => {
-    try {
-      const isOurs = readFileSync(`/proc/${pid}/environ`, "latin1").includes(lab.folder);
-      return isOurs ? readFileSync(`/proc/${pid}/cmdline`, "latin1") : [];
-    } catch {
-      return [];
-    }
-  });
-}
 
 for (const [client, shell, hidden] of [
   ["curl", "dash", "wget"],
@@ -137,4 +124,13 @@ rootTest("wget sends a URL's login unasked, as curl does", async (lab) => {
   const url = `${server.url.replace("//", "//user:word@")}/hidden`;
   await host.apply({ files: { file: Content.url(url, { sha256: sha256("x") }) } });
   expect(host.read("file")).toBe("x");
+});
+
+rootTest("a host with only wget refuses headers, and asks nothing", async (lab) => {
+  const server = await serve(lab, { file: "" });
+  const files = { tool: server.content("file", "", { "X-Key": "hunter2" }) };
+  expect([await hostWithout(lab, "curl").fail({ files }), server.requests]).toEqual([
+    expect.stringContaining("it has headers, which need curl"),
+    [],
+  ]);
 });
