@@ -4,11 +4,13 @@
 # Runs the user's commands. NAME is one of the job's inputs, or a path. That file sets some of the variables below and
 # defines "start", which sets the environment and the folder and then runs its arguments followed by the user's. It goes
 # on to call "inline" or "script". Users' hosts store such files. The cause of a failure is left as an answer.
+# If the host is to download scripts, the file's first line has the calls of "download_script", and nothing else.
 # A health check that is run steadily must keep passing.
 
 . ./program.sh
 . ./supervise.sh
 . ./duration.sh
+. ./downloaded-scripts.sh
 
 case $1 in */*) commands=$1 ;; *) commands=$job/$1 ;; esac
 [ "${commands#/}" != "$commands" ] || commands=$PWD/$commands
@@ -27,6 +29,7 @@ job_output=
 job_is_local=
 handover=$scratch
 their_commands=$commands
+has_downloads=
 run_as=
 time_limit=
 expired=$answers/expired
@@ -83,7 +86,11 @@ keep_passing() {
 # shellcheck source=/dev/null
 read_commands() { . "$commands"; }
 
-clean_up() { [ "$handover" = "$scratch" ] || rm -rf "$handover"; }
+# Without a cause, a command under "once" would count as interrupted, though it has not begun.
+clean_up() {
+  [ -z "$is_reading_settings" ] || [ -z "$has_downloads" ] || has_answer cause || answer cause "a download was cut short. No script was run"
+  [ "$handover" = "$scratch" ] || rm -rf "$handover"
+}
 
 # The job folder is closed to other users, so this one gets copies, in a folder that it cannot write to. It can change
 # the copies, so root never reads them.
@@ -98,9 +105,12 @@ prepare_user() {
 # New files each time, since what the user ran before may still have the old ones open.
 hand_over() (
   umask 077
-  rm -f "$handover"/* && cat "$commands" >"$their_commands" && cat "$scratch/script" >"$handover/script" &&
+  rm -f "$handover"/* && print_their_commands >"$their_commands" && cat "$scratch/script" >"$handover/script" &&
     true >"$handover/position" && chown -- "$run_as" "$handover"/*
 )
+
+# A download's login and headers are not for that user.
+print_their_commands() { if [ -n "$has_downloads" ]; then tail -n +2 "$commands"; else cat "$commands"; fi; }
 
 attempt() {
   if [ -n "$job_patience" ]; then
@@ -140,10 +150,25 @@ inline() {
   execute "$job_name"
 }
 
+# download_script NAME DIGEST FETCHER_IN_BASE64
+# With the settings, so that all are there before the first runs, and another attempt needs no server.
+download_script() {
+  [ -n "$is_reading_settings" ] || return 0
+  has_downloads=yes
+  fetch_script "$@" fail_before_scripts
+}
+
+fail_before_scripts() {
+  answer cause "$1 No script was run"
+  status=1
+  report_failure
+}
+
 # script NAME, with the script on standard input in base64
+# script NAME DIGEST, for one that has been downloaded
 script() {
   [ -z "$is_reading_settings" ] || return 0
-  base64 -d >"$scratch/script" || fail_to_write
+  if [ $# = 1 ]; then base64 -d; else cat "$scratch/runnable-$2"; fi >"$scratch/script" || fail_to_write
   if [ "$1" = "the script" ] && [ "$job_name" != "the command" ]; then execute "$job_name"; else execute "$1"; fi
 }
 
@@ -195,7 +220,7 @@ execute() {
   trace "starting $1"
   umask "$login_umask"
   # shellcheck disable=SC2016 # It is for another shell.
-  supervise sh -c 'inline() { :; }; script() { :; }; job_user=; . "$1"; [ -z "$job_user" ] || cd 2>/dev/null || cd /; set -f; start $2 "$3"' \
+  supervise sh -c 'inline() { :; }; script() { :; }; download_script() { :; }; job_user=; . "$1"; [ -z "$job_user" ] || cd 2>/dev/null || cd /; set -f; start $2 "$3"' \
     sh "$their_commands" "$program" "$handover/script" && return
   status=$?
   umask 022

@@ -19,8 +19,12 @@ export interface CommandPlan {
   readonly triggers: Body;
 }
 
-export function planCommand(props: CommandOptions & Commands, role: CommandRole = {}): CommandPlan {
-  const job = new CommandList(props, role);
+export function planCommand(
+  props: CommandOptions & Commands,
+  role: CommandRole = {},
+  mayDownload = false,
+): CommandPlan {
+  const job = new CommandList(props, role, mayDownload);
   const unless = companionCommands(props.unless, props, { ...role, name: "unless" });
   return {
     job,

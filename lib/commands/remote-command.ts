@@ -83,7 +83,7 @@ export class RemoteCommand extends RemoteStep {
     props = withSequenceDefaults(this, props);
     warnOfBackgroundJobs(this, props.inline);
     within(this, () => checkOnce(props));
-    const plan = within(this, () => planCommand(props));
+    const plan = within(this, () => planCommand(props, {}, true));
     const kind: Kind = {
       scripts: ["kinds/commands/command.sh", "run.sh"],
       records: "steps by path",

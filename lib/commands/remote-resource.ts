@@ -24,7 +24,7 @@ export interface RemoteResourceProps extends StepOptions {
    */
   readonly check: readonly string[] | Content;
 
-  /** Makes the host as wanted. It runs only if `check` says so, and `check` must pass afterwards. */
+  /** Makes the host as wanted. It runs only if `check` says so, and `check` must pass afterwards. It may be a `Content.url`. */
   readonly apply: readonly string[] | Content;
 
   /**
@@ -129,7 +129,7 @@ function workOf({ target, record, health }: Member, props: RemoteResourceProps):
     }
     const commands: Commands = Content.isContent(given) ? { script: given } : { inline: given };
     const { environment, user, timeout } = props;
-    return [[name, new CommandList({ ...commands, environment, user, timeout }, { name, ...role })]];
+    return [[name, new CommandList({ ...commands, environment, user, timeout }, { name, ...role }, name === "apply")]];
   };
   const jobs = [...jobOf("check", { output: "said" }), ...jobOf("apply"), ...jobOf("undo"), ...jobOf("remove")];
   const files = filesOf(props.files);

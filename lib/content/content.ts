@@ -89,8 +89,8 @@ export class Content {
   }
 
   /**
-   * A file that the host downloads with curl or wget, for a file or an archive of a set. It is checked against `sha256`,
-   * and only a new digest makes the host download again.
+   * A file that the host downloads with curl or wget, for a file or an archive of a set, or a script of a `RemoteCommand`.
+   * It is checked against `sha256`, and only a new digest runs the step again.
    *
    * @param url - Begins with `http://` or `https://`. A login in it is in no log and in no process's arguments.
    */
@@ -106,9 +106,7 @@ export class Content {
 
   /** @internal */
   public static load(content: unknown, name: string, use: Use = "file"): Payload {
-    const payload = sendable(Content.loadAny(content, name, use), name);
-    if (use === "script" && payload.kind === "bytes") checkSize(name, payload.size, MAX_TEXT_BYTES);
-    return payload;
+    return sendable(Content.loadAny(content, name, use), name);
   }
 
   /** @internal */
@@ -118,7 +116,9 @@ export class Content {
         `${name} is ${typeof content === "string" ? "a string" : show(content)}. Give a Content, such as Content.text(...) or Content.file(...).`,
       );
     }
-    return content.read(use);
+    const loaded = content.read(use);
+    if (use === "script" && loaded.kind === "bytes") checkSize(name, loaded.size, MAX_TEXT_BYTES);
+    return loaded;
   }
 
   private constructor(private readonly read: (use: Use) => FileContent) {
@@ -128,11 +128,11 @@ export class Content {
 }
 
 /** A script given as a local path or as content. */
-export function loadScript(script: string | Content, name: string): Payload {
-  return Content.load(typeof script === "string" ? Content.file(script) : script, name, "script");
+export function loadScript(script: string | Content, name: string): FileContent {
+  return Content.loadAny(typeof script === "string" ? Content.file(script) : script, name, "script");
 }
 
-/** Only a script whose first line ends in CRLF is changed: any other CR may be data. */
+/** Only a script whose first line ends in CRLF is changed: any other CR may be data. `runtime/downloaded-scripts.sh` does the same. */
 function withUnixLines(script: Text): Text {
   const isCrlf = /^[^\n]*\r\n/.test(script.sketch());
   let isFirst = true;

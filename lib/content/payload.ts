@@ -58,11 +58,11 @@ export type Payload = Bytes | Computed;
 /** What a `Content` turns out to be, once it is read and checked. */
 export type FileContent = Payload | Fetched;
 
-/** For all but a set's files, which alone can be fetched. */
+/** For a place that needs the content itself. */
 export function sendable(content: FileContent, name: string): Payload {
   if (content.kind !== "fetched") return content;
   return refuse(
-    `${name} is fetched by the host, which works only for a file of RemoteFiles. Give local content, or install it with a set and name its path.`,
+    `${name} is fetched by the host, which works only for a file of RemoteFiles, a script of RemoteCommand, or the apply of a RemoteResource. Give local content, or install it with a set and name its path.`,
   );
 }
 

@@ -1,5 +1,5 @@
 import { type Content, loadScript } from "../content/content";
-import type { Payload } from "../content/payload";
+import { type FileContent, type Payload, sendable } from "../content/payload";
 import { refuse, show } from "../errors";
 
 /** What to do when a step fails: fail the apply, or go on as if it had succeeded. */
@@ -15,7 +15,7 @@ export interface InlineCommands {
 
 /** One script. */
 export interface OneScript {
-  /** A script, as a local path or any content. A BOM and CRLF line ends are removed. */
+  /** A script, as a local path or content. A BOM and CRLF line ends are removed. Only a `RemoteCommand` takes a `Content.url`. */
   readonly script: string | Content;
   readonly inline?: never;
   readonly scripts?: never;
@@ -23,7 +23,7 @@ export interface OneScript {
 
 /** Several scripts. */
 export interface SeveralScripts {
-  /** Scripts to run in order. The first to fail stops the rest. */
+  /** Scripts to run in order. The first to fail stops the rest. Those from a URL are all downloaded before the first runs. */
   readonly scripts: readonly (string | Content)[];
   readonly inline?: never;
   readonly script?: never;
@@ -33,10 +33,19 @@ export interface SeveralScripts {
 export type Commands = InlineCommands | OneScript | SeveralScripts;
 
 /** The scripts of `script` or `scripts`. */
-export function loadScripts({ script, scripts }: Commands): Payload[] {
-  if (script !== undefined) return [loadScript(script, "script")];
+export function loadScripts(commands: Commands): Payload[] {
+  return namedScripts(commands).map(([name, script]) => sendable(loadScript(script, name), name));
+}
+
+/** The same, where the host may download them. */
+export function loadAnyScripts(commands: Commands): FileContent[] {
+  return namedScripts(commands).map(([name, script]) => loadScript(script, name));
+}
+
+function namedScripts({ script, scripts }: Commands): [string, string | Content][] {
+  if (script !== undefined) return [["script", script]];
   if (!Array.isArray(scripts) || !scripts.length) {
     refuse(`scripts is ${show(scripts)} without scripts. Give a list of at least one.`);
   }
-  return Array.from(scripts, (each: string | Content, i) => loadScript(each, `scripts[${i}]`));
+  return Array.from(scripts, (each: string | Content, i) => [`scripts[${i}]`, each]);
 }

@@ -1,11 +1,11 @@
 import { posix } from "node:path";
 import { Token } from "cdktf";
-import { base64Of, type Payload, payloadOfText } from "../content/payload";
+import { base64Of, type FileContent, payloadOfText } from "../content/payload";
 import { exactlyOne, refuse, show } from "../errors";
-import { type Commands, loadScripts } from "../provisioners/commands";
+import { type Commands, loadAnyScripts, loadScripts } from "../provisioners/commands";
 import { checkDuration } from "../provisioners/ssh-checks";
 import { commandWords, requiredCommandWords } from "../shell/commands";
-import { assignments, shellText, word, words } from "../shell/quote";
+import { assignments, encoded, shellText, word, words } from "../shell/quote";
 import { call } from "../terraform/functions";
 import { type Piece, Text, text } from "../terraform/text";
 import { type Input, input } from "./input";
@@ -37,7 +37,7 @@ export interface CommandRole {
 /** Commands with their settings, checked, in the form that `runtime/run.sh` reads. */
 export class CommandList {
   private readonly inline?: Text;
-  private readonly scripts: Payload[] = [];
+  private readonly scripts: FileContent[] = [];
   private readonly shell: string;
   private readonly interpreter: Text;
   private readonly arguments: Text;
@@ -46,7 +46,11 @@ export class CommandList {
   private readonly variables: Text;
   private readonly lines?: readonly string[];
 
-  public constructor(options: Commands & CommandSettings, role: CommandRole = {}) {
+  /**
+   * @param mayDownload - Whether a script may come from a URL. Not where the list reaches the state, since that would keep
+   * the URL's secrets, nor where a failed download would pass for an answer or hold up an undo.
+   */
+  public constructor(options: Commands & CommandSettings, role: CommandRole = {}, mayDownload = false) {
     const { inline, workingDirectory, user, timeout, retries } = options;
     checkDuration("timeout", timeout);
     checkDuration(`${role.name}.timeout`, role.patience);
@@ -60,7 +64,7 @@ export class CommandList {
     if (exactlyOne(options, ["inline", "script", "scripts"]) === "inline") {
       this.lines = inline;
       this.inline = requiredCommandWords(inline, role.name ?? "inline");
-    } else this.scripts = loadScripts(options);
+    } else this.scripts = mayDownload ? loadAnyScripts(options) : loadScripts(options);
     const interpreter =
       options.interpreter ??
       /^#!(.*)/
@@ -85,7 +89,9 @@ export class CommandList {
 
   /** A trigger in users' state, so it covers what the user gave and nothing of how the library runs it. */
   public get digest(): Text {
-    const scripts = this.scripts.map((script) => (script.kind === "bytes" ? script.digest : script.text.base64.digest));
+    const scripts = this.scripts.map((script) =>
+      script.kind === "computed" ? script.text.base64.digest : script.digest,
+    );
     const fields = [
       this.inline ?? "",
       Text.join(scripts, " "),
@@ -98,12 +104,12 @@ export class CommandList {
   }
 
   /** The commands as people read them. */
-  public get texts(): Payload[] {
+  public get texts(): FileContent[] {
     return this.lines ? [payloadOfText(text`${call("join", "\n", this.lines)}\n`)] : this.scripts;
   }
 
   public input(name: string): Input {
-    return input(name, "base64", text`${this.settings()}${this.commands}`.base64);
+    return input(name, "base64", text`${this.downloads}${this.settings()}${this.commands}`.base64);
   }
 
   /** The same for a preview. */
@@ -126,8 +132,27 @@ export class CommandList {
   /** The rest of the file. */
   public get commands(): Text {
     if (this.inline) return text`inline ${word(Text.of(this.shell, "interpreter"))} ${this.inline}\n`;
-    const name = (i: number): Piece => word(this.scripts.length > 1 ? `scripts[${i}]` : "the script");
-    return Text.join(this.scripts.map((script, i) => text`script ${name(i)} <<'END'\n${base64Of(script)}\nEND\n`));
+    return Text.join(
+      this.scripts.map((script, i) =>
+        script.kind === "fetched"
+          ? text`script ${this.nameOf(i)} ${word(encoded(script.digest))}\n`
+          : text`script ${this.nameOf(i)} <<'END'\n${base64Of(script)}\nEND\n`,
+      ),
+    );
+  }
+
+  /** One line before all else, which the host can keep from the command's user. A source's fields have no newline. */
+  private get downloads(): Piece {
+    const calls = this.scripts.flatMap((script, i) =>
+      script.kind === "fetched"
+        ? text`download_script ${this.nameOf(i)} ${Text.join(script.source.fields().map(word), " ")}`
+        : [],
+    );
+    return calls.length ? text`${Text.join(calls, "; ")}\n` : "";
+  }
+
+  private nameOf(script: number): Piece {
+    return word(this.scripts.length > 1 ? `scripts[${script}]` : "the script");
   }
 }
 

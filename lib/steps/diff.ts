@@ -1,5 +1,5 @@
 import type { Construct } from "constructs";
-import { LARGEST_SHOWN, type Payload, readableText } from "../content/payload";
+import { type FileContent, LARGEST_SHOWN, readableText } from "../content/payload";
 import type { Dependency } from "../terraform/dependencies";
 import { call, conditional, letting, operator } from "../terraform/functions";
 import type { Repetition } from "../terraform/repetition";
@@ -19,8 +19,9 @@ export function addDiff(scope: Construct, repetition: Repetition, step: Dependen
   });
 }
 
-/** Content as a plan may show it: its text, or a digest if it is sensitive, private, binary or large. */
-export function shownAs(payload: Payload): Text {
+/** Content as a plan may show it: its text, or a digest if it is sensitive, private, binary, large or fetched. */
+export function shownAs(payload: FileContent): Text {
+  if (payload.kind === "fetched") return text`sha256 ${payload.digest}`;
   if (payload.kind === "bytes") return text`${readableText(payload) ?? `sha256 ${payload.digest}`}`;
   return text`${letting(payload.text.expression, (whole) => {
     const digest = text`sha256 ${call("sha256", whole)}`.expression;

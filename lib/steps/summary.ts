@@ -2,7 +2,8 @@ import { TerraformStack } from "cdktf";
 import type { IConstruct } from "constructs";
 import { Content, loadScript } from "../content/content";
 import type { NamedEntry } from "../content/file-set";
-import { type Payload, readableText } from "../content/payload";
+import { type FileContent, readableText } from "../content/payload";
+import { shownUrl } from "../content/sources/url";
 import { givenProps } from "../props/construct";
 import { wordIfNeeded } from "../shell/quote";
 import { isPlainObject, wholeToken } from "../terraform/expression";
@@ -55,7 +56,10 @@ function commandLine(command: unknown): Text {
   );
 }
 
-function scriptText(script: Payload): Text {
+function scriptText(script: FileContent): Text {
+  if (script.kind === "fetched") {
+    return text`(a script${script.url ? text` from ${shownUrl(script.url)}` : ""} with the SHA-256 ${script.digest})`;
+  }
   if (script.isPrivate) return text`(a private script)`;
   const source = script.template?.source ?? script;
   return source.kind === "computed"

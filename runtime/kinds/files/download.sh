@@ -5,7 +5,7 @@
 . ./program.sh
 . ./kinds/files/headers.sh
 
-# fetch SCRIPT_IN_BASE64 TARGET DIGEST SHOWN_AS [LAST_WORDS_OF_A_FAILURE]
+# fetch SCRIPT_IN_BASE64 TARGET DIGEST SHOWN_AS [FUNCTION_THAT_FAILS]
 # The script gets the name of a file to write. If it fails it prints why, and exits 3 if another try is of no use.
 fetch() {
   local fetched='' earlier='' pause='' cause='' outcome=''
@@ -28,8 +28,10 @@ fetch() {
     [ "$outcome" != 3 ] && [ -n "$pause" ] || break
     sleep "$pause"
   done
-  fail "cannot fetch $4: $cause ${5:-No file was changed.}"
+  "${5:-fail_before_files}" "cannot fetch $4: $cause"
 }
+
+fail_before_files() { fail "$1 No file was changed."; }
 
 # shellcheck source=/dev/null
 run_fetcher() { . "$2"; }
