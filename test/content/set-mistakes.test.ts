@@ -33,7 +33,7 @@ test.each([
 });
 
 test.each([
-  () => command({ script: url }),
+  () => command({ inline: ["true"], healthCheck: { script: url } }),
   () => on(RemoteService)({ name: "app", unit: url }),
   () => on(RemoteResource)({ check: url, apply: ["true"] }),
   () => on(RemoteResource)({ check: ["true"], apply: ["true"], files: { tool: url } }),

@@ -25,8 +25,9 @@ export function headerWords(headers: unknown): Text | undefined {
 }
 
 function nameOf(name: string): string {
-  if (Text.of(name, "a name in headers").known === undefined)
+  if (Text.of(name, "a name in headers").known === undefined) {
     refuse("a name in headers has a token. Give a plain name.");
+  }
   const wrong = name.search(NOT_IN_A_NAME);
   if (name !== "" && wrong < 0) return name;
   // The rest may be the value, as in "Authorization: Bearer ...".
