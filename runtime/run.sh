@@ -1,5 +1,5 @@
 # shellcheck shell=dash
-# Usage: sh run.sh JOB_FOLDER NAME [quietly [steadily]]
+# Usage: sh run.sh JOB_FOLDER NAME [quietly [steadily|only-download]]
 #
 # Runs the user's commands. NAME is one of the job's inputs, or a path. That file sets some of the variables below and
 # defines "start", which sets the environment and the folder and then runs its arguments followed by the user's. It goes
@@ -15,7 +15,7 @@
 case $1 in */*) commands=$1 ;; *) commands=$job/$1 ;; esac
 [ "${commands#/}" != "$commands" ] || commands=$PWD/$commands
 is_quiet=${2:-}
-is_steady=${3:-}
+manner=${3:-}
 job_name="the command"
 job_user=
 # A duration for each attempt.
@@ -43,6 +43,7 @@ main() {
   is_reading_settings=yes
   read_commands
   is_reading_settings=
+  [ "$manner" != only-download ] || return 0
   [ -z "$job_user" ] || prepare_user
   capture=${job_output:+$answers/$job_output}
   [ -z "$job_timeout" ] || time_limit=$(seconds_in "$job_timeout")
@@ -55,7 +56,7 @@ main() {
     may_try_again || report_failure
     attempts=$((attempts + 1))
   done
-  [ -z "$is_steady" ] || keep_passing
+  [ "$manner" != steadily ] || keep_passing
 }
 
 # The last attempt is often cut short by the end of the time, which says nothing of what is wrong.

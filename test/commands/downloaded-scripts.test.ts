@@ -33,7 +33,14 @@ opensshTest("a script from a URL is checked, runs again only for a new digest, a
     const [name, digest] = ["name", "digest"].map((id) => new TerraformVariable(stack, id, {}).stringValue);
     const key = new TerraformVariable(stack, "key", { sensitive: true }).stringValue;
     const script = Content.url(`${server.url}/${name}?key=${key}`, { sha256: digest, headers: { Authorization: key } });
-    const props = { script, arguments: ["a"], environment: { STAGE: "prod" }, retries: 1, showDiff: true };
+    const props = {
+      script,
+      arguments: ["a"],
+      environment: { STAGE: "prod" },
+      retries: 1,
+      showDiff: true,
+      undo: [logging("undo")],
+    };
     remote(box, props, { preview: true })(stack);
   });
   const plan = await project.setVariables({ name: "one", digest: sha256(one), key: "hunter2" }).plan();

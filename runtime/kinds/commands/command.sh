@@ -20,8 +20,16 @@ check() {
   elif [ "$verb" = preview ]; then
     differs "has not run" "run the command${key:+ on the first machine, unless another has run it}$([ ! -e "$job/unless" ] || echo ", unless its unless succeeds")"
   elif ! is_needless run_here; then
+    download_scripts
     differs "has not run" "run the command"
   fi
+}
+
+# Before the change is opened, so that a download that fails is no reason to run the undo.
+download_scripts() {
+  local first=''
+  read -r first _ <"$job/job"
+  [ "$first" != download_script ] || run_here run.sh job quietly only-download
 }
 
 # With runOn, the job has the digest of its triggers, or "-". Those that it is first added with do not count.
