@@ -34,7 +34,7 @@ const removable = { host, removalPolicy: RemovalPolicy.DESTROY };
 
 // These are the names in Debian 13.
 const packages = variable("packages", "list(string)", ["docker.io", "docker-cli", "docker-compose", "nftables"]);
-new RemotePackages(stack, "packages", { host, install: packages.listValue });
+new RemotePackages(stack, "engine", { host, install: packages.listValue });
 new RemoteFirewall(stack, "firewall", {
   ...removable,
   allow: [{ port: 80 }, { port: 9000, from: variable("office", "list(string)", []).listValue }],

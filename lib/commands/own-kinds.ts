@@ -15,8 +15,9 @@ export function byName<Value>(prop: string, all: Readonly<Record<string, Value>>
   return Object.keys(all ?? {})
     .sort()
     .map((name) => {
-      if (!/^\w[\w.-]{0,99}$/.test(name))
+      if (!/^\w[\w.-]{0,99}$/.test(name)) {
         refuse(`${prop} has the name ${show(name)}. Use letters, digits, _, . and -.`);
+      }
       return [name, all![name]];
     });
 }

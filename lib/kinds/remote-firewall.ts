@@ -66,8 +66,9 @@ function wordsOf({ port, toPort = port, protocol = "tcp", from }: FirewallRule, 
     if (Token.isUnresolved(value) || (Number.isInteger(value) && value >= 1 && value <= 65535)) continue;
     refuse(`${name}.${key} is ${value ?? "missing"}. Give a port from 1 to 65535.`);
   }
-  if (![port, toPort].some((each) => Token.isUnresolved(each)) && toPort < port)
+  if (![port, toPort].some((each) => Token.isUnresolved(each)) && toPort < port) {
     refuse(`${name}.toPort is below its port.`);
+  }
   if (!Token.isUnresolved(protocol) && !["tcp", "udp"].includes(protocol)) {
     refuse(`${name}.protocol is ${JSON.stringify(protocol)}. Use "tcp" or "udp".`);
   }

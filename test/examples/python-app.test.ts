@@ -82,8 +82,9 @@ applicationTest(
       `ln -sfn releases/${first} /srv/notes/current; systemctl stop notes-backup.timer; nft delete table inet cdktf_provision`,
     );
     const { output } = await project.apply();
-    for (const drift of ["current does not lead to", "notes-backup.timer", "the table in force"])
+    for (const drift of ["current does not lead to", "notes-backup.timer", "the table in force"]) {
       expect(output).toContain(drift);
+    }
     expect(output).not.toContain("build the release");
 
     await guest.reboot();

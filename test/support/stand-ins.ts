@@ -27,8 +27,9 @@ export async function addStandIns(host: ThrowawayHost) {
   await host.sh(`for name in ${names}; do rm -f /usr/bin/$name /usr/sbin/$name /usr/local/bin/$name /usr/local/sbin/$name; done
     mkdir -p /run/stand-ins /run/systemd/system /etc/systemd/system
     echo Filename >/run/swaps; mount --bind /run/swaps /proc/swaps`);
-  for (const [name, script] of Object.entries(STAND_INS))
+  for (const [name, script] of Object.entries(STAND_INS)) {
     host.write(`/usr/bin/${name}`, `#!/bin/sh\n${script}\n`, 0o755);
+  }
 }
 
 /** What the stand-in's table allows. */
