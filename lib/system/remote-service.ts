@@ -9,6 +9,7 @@ import { literal, text } from "../terraform/text";
 import { checkName } from "./names";
 import type { Need } from "./needs";
 import { programFiles, type ServiceProgram } from "./service-program";
+import { checkSchedule, timerClaims } from "./service-schedule";
 import { systemMember, type SystemWork } from "./system-step";
 
 /** Whether a service runs. */
@@ -21,6 +22,9 @@ export enum ServiceState {
 
   /** It does not run, and nothing can start it. Only systemd has this. */
   MASKED = "masked",
+
+  /** Only its files are kept. It is never started or stopped, and a `program` runs once each time that something starts it. */
+  UNMANAGED = "unmanaged",
 }
 
 /** A service of systemd or zinit. */
@@ -43,14 +47,22 @@ export interface RemoteServiceProps extends StepOptions {
   readonly unit?: Content;
 
   /**
-   * Whether it runs.
+   * When a systemd timer starts the service, such as `daily` or `Mon..Fri 02:30`: see `OnCalendar` in `man systemd.timer`.
+   * The service is then a job, which the step never starts or stops, and `state` and `enabled` are those of the timer.
+   *
+   * @default - there is no timer
+   */
+  readonly schedule?: string;
+
+  /**
+   * Whether it runs. With `schedule`, `STOPPED` pauses the timer.
    *
    * @default ServiceState.RUNNING
    */
   readonly state?: ServiceState;
 
   /**
-   * Whether it starts at boot. With `true`, the step fails if it cannot.
+   * Whether it starts at boot, or with `schedule` its timer. With `true`, the step fails if it cannot.
    *
    * @default - only a running one does
    */
@@ -74,8 +86,8 @@ export interface RemoteServiceProps extends StepOptions {
 const UNIT_SUFFIX = /\.(service|socket|timer|path|mount|automount|swap|slice|target)$/;
 
 /**
- * A service that is running, stopped or masked. If it does not stay up for three seconds, the apply fails with its log, and
- * the service is put back as it was.
+ * A service that is running, stopped or masked, or a job that runs on a schedule. If a running service does not stay up for
+ * three seconds, the apply fails with its log, and the service is put back as it was.
  *
  * @example
  * ```ts
@@ -94,14 +106,18 @@ export class RemoteService extends RemoteStep {
 }
 
 function workOf(scope: Construct, props: RemoteServiceProps): SystemWork {
-  const { name, host } = props;
+  const { name, host, schedule } = props;
   const state = props.state ?? ServiceState.RUNNING;
   const enabled = props.enabled ?? state === ServiceState.RUNNING;
+  const isScheduled = schedule != null;
+  const isJob = isScheduled || state === ServiceState.UNMANAGED;
   refuseContradictions(props);
+  if (isScheduled) checkSchedule(schedule);
+  if (isJob) refuseForJob(props);
   const fullName = fullNameOf(props);
   const unit = props.unit && Content.load(props.unit, "unit", "script");
-  if (unit) checkUnit(scope, unit, enabled);
-  const program = props.program && programFiles(props.program);
+  if (unit) checkUnit(scope, unit, enabled && !isJob, isScheduled);
+  const program = props.program && programFiles(props.program, isJob);
   const digest = unit?.kind === "bytes" ? unit.digest : program?.digest;
   const restarts = membersOf(scope, props.restartOn, "restartOn", host);
   const reloads = membersOf(scope, props.reloadOn, "reloadOn", host).filter((each) => !restarts.includes(each));
@@ -116,14 +132,16 @@ function workOf(scope: Construct, props: RemoteServiceProps): SystemWork {
       enabled: enabled === (state === ServiceState.RUNNING) ? undefined : enabled,
       user: props.program?.user,
       restarts: reloads.length ? `${restarts.length}` : undefined,
+      schedule,
     },
     files: { unit: unit && base64Of(unit), program: program?.program.base64 },
     checks: { "must-boot": props.enabled ? text`` : undefined },
     secretFiles: { variables: program?.variables?.base64 },
     claims: [
       ...(unit || program ? [["unit", fullName, digest] as const] : []),
-      ["service", fullName, state],
-      ["boot", fullName, `${enabled}`],
+      ["service", fullName, isJob ? ServiceState.UNMANAGED : state],
+      ...(isJob ? [] : [["boot", fullName, `${enabled}`] as const]),
+      ...(isScheduled ? timerClaims(fullName, schedule, state, enabled) : []),
     ],
     disputes: { service: "the state of", boot: "whether to enable" },
     triggers: { sets: Member.runsOf(follows) },
@@ -139,12 +157,34 @@ function refuseContradictions({ unit, program, state, enabled }: RemoteServicePr
   if (unit || program) refuse(`a mask takes the place of the service's ${unit ? "unit" : "program"}. Use STOPPED.`);
 }
 
+function refuseForJob(props: RemoteServiceProps): void {
+  const { schedule, state, unit, program, enabled } = props;
+  for (const prop of ["restartOn", "reloadOn"] as const) {
+    if (!props[prop]?.length) continue;
+    const subject = schedule == null ? "an unmanaged service" : "a job with a schedule";
+    refuse(`${subject} is never restarted or reloaded. Write dependsOn in place of ${prop}.`);
+  }
+  if (schedule == null) {
+    if (!unit && !program) refuse("UNMANAGED keeps only a service's files, and there are none. Give unit or program.");
+    if (enabled != null) refuse("UNMANAGED leaves alone whether a service starts at boot. Remove enabled.");
+  } else if (state === ServiceState.MASKED || state === ServiceState.UNMANAGED) {
+    refuse(
+      `with schedule, state is that of the timer, and cannot be ${state.toUpperCase()}. Remove it, or use STOPPED to pause the timer.`,
+    );
+  }
+}
+
 /** The name with its suffix, unless it has a token. */
-function fullNameOf({ name, program }: RemoteServiceProps): string | undefined {
+function fullNameOf({ name, program, schedule }: RemoteServiceProps): string | undefined {
   checkName("name", name, program ? /^\w[\w:.@-]*$/ : /^\w[\w:.@\\-]*$/, '"app" or "backup.timer"');
   const fullName = literal(name)?.replace(/$/, UNIT_SUFFIX.test(name) ? "" : ".service");
   if (fullName && /@\.\w+$/.test(fullName)) {
     refuse(`name ${show(name)} is a template, which cannot run. Name an instance, like "app@main".`);
+  }
+  if (schedule != null && fullName?.endsWith(".service") === false) {
+    refuse(
+      `name ${show(name)} is not that of a service, which is what schedule starts. Write ${show(name.replace(UNIT_SUFFIX, ""))}.`,
+    );
   }
   if (program && fullName?.endsWith(".service") === false) {
     refuse(`name ${show(name)} is not that of a service, which is what program makes. Give unit.`);
@@ -152,18 +192,21 @@ function fullNameOf({ name, program }: RemoteServiceProps): string | undefined {
   return fullName;
 }
 
-function needsOf({ unit, program, state }: RemoteServiceProps, fullName = ".service"): Need[] {
-  if (unit || state === ServiceState.MASKED || !fullName.endsWith(".service")) return ["systemd"];
+function needsOf({ unit, program, state, schedule }: RemoteServiceProps, fullName = ".service"): Need[] {
+  if (unit || schedule != null || state === ServiceState.MASKED || !fullName.endsWith(".service")) return ["systemd"];
   // Each image with zinit has its own sshd.
   const isProvided = program || state === ServiceState.STOPPED || fullName === "sshd.service";
   return isProvided ? ["systemd or zinit"] : ["systemd or zinit", "the units of packages"];
 }
 
 /** The host looks again, at text with tokens and at what else wants the unit. */
-function checkUnit(scope: Construct, unit: Payload, enabled: boolean): void {
+function checkUnit(scope: Construct, unit: Payload, enabled: boolean, isScheduled: boolean): void {
   if (unit.kind !== "bytes") return;
   const source = unit.read().toString();
   if (!source.trim()) refuse("the text of unit is empty, which systemd takes for a mask. Give the unit's text.");
+  if (isScheduled && /^\s*(RemainAfterExit\s*=\s*(yes|true|on|1)|Restart\s*=\s*always)\s*$/m.test(source)) {
+    warn(scope, "unit stays active, so schedule starts it only once. Remove its RemainAfterExit= or Restart=.");
+  }
   if (!enabled || /^\s*(WantedBy|RequiredBy|UpheldBy|Also)\s*=/m.test(source)) return;
   warn(scope, "unit has no [Install] with WantedBy=, so it starts at boot only if another unit pulls it in.");
 }

@@ -5,7 +5,10 @@ import { type Text, text } from "../terraform/text";
 import { known, knownOf } from "./claims";
 import { checkName } from "./names";
 
-/** A program that stays in the foreground. It is started again two seconds after it ends. */
+/**
+ * A program that stays in the foreground. It is started again two seconds after it ends, unless it is a job: one with a
+ * `schedule`, or in the state `UNMANAGED`.
+ */
 export interface ServiceProgram {
   /** Its name or absolute path, and then its arguments. No shell reads them. */
   readonly command: readonly string[];
@@ -42,7 +45,10 @@ interface ProgramFiles {
   readonly digest?: string;
 }
 
-export function programFiles({ command, user, environment, workingDirectory }: ServiceProgram): ProgramFiles {
+export function programFiles(
+  { command, user, environment, workingDirectory }: ServiceProgram,
+  isJob: boolean,
+): ProgramFiles {
   const commandWords = words(command, "program.command");
   const [first] = knownOf(command);
   if (commandWords.known === "") refuse("program.command is empty. Give the program, and then its arguments.");
@@ -65,6 +71,9 @@ with_command() { "$@" ${commandWords}; }
     refuse("program is larger than 100 kB. Put long text in a file.");
   }
   const name = known(user ?? "");
-  const digest = program.known === undefined || name === undefined ? undefined : sha256(`${name}\n${program.known}`);
+  const digest =
+    program.known === undefined || name === undefined
+      ? undefined
+      : sha256(`${isJob ? "a job\n" : ""}${name}\n${program.known}`);
   return { program, variables, digest };
 }

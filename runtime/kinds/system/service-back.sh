@@ -16,16 +16,28 @@ save_unit() {
   old_state=$active_state
   # It may have met the new files by itself, and crashed.
   if is_down && follows_a_change && follows_an_open_change && [ "$(cat "$scratch/known")" != owed ] && ! is_known stopped; then old_state=active; fi
+  # No undo starts a job.
+  if ! is_job && is_known unmanaged && is_in_mid_run; then
+    old_state=inactive
+    not_undone "the end of the run of $name that was under way"
+  fi
   echo "$old_state ${invocation:--} $enablement" | write_whole "$UNDO/was"
 }
 
-# about_to written|enabled|disabled|restarted|reloaded
+# about_to written|enabled|disabled|restarted|reloaded|resumed
 about_to() {
+  [ "$verb" != remove ] || return 0
   true >"$UNDO/$1"
   flush "$UNDO"
 }
 
 undo() {
+  on_timer undo_timer
+  undo_service
+  on_timer resume_timer
+}
+
+undo_service() {
   [ -e "$UNDO/was" ] || return 0
   read -r old_state old_invocation old_enablement <"$UNDO/was"
   survey_unit
@@ -41,6 +53,12 @@ undo() {
   else
     owe_heal
   fi
+  [ -z "$files_go" ] || [ -e "$UNDO/unit" ] || ! is_job || spare_last_run
+  restore_unit
+  settle_last_run
+}
+
+restore_unit() {
   [ -z "$links_go" ] || "${manager}_restore_links"
   [ -z "$files_go" ] || restore_former_links
   [ -z "$files_go" ] || { restore_file .env; restore_file ''; }
@@ -61,7 +79,7 @@ find_what_stays() {
   [ ! -e "$UNDO/enabled" ] && [ ! -e "$UNDO/disabled" ] || links_go=yes
   read_claims
   find_heir service "$claimed_name" "$state" || return 0
-  if [ "$state" = running ]; then is_up || has_run_once; else is_down; fi || return 0
+  if [ "$state" = running ]; then is_up || has_run_once; else is_job || is_down; fi || return 0
   if [ -e "$UNDO/restarted" ] && { [ "$state" != running ] || is_in "$old_state" "inactive failed"; }; then
     stays_for_heir "the state of $name" service "$claimed_name" "$state"
     hand_over_new started "$claimed_name"
@@ -128,16 +146,17 @@ is_gone_with_its_package() { is_in "$load_state" "not-found masked" && [ ! -e "$
 remove() {
   read_claims
   earlier_names=$(former_names)
-  remove_named
+  on_timer remove_timer
+  remove_named take_unit_away
   for earlier_name in $earlier_names; do
     turn_to "$earlier_name"
-    remove_named
+    if [ "${name##*.}" = timer ] && is_ours "$file"; then remove_named take_timer_away; else remove_named take_unit_away; fi
   done
   forget_step
 }
 
 # Those of which the step made something under an earlier name.
-former_names() { made started enabled unit mask | tr ' ' '\n' | grep -vxF -e "$claimed_name" || :; }
+former_names() { made started enabled unit mask | tr ' ' '\n' | grep -vxF -e "$claimed_name" -e "$timer" -e '' || :; }
 
 # turn_to NAME
 turn_to() {
@@ -157,12 +176,13 @@ warn_of_former_names() {
   ); done
 }
 
+# remove_named HOW
 remove_named() {
   if find_heir service "$claimed_name"; then
     say "$name stays, since $heir wants it"
     all_made | NAME=$claimed_name awk '$2 == ENVIRON["NAME"]' | hand_over
   else
-    take_unit_away
+    "$1"
     rm -f "$work/$memory"
   fi
 }
@@ -170,7 +190,13 @@ remove_named() {
 take_unit_away() {
   survey_unit
   name=$unit_id
-  if has_made "started $claimed_name"; then
+  if recall "$memory" | grep -qx unmanaged; then
+    if is_in_mid_run && has_made "unit $claimed_name"; then
+      spare_last_run
+    elif ! is_down; then
+      say "$name is not stopped: it is unmanaged"
+    fi
+  elif has_made "started $claimed_name"; then
     "${manager}_stop"
     say "stopped $name"
   elif ! is_down; then
@@ -183,6 +209,7 @@ take_unit_away() {
     rm -f "$file"
     remove_environment
     "${manager}_reread"
+    settle_last_run
     say "removed $file"
   elif [ -n "$digest" ]; then
     say_it_stays "$file"

@@ -1,13 +1,14 @@
 # shellcheck shell=dash
 # shellcheck disable=SC2154,SC2034 # service.sh and the file "program" assign them, and the managers read them.
 # The files of the service of service.sh. $file is what its manager reads, and is to be like "unit" in the job folder, with
-# $file_mode. On systemd, a program also has "environment" there, for $file.env. A mask is a link in the place of $file.
+# $file_mode. On systemd, a program also has $environment_text, for $file.env. A mask is a link in the place of $file.
 
 . ./kinds/system/made.sh
 
 HEADING='# Written by cdktf-provision'
 
 variables_digest=
+environment_text=$scratch/environment
 
 with_environment() { "$@"; }
 
@@ -72,7 +73,7 @@ is_like() {
 
 is_file_different() { [ -e "$unit_text" ] && ! is_like "$file" "$unit_text" "$file_mode"; }
 
-is_environment_different() { [ -e "$scratch/environment" ] && ! is_like "$file.env" "$scratch/environment" 600; }
+is_environment_different() { [ -e "$environment_text" ] && ! is_like "$file.env" "$environment_text" 600; }
 
 is_unit_different() { is_file_different || is_environment_different; }
 
@@ -93,7 +94,7 @@ check_unit_file() {
 }
 
 install_unit() {
-  if [ -n "$user" ] && [ "$state" = running ] && ! id -u "$user" >/dev/null 2>&1; then
+  if [ -n "$user" ] && is_in running "$state $timer_state" && ! id -u "$user" >/dev/null 2>&1; then
     lacks user "$user"
   fi
   is_new=yes
@@ -101,9 +102,10 @@ install_unit() {
   [ ! -L "$file" ] || say "replacing the link $file, which led to $(readlink "$file")"
   about_to written
   mkdir -p "${file%/*}"
-  [ ! -e "$scratch/environment" ] || install_file "$file.env" "$scratch/environment" 600
+  [ ! -e "$environment_text" ] || install_file "$file.env" "$environment_text" 600
   install_file "$file" "$unit_text" "$file_mode"
-  [ -e "$scratch/environment" ] || remove_environment
+  [ -e "$environment_text" ] || remove_environment
+  drop_last_run
   say "installed $file"
 }
 

@@ -45,7 +45,7 @@ is_known() { [ -s "$scratch/known" ] && grep -qx "$1" "$scratch/known"; }
 # Whether a step that it used to follow in that way has been removed.
 was_left() { [ -e "$job/news" ] && grep -qx "$1" "$job/news"; }
 
-is_stale() { is_known owed || has_news "$scratch/inputs" || was_left restart; }
+is_stale() { is_known owed || is_known rewritten || has_news "$scratch/inputs" || was_left restart; }
 
 needs_reloading() { is_known owed-reload || has_news "$scratch/reload-stamps" || was_left reload; }
 
@@ -65,9 +65,17 @@ owe() { { grep -vx "$1" "$scratch/known" || :; echo "$1"; } | remember "$memory"
 
 # What another step has noted of its own stays. The stamps of steps other than sets would pile up.
 remember_inputs() {
-  { [ "$state" = running ] || echo stopped; recall "$memory" | sed '/^stopped$/d'; } |
+  { state_marks; recall "$memory" | sed '/^stopped$/d; /^unmanaged$/d; /^rewritten$/d'; } |
     awk '!/^owed/ && !seen[$2 == "-" ? "unit" : $1]++ && ++count <= 500' "$scratch/inputs" "$scratch/reload-stamps" - | remember "$memory"
   rm -f "$record/down"
+}
+
+# An unmanaged service may go on running on its old files, and then owes a restart once it is managed.
+state_marks() {
+  [ "$state" = running ] || echo stopped
+  is_job || return 0
+  echo unmanaged
+  if [ -e "$UNDO/written" ] || recall "$memory" | grep -qx rewritten; then echo rewritten; fi
 }
 
 # bring_up restart|reload

@@ -2,8 +2,8 @@
 # shellcheck disable=SC2154 # The manager's survey assigns them.
 # Usage: sh service.sh JOB_FOLDER VERB
 #
-# A service of systemd or zinit: see kinds/contract.sh. The settings give $name, and perhaps $state, $enabled, $user, and
-# $restarts, the number of followed steps that restart it: the rest reload it. The file "unit" may hold its text, or
+# A service of systemd or zinit: see kinds/contract.sh. The settings give $name, and perhaps $state, $enabled, $user,
+# $schedule, and $restarts, the number of followed steps that restart it: the rest reload it. The file "unit" may hold its text, or
 # "program" what to make that from. It is restarted if that, or a step that it follows, has changed since the last time
 # that it came up. The file service-NAME in the work folder says how those were then.
 #
@@ -17,10 +17,13 @@ restarts=
 user=
 is_new=
 unit_text=
+unset schedule
 
 . ./kinds/system/service-back.sh
 . ./kinds/system/service-running.sh
 . ./kinds/system/service-files.sh
+. ./kinds/system/service-job.sh
+. ./kinds/system/service-timer.sh
 . ./kinds/system/systemd.sh
 . ./kinds/system/zinit.sh
 
@@ -35,6 +38,11 @@ check() {
   is_applying || survey_unit
   survey_enablement
   read_inputs
+  check_service
+  on_timer check_timer
+}
+
+check_service() {
   if is_unit_different; then
     check_unit_files
   elif is_masked_by_step && [ "$state" != masked ]; then
@@ -44,22 +52,30 @@ check() {
       fail "the host has no service $name, so nothing was stopped. Check the name. For a service that a host may lack, give onlyIf."
     check_mask
   elif [ "$load_state:$verb" = not-found:preview ]; then
-    case $state:$enabled in running:true) actions="enable and start" ;; running:*) actions=start ;; *) actions=enable ;; esac
+    case $state:$enabled in running:true) actions="enable and start" ;; running:*) actions=start ;; unmanaged:*) actions=schedule ;; *) actions=enable ;; esac
     differs "$name is missing" "$actions $name, after $name exists"
     return
   else
     check_loaded
   fi
+  check_enablement
+  case $state in
+  running) check_running ;;
+  unmanaged) check_former_daemon ;;
+  *) is_down || differs "$name is running" "stop $name" ;;
+  esac
+  ! has_differences || [ "$verb" = check ] || check_agreement
+}
+
+check_enablement() {
   if [ "$enabled" = true ]; then
     ! is_disabled || differs "$name is not enabled" "enable $name"
   elif needs_disabling; then
     differs "$name is enabled" "disable $name"
   fi
-  if [ "$state" = running ]; then check_running; else is_down || differs "$name is running" "stop $name"; fi
-  ! has_differences || [ "$verb" = check ] || check_agreement
 }
 
-needs_a_unit() { [ "$state" = running ] || [ "$enabled" = true ]; }
+needs_a_unit() { [ "$state" = running ] || [ "$enabled" = true ] || is_job; }
 
 check_running() {
   if ! is_up; then
@@ -83,10 +99,17 @@ check_agreement() {
 
 apply() {
   save_unit
-  # What a later change starts or enables again was not made by the step.
-  if [ ! -e "$work/$memory" ] || [ "$(cat "$scratch/known")" = owed ] || [ "$load_state" = not-found ]; then note_first_state; fi
-  [ "$state" = running ] || is_down || take_down
-  [ "$manager" != systemd ] || ! is_file_different || drop_former_links
+  on_timer lower_timer
+  if is_job; then
+    end_former_daemon
+  else
+    # What a later change starts or enables again was not made by the step.
+    if [ ! -e "$work/$memory" ] || [ "$(cat "$scratch/known")" = owed ] || [ "$load_state" = not-found ] || is_known unmanaged; then
+      note_first_state
+    fi
+    [ "$state" = running ] || is_down || take_down
+    [ "$manager" != systemd ] || ! is_file_different || drop_former_links
+  fi
   if is_unit_different; then install_unit; elif [ "$state" = masked ]; then mask_unit; else unmask_unit; fi
   if [ -n "$is_new" ] || is_stale; then
     is_new=yes
@@ -96,9 +119,8 @@ apply() {
     survey_enablement
   fi
   name=$unit_id
-  ! needs_enabling || { about_to enabled; "${manager}_enable"; }
-  ! needs_disabling || { about_to disabled; "${manager}_disable"; say "disabled $name"; }
-  "${manager}_warn"
+  if is_job; then warn_of_job; else settle_enablement; fi
+  on_timer raise_timer
   if [ "$state" != running ]; then
     :
   elif [ -n "$is_new" ] || ! is_up; then
@@ -108,6 +130,18 @@ apply() {
   else
     say "$name is running"
   fi
+}
+
+settle_enablement() {
+  ! needs_enabling || { about_to enabled; "${manager}_enable"; }
+  ! needs_disabling || disable_unit
+  "${manager}_warn"
+}
+
+disable_unit() {
+  about_to disabled
+  "${manager}_disable"
+  say "disabled $name"
 }
 
 # wont_start_at_boot REASON
@@ -126,26 +160,32 @@ verify_undo() { :; }
 
 # One that runs has been seen to stay up.
 verify() {
-  [ "$state" != running ] || return 0
+  [ "$state" != running ] && ! is_job || return 0
   survey_unit
   is_down || fail "$name was stopped, and something has started it again. Stop that too, or use ServiceState.MASKED."
 }
 
 leave_as_is() {
   name=$unit_id
+  if is_scheduled; then on_timer keep_state; elif is_job; then say "$name is unmanaged"; else keep_state; fi
+  remember_inputs
+  answer recheck
+}
+
+keep_state() {
   ! needs_enabling || "${manager}_enable"
   "${manager}_warn"
   say "$name is $state"
-  remember_inputs
-  answer recheck
 }
 
 when_committed() {
   warn_of_former_names
   [ -d "$UNDO" ] || return 0
-  commit_made drop_lifted_mask
+  commit_made drop_what_is_gone
   remember_inputs
 }
+
+drop_what_is_gone() { drop_lifted_mask | drop_former_timer; }
 
 check_settings() {
   unit_text=$job/unit
@@ -165,17 +205,21 @@ check_settings() {
   # These keep the name that was given, even if that is an alias.
   claimed_name=$name
   memory=service-$name
+  find_timer
+  ! is_job || enabled=unmanaged
   digest=
   [ ! -e "$unit_text" ] || digest=$(sha256sum <"$unit_text")
-  [ ! -e "$job/program" ] || digest=$({ printf '%s\n' "$user" && cat "$job/program"; } | sha256sum)
+  [ ! -e "$job/program" ] || digest=$({ ! is_job || echo 'a job'; printf '%s\n' "$user" && cat "$job/program"; } | sha256sum)
   digest=${digest%% *}
   "${manager}_begin"
   [ ! -e "$job/program" ] || render_program
 }
 
 own_claims() {
-  printf '%s\n' "service $claimed_name $state" "boot $claimed_name $enabled"
+  printf '%s\n' "service $claimed_name $state"
+  is_job || printf '%s\n' "boot $claimed_name $enabled"
   [ -z "$digest" ] || printf '%s\n' "unit $claimed_name $digest"
+  timer_claims
 }
 
 check_settings

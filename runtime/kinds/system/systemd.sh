@@ -62,14 +62,15 @@ systemd_reread() { systemctl daemon-reload; }
 
 # Any user can ask systemd for a unit's Environment=, so the variables are in a file that only root reads.
 systemd_render() {
-  { echo "$HEADING." && with_environment systemd_variables; } >"$scratch/environment"
+  { echo "$HEADING." && with_environment systemd_variables; } >"$environment_text"
   printf '[Unit]\nAfter=network.target\nStartLimitIntervalSec=0\n\n[Service]\n'
   with_command systemd_command
   [ -z "$user" ] || echo "User=$user"
   # This setting has no quotes. The slash guards a last space or backslash.
   printf 'WorkingDirectory=%s/\n' "${folder%/}" | sed 's/%/%%/g'
+  echo "EnvironmentFile=$file.env"
+  ! is_job || { echo Type=oneshot; return; }
   cat <<END
-EnvironmentFile=$file.env
 ExecReload=/bin/sh -c 'kill -HUP \$\$MAINPID'
 Restart=always
 RestartSec=2

@@ -26,7 +26,7 @@ zinit_survey_enablement() {
     enablement=disabled file=$NOT_AT_BOOT/$name.yaml
   else
     enablement=not-found file=$NOT_AT_BOOT/$name.yaml
-    [ "$enabled" = false ] || file=$AT_BOOT/$name.yaml
+    [ "$enabled" != true ] || file=$AT_BOOT/$name.yaml
   fi
 }
 
@@ -65,6 +65,7 @@ zinit_render() {
   printf '\nenv:\n  PATH: /usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin\n  CDKTF_PROVISION_PROGRAM: '
   escaped "unset CDKTF_PROVISION_PROGRAM; sleep 0.5; cd $(shell_words "$folder") && export PATH $(with_environment shell_words) && exec $(with_command shell_words)" "\"\\" ''
   echo
+  ! is_job || echo 'oneshot: true'
 }
 
 # Both become the program, so that zinit's signals reach it. BusyBox's setpriv cannot change the user.
