@@ -1,11 +1,25 @@
+import { existsSync } from "node:fs";
 import { RemoteResource, RemoteService } from "cdktf-provision";
+import type { Guest } from "./guest";
 import type { Members } from "./members";
+import { run, until } from "./process";
 import { awkwardStrings } from "./strings";
+import { tool } from "./tools";
 
 // Scenes that must go the same way on systemd and on zinit. Each has a service of its own, so they can share a machine.
 
 export interface Machine {
   sh(script: string): Promise<string>;
+}
+
+/** A login to the emulated guest takes seconds, and fails while that is busy. */
+export async function overOneLogin(lab, { key, port }: Guest) {
+  const options = ["StrictHostKeyChecking=no", "UserKnownHostsFile=/dev/null", "BatchMode=yes"];
+  const login = ["-F", "/dev/null", "-S", lab.path("master"), "-i", key, "-p", `${port}`, "deploy@127.0.0.1"];
+  lab.start(tool("ssh")!, [...options.flatMap((each) => ["-o", each]), "-MN", ...login]);
+  await until(() => existsSync(lab.path("master")), "a login");
+  const asRoot = (script: string) => `echo ${Buffer.from(script).toString("base64")} | base64 -d | sudo sh -e`;
+  return { sh: (script: string) => run(tool("ssh")!, [...login, asRoot(script)]) };
 }
 
 /** It logs each start and reload with the text of its config, and ends if that is "bad". */

@@ -1,5 +1,9 @@
 import { Content, RemoteService, ServiceState } from "cdktf-provision";
+import { declareLacks } from "../../lib/system/needs";
 import { jsonOf, newStack, warningsOf } from "../support/synth";
+
+const { MASKED, STOPPED, UNMANAGED } = ServiceState;
+const program = { command: ["a"] };
 
 function warningsFor(props) {
   const { stack, host } = newStack();
@@ -26,6 +30,19 @@ test.each([
   ["the text of unit is empty", { unit: Content.text("") }],
   ["the text of unit is empty", { unit: Content.text("\ufeff\r\n") }],
   ['name "getty@" is a template', { name: "getty@" }],
+  ['schedule "30 2 * * *" is written for cron. Write it for systemd', { schedule: "30 2 * * *" }],
+  ['schedule "*/5 9-17 * jan mon-fri" is written for cron', { schedule: "*/5 9-17 * jan mon-fri" }],
+  ['schedule "@daily" is written for cron', { schedule: "@daily" }],
+  ['schedule "daily\\nUnit=a" has a control character. Write it like', { schedule: "daily\nUnit=a" }],
+  ["schedule is empty", { schedule: "" }],
+  [
+    'name "a.timer" is not that of a service, which is what schedule starts. Write "a"',
+    { name: "a.timer", schedule: "daily" },
+  ],
+  ["with schedule, state is that of the timer, and cannot be MASKED", { schedule: "daily", state: MASKED }],
+  ["with schedule, state is that of the timer, and cannot be UNMANAGED", { schedule: "daily", state: UNMANAGED }],
+  ["UNMANAGED keeps only a service's files, and there are none. Give unit or program", { state: UNMANAGED }],
+  ["UNMANAGED leaves alone whether a service starts at boot", { state: UNMANAGED, program, enabled: false }],
 ])("a service is refused: %s", (message, props) => {
   expect(() => warningsFor(props)).toThrow(`web/app: ${message}`);
 });
@@ -42,6 +59,8 @@ test("props that ask for what happens anyway change no trigger", () => {
 
 test.each([
   ['the state of "app.service"', { state: ServiceState.STOPPED }],
+  ['the text of the unit "app.service"', { program, schedule: "daily" }],
+  ['the state of "app.service"', { schedule: "daily" }],
   ['whether to enable "app.service"', { enabled: false }],
   ['the text of the unit "app.service"', { program: { command: ["b"] } }],
 ])("two steps cannot disagree on %s", (subject, props) => {
@@ -58,4 +77,49 @@ test("a unit that nothing starts at boot gets a warning", () => {
   ]);
   expect(warningsFor({ unit: Content.text(`${service}WantedBy=a.target`) })).toEqual([]);
   expect(warningsFor({ unit: Content.text(service), enabled: false })).toEqual([]);
+});
+
+test.each(["daily", "*:0/15", "Mon..Fri *-*-* 02:30:00 Europe/Berlin", "*-*-1,15 4:00 UTC", "@4102444800"])(
+  "the schedule %s is left to the host",
+  (schedule) => expect(warningsFor({ program, schedule })).toEqual([]),
+);
+
+test.each([
+  ["restartOn", { schedule: "daily" }],
+  ["reloadOn", { state: UNMANAGED }],
+])("a job cannot have %s", (prop, props) => {
+  const { stack, host } = newStack();
+  const other = new RemoteService(stack, "other", { host, name: "other" });
+  expect(() => new RemoteService(stack, "app", { host, name: "app", program, ...props, [prop]: [other] })).toThrow(
+    `is never restarted or reloaded. Write dependsOn in place of ${prop}.`,
+  );
+});
+
+test.each([
+  ['the text of the unit "app.timer"', { schedule: "weekly" }],
+  ['the state of "app.timer"', { name: "app.timer", state: STOPPED }],
+  ['the state of "app.service"', { state: STOPPED }],
+])("no step can disagree with a schedule on %s", (subject, props) => {
+  const { stack, host } = newStack();
+  new RemoteService(stack, "one", { host, name: "app", program, schedule: "daily" });
+  new RemoteService(stack, "files", { host, name: "app", program, state: UNMANAGED });
+  expect(() => new RemoteService(stack, "other", { host, name: "app", ...props })).toThrow(`disagrees on ${subject}`);
+});
+
+test("a schedule is refused where the host is known to lack systemd", () => {
+  const { stack, host } = newStack();
+  declareLacks(host, (need) => (need === "systemd" ? "its image lacks." : undefined));
+  new RemoteService(stack, "job", { host, name: "job", program, state: UNMANAGED });
+  expect(() => new RemoteService(stack, "app", { host, name: "app", program, schedule: "daily" })).toThrow(
+    "web/app: this needs systemd, which its image lacks.",
+  );
+});
+
+test("a job's unit needs no [Install], and gets a warning if a timer could start it only once", () => {
+  const oneshot = "[Service]\nType=oneshot\nExecStart=/bin/app\n";
+  expect(warningsFor({ unit: Content.text(oneshot), schedule: "daily" })).toEqual([]);
+  expect(warningsFor({ unit: Content.text(oneshot), state: UNMANAGED })).toEqual([]);
+  expect(warningsFor({ unit: Content.text(`${oneshot}RemainAfterExit=yes\n`), schedule: "daily" })).toEqual([
+    expect.stringContaining("schedule starts it only once"),
+  ]);
 });

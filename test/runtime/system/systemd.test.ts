@@ -1,24 +1,11 @@
-import { existsSync } from "node:fs";
 import { Content, RemoteCommand, ServiceState } from "cdktf-provision";
 import { Guest } from "../../support/guest";
 import { Members } from "../../support/members";
 import { testWith } from "../../support/needs";
-import { run, until } from "../../support/process";
-import { following, service, textStaysText, UNWELL } from "../../support/services";
-import { tool } from "../../support/tools";
+import { following, overOneLogin, service, textStaysText, UNWELL } from "../../support/services";
 
 const SLEEPS = "[Service]\nExecStart=/bin/sleep infinity\n[Install]\nWantedBy=multi-user.target\n";
 const { STOPPED, MASKED } = ServiceState;
-
-/** A login to the emulated guest takes seconds, and fails while that is busy. */
-async function overOneLogin(lab, { key, port }: Guest) {
-  const options = ["StrictHostKeyChecking=no", "UserKnownHostsFile=/dev/null", "BatchMode=yes"];
-  const login = ["-F", "/dev/null", "-S", lab.path("master"), "-i", key, "-p", `${port}`, "deploy@127.0.0.1"];
-  lab.start(tool("ssh")!, [...options.flatMap((each) => ["-o", each]), "-MN", ...login]);
-  await until(() => existsSync(lab.path("master")), "a login");
-  const asRoot = (script: string) => `echo ${Buffer.from(script).toString("base64")} | base64 -d | sudo sh -e`;
-  return { sh: (script: string) => run(tool("ssh")!, [...login, asRoot(script)]) };
-}
 
 testWith("ssh", "the QEMU guest")(
   "systemd runs programs, reloads, stops and masks, and each of those is undone",

@@ -1,6 +1,7 @@
 import { Content, RemoteCommand, RemoteUser, ServiceState } from "cdktf-provision";
 import { Members } from "../../support/members";
 import { testWith } from "../../support/needs";
+import { until } from "../../support/process";
 import { following, service, textStaysText, UNWELL } from "../../support/services";
 import { zinitHost } from "../../support/zinit";
 
@@ -48,6 +49,30 @@ zinitTest("a program is started, changed, undone, repaired, stopped and removed"
   await members.ask("remove", stopped);
   expect(await machine.sh("find /etc/zinit -type f; zinit list | grep app || :")).toBe("");
 });
+
+zinitTest.quick.across("shell")(
+  "a schedule is refused, and an unmanaged program has only its file kept",
+  async (lab) => {
+    const { machine, members, running } = await start(lab);
+    const job = (seconds: number, props = {}) =>
+      service("job", { program: sleeps(seconds), state: ServiceState.UNMANAGED, ...props });
+    expect(await members.fail(service("job", { program: sleeps(1), schedule: "daily" }))).toContain(
+      "the host runs zinit, which has no timers",
+    );
+    expect(await members.ask("preview", job(1006))).toEqual(["create /etc/zinit/not-at-boot/job.yaml"]);
+    await members.apply(job(1006));
+    expect(await running("job")).toBe("");
+
+    await machine.sh("zinit monitor not-at-boot/job");
+    await until(async () => (await running("job")) === "root sleep 1006", "the job");
+    await members.apply(job(1007));
+    expect(await members.fail(job(1008, { healthCheck: UNWELL }))).toContain("put the old");
+    expect(await members.ask("check", job(1007))).toEqual([]);
+    expect(await members.ask("check", job(1008))).toEqual(["/etc/zinit/not-at-boot/job.yaml differs"]);
+    expect(await members.ask("remove", job(1007))).toContain("job is not stopped: it is unmanaged");
+    expect([await running("job"), await machine.sh("find /etc/zinit -type f")]).toEqual(["root sleep 1006", ""]);
+  },
+);
 
 zinitTest.soak("a service that was there is managed as it is, and what cannot work changes nothing", async (lab) => {
   const stubborn = `exec: sh -c 'trap "" TERM; sleep 1004 & wait'\n`;
