@@ -148,9 +148,15 @@ restore_former_links() {
   [ ! -e "$UNDO/former-links" ] || while read -r link target; do mkdir -p "${link%/*}" && ln -sfn "$target" "$link"; done <"$UNDO/former-links"
 }
 
+# BusyBox's find has no -printf.
+list_links() {
+  local link=''
+  find /etc/systemd/system -type l | while IFS= read -r link; do printf '%s ' "$link" && readlink "$link" || echo; done
+}
+
 # It also removes the link by which systemd finds a unit that is kept elsewhere.
 systemd_disable() {
-  ! is_applying || find /etc/systemd/system -type l -printf '%p %l\n' | save_once targets
+  ! is_applying || list_links | save_once targets
   target=$(readlink "/etc/systemd/system/$name") || :
   systemctl disable --quiet "$name" || fail "$name cannot be disabled."
   [ -z "$target" ] || [ -L "/etc/systemd/system/$name" ] || { ln -s "$target" "/etc/systemd/system/$name" && systemd_reread; }
