@@ -147,6 +147,7 @@ function textOf(value: KindValue, name: string): Text {
   return typeof value === "object" ? assignments(value as Record<string, string>, name) : shellText(value, name);
 }
 
+/** One that the login has exported would stay so. */
 function asVariables(values: readonly [string, Text][]): Text {
-  return Text.join(values.map(([name, value]) => text`${name}=${word(value)}\n`));
+  return Text.join(values.map(([name, value]) => text`unset ${name}\n${name}=${word(value)}\n`));
 }

@@ -58,8 +58,10 @@ async function life(docker: Docker) {
   expect(await sh("grep -rls 7f3a /root/.docker /root/.cdktf-provision || :")).toBe("");
 
   const started = await starts();
+  await sh("install -d -o nobody /srv/theirs; echo SECRET=x >/srv/theirs/.env");
   for (const [props, message] of [
     [{ file: Content.text("services: [") }, "Compose does not take the file"],
+    [{ directory: "/srv/theirs" }, "another user can change /srv/theirs/.env"],
     [{ environment: {} }, "the file uses $SECRET, which environment does not give"],
     [{ file: fileOf({ web, worker: { ...worker, image: `${REGISTRY.server}/none:1` } }) }, "an image cannot be pulled"],
     [{ registries: [{ ...REGISTRY, password: "wrong" }] }, "cannot log in to 127.0.0.1:5000"],

@@ -1,11 +1,21 @@
-import { readdirSync, readFileSync, readlinkSync, rmSync, statSync, symlinkSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, readlinkSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { gzipSync } from "node:zlib";
-import { TerraformVariable } from "cdktf";
-import { Content, RemoteCommand, RemoteRelease, RemoteSequence, RemovalPolicy, SshHost } from "cdktf-provision";
+import { Op, TerraformCount, TerraformVariable } from "cdktf";
+import {
+  Content,
+  RemoteCommand,
+  RemoteRelease,
+  RemoteSequence,
+  RemovalPolicy,
+  SshHost,
+  UndoScope,
+} from "cdktf-provision";
 import { tarOf, zipOf } from "../support/archives";
 import { serve } from "../support/downloads";
+import { startFleet } from "../support/fleet";
 import { Repository } from "../support/git";
 import { applyTest, rootTest, setUp, testWith } from "../support/needs";
+import { Project } from "../support/project";
 import { setUpSudo } from "../support/sudo";
 
 applyTest.quick.onEach("client")(
@@ -251,3 +261,63 @@ rootTest.on({ client: "openssh" }).onEach("shell")(
     );
   },
 );
+
+applyTest
+  .on({ client: "openssh" })
+  .soak(
+    "a lone release outlasts a rename, with movedFrom or without, and its root goes only if it made that",
+    async (lab) => {
+      const { box, project } = await setUp(lab);
+      lab.write("build/version", "1");
+      mkdirSync(box.path("found"));
+      const releases = (id?: string, movedFrom?: string) => (stack) => {
+        const host = new SshHost(stack, "box", { ...box.props, removeOrphans: true });
+        const common = {
+          host,
+          version: "1",
+          source: lab.path("build"),
+          build: [`echo built >>${box.path("log")}`],
+          removalPolicy: RemovalPolicy.DESTROY,
+        };
+        if (id) new RemoteRelease(stack, id, { ...common, root: box.path("app"), movedFrom });
+        if (id) new RemoteRelease(stack, "other", { ...common, root: box.path("found") });
+      };
+      for (const [id, movedFrom] of [["first"], ["second", "first"], ["third"]]) {
+        await project.apply(releases(id, movedFrom));
+        expect([id, box.read("app/current/version")]).toEqual([id, "1"]);
+      }
+      expect(box.takeLog()).toEqual(["built", "built"]);
+      await project.apply(releases());
+      expect([box.has("app"), readdirSync(box.path("found")), readdirSync(box.path(".cdktf-provision/inbox"))]).toEqual(
+        [false, [], []],
+      );
+    },
+  );
+
+applyTest.on({ client: "openssh" }).soak("a fleet goes back to a release that keep would have pruned", async (lab) => {
+  const [boxes, project] = [await startFleet(lab, 2), new Project(lab)];
+  const release = (version: string) => (stack) => {
+    lab.write("build/version", version);
+    const count = TerraformCount.of(2);
+    const fleet = new SshHost(stack, "fleet", {
+      count,
+      address: `127.0.0.${Op.add(count.index, 1)}`,
+      ssh: boxes[0].ssh,
+    });
+    const healthCheck = {
+      inline: [`test ${fleet.key} = 0 || grep -v bad app/current/version`],
+      timeout: "1ms",
+      stableFor: "0s",
+    };
+    const host = new RemoteSequence(stack, "all", { host: fleet, undoScope: UndoScope.FLEET, healthCheck });
+    const root = fleet.pick(boxes.map((box) => box.path("app")));
+    new RemoteRelease(stack, "app", { host, root, version, source: lab.path("build"), keep: 1 });
+  };
+  const state = () =>
+    boxes.map((box) => `${box.read("app/current/version")} of ${readdirSync(box.path("app/releases"))}`);
+  await project.apply(release("1"));
+  expect(await project.failToApply(release("bad"))).toContain("healthCheck failed");
+  expect(state()).toEqual(["1 of 1", "1 of 1"]);
+  await project.apply(release("2"));
+  expect(state()).toEqual(["2 of 2", "2 of 2"]);
+});

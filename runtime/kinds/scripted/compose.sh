@@ -16,6 +16,8 @@ check() {
   case $NAME in '' | [!a-z0-9]* | *[!a-z0-9_-]*) fail "\"$NAME\" is not the name of a project. Use small letters, digits, _ and -." ;; esac
   case $DIRECTORY in [!/]* | '') fail "directory \"$DIRECTORY\" is not an absolute path." ;; esac
   seconds_in "$TIMEOUT" >/dev/null
+  [ ! -e "$DIRECTORY/.env" ] || may_read_dotenv ||
+    fail "another user can change $DIRECTORY/.env, which Compose would read as root. Give its variables in environment, and remove it."
   has docker || fail "the host has no docker. Install it first, with its Compose plugin."
   survey
   if ! has_same_inputs; then
@@ -29,6 +31,8 @@ check() {
     while read -r container state; do differs "the container $container $state" "repair the container $container, which $state"; done <"$SCRATCH/drift"
   fi
 }
+
+may_read_dotenv() { ! is_root || is_guarded "$DIRECTORY/.env"; }
 
 wanted_inputs() { { echo "$(digest_of ENVIRONMENT) $(digest_of triggers) $DIRECTORY" && cat "$FILES/compose.yaml"; } | sha256sum; }
 
@@ -92,6 +96,7 @@ apply() {
 with_variables() (
   folder=$1
   shift
+  may_read_dotenv || set -- --env-file /dev/null "$@"
   set -- "$(cat "$folder/environment")" ${patience:+timeout "$patience"} docker compose --ansi never --project-name "$NAME" --project-directory "$DIRECTORY" "$@"
   eval "export PATH $1"
   shift

@@ -130,6 +130,7 @@ undo() {
 # Only now can no undo need an older release.
 commit() {
   local old=''
+  ! grep -qsxF "$ROOT" "$UNDO/folders" || echo "$ROOT" >"$MEMORY/made-root"
   [ "$(listed | tail -n 1 | cut -d ' ' -f 1)" = "$VERSION" ] || put_in_list "$VERSION" "$(wanted_digest)"
   for old in $(listed | awk -v keep="$KEEP" '$2 == "-" { print $1; next } { whole[++count] = $1 }
     END { for (i = 1; i <= count - keep; i++) print whole[i] }'); do
@@ -147,7 +148,7 @@ remove() {
     say "removed the release $version"
   done
   drop_if_empty "$RELEASES"
-  drop_if_empty "$ROOT"
+  ! grep -qsxF "$ROOT" "$MEMORY/made-root" || drop_if_empty "$ROOT"
   [ ! -d "$ROOT/shared" ] || say "$ROOT/shared stays"
 }
 
