@@ -94,8 +94,10 @@ async function besideOthers(docker: Docker) {
   for (const tag of ["web:live", "worker:live"]) await publish(tag, "1");
   await publish("job:live", "1", "ends");
   const job = { image: `${REGISTRY.server}/job:live`, restart: "no" };
+  const awaited = { image: job.image };
+  const patient = { ...worker, depends_on: { awaited: { condition: "service_completed_successfully" } } };
   const file = Content.text(
-    `\ufeff${JSON.stringify({ services: { web, worker, job }, volumes: { data: {} } }, null, 2)}`.replaceAll(
+    `\ufeff${JSON.stringify({ services: { web, worker: patient, job, awaited }, volumes: { data: {} } }, null, 2)}`.replaceAll(
       "\n",
       "\r\n",
     ),

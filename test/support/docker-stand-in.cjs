@@ -39,8 +39,11 @@ function readProject() {
 
 function printProject(project) {
   console.log(`# ${JSON.stringify(project)}\nservices:`);
-  for (const [name, { restart }] of Object.entries(project.services)) {
-    console.log(`  ${name}:${restart ? `\n    restart: "${restart}"` : ""}`);
+  for (const [name, { restart, depends_on = {} }] of Object.entries(project.services)) {
+    console.log(`  ${name}:${restart ? `\n    restart: '${restart}'` : ""}`);
+    for (const [needed, { condition }] of Object.entries(depends_on)) {
+      console.log(`    depends_on:\n      ${needed}:\n        condition: ${condition}`);
+    }
   }
 }
 

@@ -56,11 +56,11 @@ last_said() { grep -v '^[[:space:]]*$' "$SCRATCH/said" | tail -n 5 | tr '\r\n' '
 
 # Prints the services that may end: those that others wait for to do so, and those that ask not to be started again.
 jobs_of_file() {
-  awk '/^[^ ]/ { section = $1 } section != "services:" { next }
-    { key = $1; gsub(/[":]/, "", key) }
+  tr -d "\"'" <"$KEPT/compose.yaml" | awk '/^[^ ]/ { section = $1 } section != "services:" { next }
+    { key = $1; sub(/:$/, "", key) }
     /^  [^ ]/ { service = key } /^      [^ ]/ { needed = key }
-    /^    restart: "?(no|on-failure)/ { print service }
-    /^        condition: service_completed_successfully/ { print needed }' "$KEPT/compose.yaml" | tr '\n' ' '
+    /^    restart: (no|on-failure)/ { print service }
+    /^        condition: service_completed_successfully/ { print needed }' | tr '\n' ' '
 }
 
 find_drift() {
@@ -260,13 +260,14 @@ judge() {
 }
 
 give_up() {
-  local unwell='' container='' logs=''
+  local unwell='' container='' logs='' logged=''
   survey
   unwell=$(awk '$6 != "created" && ($6 != "running" || $8 == "unhealthy" || $8 == "starting" || $9 > 0) { print $1 }' "$SCRATCH/found")
   for container in $unwell; do
-    logs="$logs
+    logged=$(docker logs --tail 15 "$container" 2>&1) || :
+    logs="$logs${logged:+
 The last log lines of $container:
-$(docker logs --tail 15 "$container" 2>&1)"
+$logged}"
   done
   fail "$1.$logs"
 }
