@@ -88,6 +88,13 @@ export interface KindInputs {
   readonly subject?: string;
 
   /**
+   * Paths on the host that the step replaces with all that is below them, each with advice for whoever gives a set a file there. Synth refuses that.
+   *
+   * @default - none
+   */
+  readonly replaces?: Readonly<Record<string, string>>;
+
+  /**
    * The script's variables, with names in capitals. They are not exported.
    *
    * @default - none

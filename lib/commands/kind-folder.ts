@@ -1,6 +1,7 @@
 import { Archive } from "../content/archive";
 import { Content } from "../content/content";
 import { readFolder } from "../content/folder";
+import { localPath, statLocal } from "../content/payload";
 import { exactlyOne, refuse, show } from "../errors";
 import type { Uploads } from "../files/uploads";
 import { line } from "../shell/quote";
@@ -41,6 +42,8 @@ export function sendFolder(name: string, folder: KindFolder, uploads: Uploads): 
 }
 
 function pack(source: string, exclude?: readonly string[], keepLinks?: boolean): Archive {
+  if (statLocal(localPath(source)).isFile())
+    refuse(`source ${show(source)} is a file. Give a tar or a zip as archive.`);
   const { folders, files, links } = readFolder(source, exclude, keepLinks);
   if (!files.length) refuse(`source ${show(source)} has no files. Build it before synth, or exclude less.`);
   const archive = new Archive();

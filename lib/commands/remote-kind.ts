@@ -4,6 +4,7 @@ import { refuse, show, within } from "../errors";
 import { haveSameMachines } from "../hosts/machines";
 import { extendShape } from "../props/check";
 import { addMember } from "../runs/add-member";
+import { everyMember } from "../runs/departures";
 import { withSequenceDefaults } from "../runs/sequence";
 import { KIND_PROGRAMS, UNPACKER } from "../shell/scripts";
 import type { Kind } from "../steps/kind";
@@ -16,7 +17,7 @@ import type { KindDefinition, KindInputs } from "./kind-definition";
 import { type KindScript, KindWork } from "./kind-work";
 import { checkLock } from "./own-kinds";
 
-const FUNCTION = /^(check|apply|undo|heal|commit|remove|revoke) *\(\)/gm;
+const FUNCTION = /^[ \t]*(check|apply|undo|heal|commit|remove|revoke) *\(\)/gm;
 
 const subjects = new StackFact((): { scope: Construct; props: StepOptions; subject: string }[] => []);
 
@@ -49,6 +50,7 @@ export abstract class RemoteKind extends RemoteStep {
         refuse("removalPolicy is DESTROY, but its script does not define remove.");
       }
       claimSubject(this, options, inputs.subject);
+      this.node.addValidation({ validate: () => findLostFiles(this, options, inputs.replaces ?? {}) });
       const kind = kindOf(definition, inputs, options);
       return addMember(this, options, kind, (member) => new KindWork(member, script, inputs));
     });
@@ -59,6 +61,9 @@ function scriptOf({ script, revision }: KindDefinition): KindScript {
   const payload = Content.load(script, "the kind's script", "script");
   if (payload.kind !== "bytes") refuse("the kind's script has a token. Give that in settings.");
   const source = payload.read();
+  if (/^#!(?!.*\b(sh|dash)$)/m.exec(source.toString())?.index === 0) {
+    refuse("the kind's script names another shell, but it is read by sh. Write it for sh, and remove its first line.");
+  }
   const functions = [...source.toString().matchAll(FUNCTION)].map(([, name]) => name);
   const missing = ["check", "apply"].find((name) => !functions.includes(name));
   if (missing) refuse(`the kind's script does not define ${missing}. Begin a line with "${missing}() {".`);
@@ -89,4 +94,16 @@ function claimSubject(scope: Construct, props: StepOptions, subject: string | un
   const shown = Text.of(subject, `the subject ${show(subject)}`).sketch();
   if (rival) refuse(`${rival.scope.node.path} has ${shown} too, on the same host. Keep it in one.`);
   subjects.of(scope).push({ scope, props, subject });
+}
+
+/** A set would not run again, so what it has put there would be gone after a green apply. */
+function findLostFiles(scope: Construct, { host }: StepOptions, replaces: Readonly<Record<string, string>>): string[] {
+  return Object.entries(replaces).flatMap(([place, advice]) => {
+    const inside = `${Text.of(place, "replaces").sketch()}/`;
+    const neighbours = everyMember.of(scope).filter((other) => haveSameMachines(host, other.props.host));
+    return neighbours.flatMap(({ scope: other, work }) => {
+      const lost = work.entries?.find(({ path }) => `${path.sketch()}/`.startsWith(inside));
+      return lost ? `${other.node.path} has ${lost.path.sketch()}, which this step replaces. ${advice}` : [];
+    });
+  });
 }

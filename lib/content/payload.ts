@@ -113,6 +113,7 @@ export function localPath(path: string): string {
   if (Token.isUnresolved(path)) {
     refuse("a local path holds a token, but local files are read at synth. Give a plain string.");
   }
+  if (/^https?:\/\//.test(path)) refuse("a local path is a URL. Write Content.url(url, { sha256 }).");
   return resolve(path);
 }
 

@@ -34,7 +34,7 @@ export interface RemoteReleaseProps extends StepOptions, KindFolder {
   readonly user?: string;
 
   /**
-   * Paths in the release that become links into `shared`, which no release owns. One that is missing there is made as a folder.
+   * Paths in the release that become links into `shared`, which no release owns. One that is missing there is made as a folder, with what the release has in it.
    *
    * @default - none
    */
@@ -48,7 +48,7 @@ export interface RemoteReleaseProps extends StepOptions, KindFolder {
   readonly build?: readonly string[];
 
   /**
-   * Variables for `build`. A change builds nothing again.
+   * Variables for `build`, in which nothing expands `$PATH`. A change builds nothing again.
    *
    * @default - none
    */
@@ -119,7 +119,8 @@ function pathOf(props: RemoteReleaseProps): string {
 
 function inputsOf(props: RemoteReleaseProps): KindInputs {
   const { version, user, shared = [], keep = 3, git, build = [], environment, timeout } = props;
-  const { source, exclude, keepLinks, archive, strip } = props;
+  const { source, keepLinks, archive, strip } = props;
+  const exclude = source == null ? props.exclude : [".git", ...(props.exclude ?? [])];
   checkPlaces(props);
   checkOrigin(props);
   if (!Token.isUnresolved(keep) && !(Number.isInteger(keep) && keep >= 1)) {
@@ -129,6 +130,7 @@ function inputsOf(props: RemoteReleaseProps): KindInputs {
   if (forBuild && !build.length) refuse(`${forBuild} is for build, and there is none. Remove it.`);
   return {
     subject: `the releases in ${rootOf(props)}`,
+    replaces: { [`${rootOf(props)}/current`]: "Put it in the folder shared beside that link, and name it in shared." },
     settings: { ROOT: rootOf(props), VERSION: version, OWNER: user, SHARED: shared, KEEP: keep, COMMIT: git?.commit },
     secrets: { GIT_URL: git?.url, BUILD: build },
     folders: { source: git ? undefined : { source, exclude, keepLinks, archive, strip } },

@@ -3,11 +3,11 @@
 
 . ./program.sh
 
-# differs DIFFERENCE ACTION
+# differs DIFFERENCE [ACTION]
 # The first is for a report of drift, and the second for a preview.
 differs() {
   printf '%s\n' "$1" >>"$scratch/differences"
-  printf '%s\n' "$2" >>"$scratch/actions"
+  printf '%s\n' "${2:-apply, because $1}" >>"$scratch/actions"
 }
 
 # not_undone WHAT

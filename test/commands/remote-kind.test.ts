@@ -23,6 +23,7 @@ test.each([
     "removalPolicy is DESTROY, but",
   ],
   [{ inputs: () => ({ settings: { PATH: "/" } }) }, {}, 'settings has the name "PATH", which is taken'],
+  [{ script: Content.text(`#!/bin/bash\n${MOTD}`) }, {}, "the kind's script names another shell"],
   [{ inputs: () => refuse("no.") }, {}, "no."],
   [{}, { txet: "Hello" }, "txet is not a prop. Write text."],
 ])("mistake %# in a kind is refused", (definition, props, message) => {
@@ -33,7 +34,7 @@ rootTest.on({ client: "openssh" })(
   "the manual's script gets preview, undo, drift and removal, even saved with CRLF",
   async (lab) => {
     const { machine, as, project } = await setUpSudo(lab);
-    machine.write("/etc/motd", "old\n");
+    await machine.sh("install -m 640 -g app /dev/null /etc/greeting; ln -sf /etc/greeting /etc/motd");
     const motd =
       (text: string, script = MOTD.replaceAll("\n", "\r\n")) =>
       (stack) => {
@@ -54,16 +55,17 @@ rootTest.on({ client: "openssh" })(
     expect((await project.apply(motd(text, `${MOTD}# An edit\n`))).created).toEqual([]);
     expect(await project.plan(motd("bad"))).toContain("test/motd: write /etc/motd");
     expect(await project.failToApply()).toMatch(/healthCheck failed.*The change is undone/);
-    expect(await project.failToApply(motd("new", `${MOTD}apply() { false; }`))).toContain(
+    expect(await project.failToApply(motd("new", `${MOTD}apply() { umask 077; false; }`))).toContain(
       "its apply failed with exit status 1",
     );
-    expect(machine.read("/etc/motd")).toBe(`${text}\n`);
+    expect(machine.read("/etc/greeting")).toBe(`${text}\n`);
 
     await project.apply(motd(text));
-    machine.write("/etc/motd", "edited");
+    machine.write("/etc/greeting", "edited");
     expect((await project.apply()).output).toContain("/etc/motd has another text");
-    expect(machine.read("/etc/motd")).toBe(`${text}\n`);
+    expect(machine.read("/etc/greeting")).toBe(`${text}\n`);
+    expect(await machine.attributes("/etc/greeting")).toBe("640 root:app");
     await project.destroy();
-    expect(machine.read("/etc/motd")).toBe("");
+    expect(machine.read("/etc/greeting")).toBe("");
   },
 );

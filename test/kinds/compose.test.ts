@@ -153,3 +153,50 @@ for (const [title, scene] of Object.entries({
     2_400_000,
   );
 }
+
+applicationTest(
+  "a new secret reaches its container, a nameless volume comes back, and a project is taken over only in its own folder",
+  async (lab) => {
+    const { sh, publish, members } = toolsFor(
+      await realDocker(await Guest.start(lab, undefined, { forApplications: true })),
+    );
+    await publish("web:live", "1");
+    const service = {
+      image: web.image,
+      stop_signal: "SIGKILL",
+      secrets: ["password"],
+      volumes: ["/data", "${PWD}/here:/here"],
+    };
+    const project = (SECRET: string, name = "db", props = {}) =>
+      shop("1", {
+        file: Content.json({ services: { [name]: service }, secrets: { password: { environment: "SECRET" } } }),
+        ...{ environment: { SECRET }, directory: "/opt/shop", ...props },
+      });
+    const inside = () => sh("docker exec shop-db-1 cat /run/secrets/password /data/rows /here/rows");
+    const byHand = JSON.stringify({ services: { db: { ...service, secrets: [] } } });
+    await sh(`mkdir -p /opt/shop/here; cd /opt/shop; echo ' bound' >here/rows; echo '${byHand}' >compose.yaml
+      docker --config /root/publisher compose up -d 2>&1; docker exec shop-db-1 sh -c 'echo " nameless" >/data/rows'`);
+
+    expect(await members.fail(project("first", "db", { directory: undefined }))).toContain(
+      "the project shop runs from /opt/shop",
+    );
+    await members.apply(project("first"));
+    await members.apply(project("second"));
+    expect(await inside()).toBe("second nameless\n bound\n");
+    const healthCheck = { inline: ["false"], timeout: "1ms" };
+    expect(await members.fail(project("third", "renamed", { healthCheck }))).toMatch(
+      /healthCheck failed.*The change is undone/,
+    );
+    expect([await inside(), await members.ask("check", project("second"))]).toEqual(["second nameless\n bound\n", []]);
+    await sh("docker rm -f shop-db-1");
+    await members.apply(project("second"));
+    await members.apply(project("fourth"));
+    expect(await inside()).toBe("fourth nameless\n bound\n");
+
+    const file = Content.json({ services: { db: { image: web.image, ports: ["${SECRET}:80"] } } });
+    expect(await members.fail(project("hunter2", "db", { file }))).toMatch(
+      /^(?!.*hunter2).*invalid hostPort: \$\{SECRET\}/,
+    );
+  },
+  2_400_000,
+);

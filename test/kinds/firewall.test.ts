@@ -33,6 +33,7 @@ applicationTest(
     );
     expect([await reaches(...ALL), await tables()]).toEqual([ALL, "table inet theirs\n"]);
 
+    expect(await members.fail(wall([{ port: 22, from: ["192.0.2.0/24"] }]))).toContain("SSH listens there");
     const first = [
       { port: 443 },
       { port: 8000, toPort: 8009, from: ["192.0.2.0/24", "2001:db8:1::/48"] },

@@ -1,8 +1,16 @@
 import { TerraformVariable } from "cdktf";
-import { Content, RemoteCompose, RemoteFirewall, RemoteHostname, RemoteRelease, RemoteSwap } from "cdktf-provision";
+import {
+  Content,
+  RemoteCompose,
+  RemoteFiles,
+  RemoteFirewall,
+  RemoteHostname,
+  RemoteRelease,
+  RemoteSwap,
+} from "cdktf-provision";
 import { inspect } from "cdktf-provision/testing";
 import { on, x } from "../support/mistakes";
-import { newStack } from "../support/synth";
+import { jsonOf, newStack } from "../support/synth";
 
 const git = { url: "https://deploy:s3cr3t@example.com/app.git", commit: "a".repeat(40) };
 const RELEASE = { root: "/srv/app", version: "1", git };
@@ -21,6 +29,8 @@ test.each([
   [release({ source: "." }), "Found source and git"],
   [release({ git: undefined, source: "nowhere" }), "does not exist"],
   [release({ git: undefined, archive: x, exclude: ["a"] }), "exclude is for a source"],
+  [release({ git: undefined, source: __filename }), "Give a tar or a zip as archive"],
+  [release({ git: undefined, source: "https://example.com/app.tgz" }), "Write Content.url"],
   [release({ keep: 0 }), "it counts the live release"],
   [release({ shared: "uploads" }), 'shared is "uploads". Give a list of strings.'],
   [release({ biuld: ["make"] }), "biuld is not a prop. Write build."],
@@ -74,4 +84,17 @@ test("people see a release's props and its build, and nothing of its script", ()
     { kind: "RemoteRelease", props: { version: "${var.release}" }, commands: ["make"] },
   ]);
   expect(JSON.stringify(stack.toTerraform())).toMatch(/^(?!.*check_settings).*"commands":\["make"\]/);
+});
+
+test("a set may not write below the link that the next release replaces", () => {
+  const { stack, host } = newStack();
+  const { current } = new RemoteRelease(stack, "app", { host, ...RELEASE });
+  const set = new RemoteFiles(stack, "config", {
+    host,
+    files: { [`${current}.conf`]: x },
+    links: { "/var/www": current },
+  });
+  jsonOf(stack);
+  set.addFile(`${current}/config.yml`, x);
+  expect(() => jsonOf(stack)).toThrow("web/config has /srv/app/current/config.yml, which this step replaces");
 });

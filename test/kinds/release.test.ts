@@ -25,6 +25,8 @@ applyTest.quick.onEach("client")(
     const root = box.path("my app");
     const release = (version: string) => (stack) => {
       lab.write("build/café $x/version", version);
+      lab.write("build/var/up loads/log", "shipped\n");
+      lab.write("build/.git/config", "");
       new RemoteRelease(stack, "app", {
         ...{
           host: new SshHost(stack, "box", box.props),
@@ -45,8 +47,8 @@ applyTest.quick.onEach("client")(
       ["current/café $x/version", "current/built-in", "shared/var/up loads/log"].map((each) =>
         box.read(`my app/${each}`),
       ),
-    ).toEqual(["1", `${root}/releases/1\n`, "1\nbad\n"]);
-    expect(readdirSync(`${root}/releases`)).toEqual(["1"]);
+    ).toEqual(["1", `${root}/releases/1\n`, "shipped\n1\nbad\n"]);
+    expect([readdirSync(`${root}/releases`), box.has("my app/current/.git")]).toEqual([["1"], false]);
   },
 );
 
@@ -90,7 +92,10 @@ applyTest.on({ client: "openssh" })(
     expect(state()).toEqual(["releases/3", "1 3 by-hand", "1", "2", "1", "3"]);
     expect(readdirSync(box.path(".cdktf-provision/inbox")).filter((name) => !name.endsWith(".sh"))).toHaveLength(1);
 
-    expect(await project.failToApply(release("1", "other"))).toContain("a release does not change");
+    expect(await project.failToApply(release("1", "other"))).toContain(
+      "made with other files or modes, and a release does not change",
+    );
+    expect(await project.failToApply(release("4", "4", { shared: ["version"] }))).toContain("is a file in the release");
     expect(await project.failToApply(release("by-hand"))).toContain("no release has made it");
     await project.apply(release("3"));
     box.write("app/shared/data/rows", "precious");

@@ -100,6 +100,7 @@ const COMMANDS = {
   },
   ps: () => ofProject(labelled()).forEach(({ name }) => console.log(name)),
   container(_, __, format, ...ids) {
+    if (format.includes("Mounts")) return;
     for (const it of ids.map(containerOf)) console.log(format.includes("config_files") ? `/,${it.file}` : describe(it));
   },
   image: () => console.log(state.tags[args.at(-1)] ?? fail("No such image")),

@@ -39,7 +39,7 @@ check() {
 }
 
 apply() {
-  say "$(cat "$scratch/actions")"
+  say "$(sed 's/^/to do: /' "$scratch/actions")"
   can_undo || { answer no-undo && note_made; }
   perform apply
   has_acted=yes

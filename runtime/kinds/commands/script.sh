@@ -37,6 +37,22 @@ run_commands() { [ ! -e "$job/commands-$1" ] || run_here run.sh "commands-$1" qu
 # unpack NAME FOLDER [USER]
 unpack() { run_here unpack.sh "$1" "$2" "${3:-}"; }
 
+# write_file FILE [MODE]
+# Puts standard input there, by one rename. A file that is there keeps its owner and, unless one is given, its mode. A link is followed.
+write_file() {
+  local file="$1" mode="${2:-}"
+  [ ! -L "$file" ] || file=$(readlink -f "$file")
+  rm -f "$file.cdktf-provision"
+  if [ -e "$file" ]; then
+    cp -p "$file" "$file.cdktf-provision"
+  elif [ -n "$mode" ]; then
+    (umask 077 && true >"$file.cdktf-provision")
+  fi
+  [ -z "$mode" ] || chmod "$mode" "$file.cdktf-provision"
+  write_whole "$file"
+  ! has restorecon || restorecon "$file" || :
+}
+
 # is_guarded PATH
 # Whether only root and the script's user can change that path, and each folder and link on the way to it.
 is_guarded() {
@@ -62,8 +78,13 @@ is_guarded() {
 
 # Root's scratch files would outlast the job, since the login could not delete them.
 end_function() {
+  local hint=''
   rm -rf "$SCRATCH"
-  [ "$status" = 0 ] || has_answer complaint || has_answer cause || answer cause "its $called_function failed with exit status $status"
+  [ "$status" != 0 ] || return 0
+  [ "$called_function:$status" != check:1 ] || hint=' (its last command must succeed, so write: TEST || differs ...)'
+  has_answer complaint || has_answer cause || answer cause "its $called_function failed with exit status $status$hint"
+  # The login reads them, whatever umask the script has set.
+  chmod a+r "$answers"/* 2>/dev/null
 }
 
 called_function=$1

@@ -5,6 +5,8 @@
 #   compose.yaml   the file as Compose has resolved it      environment   its variables, as shell words
 #   inputs         a digest of what those were made from    images        lines of ID NAME: what each name stood for
 #   containers     lines of NAME IMAGE_ID CONFIG_HASH, once they are up
+#   volumes        lines of SERVICE VOLUME PATH, for those that have no name
+#   with-*.yaml    what this script adds to the file
 #   running        the same as images, by what the containers really ran on. Only an undo reads it
 #   owed           they are yet to be brought up. It has the options for that
 
@@ -52,7 +54,25 @@ survey() {
     {{- ""}} {{or .HostConfig.RestartPolicy.Name "no"}}' $ids >"$SCRATCH/found"
 }
 
-last_said() { grep -v '^[[:space:]]*$' "$SCRATCH/said" | tail -n 5 | tr '\r\n' '  '; }
+last_said() { grep -v '^[[:space:]]*$' "$SCRATCH/said" | tail -n 5 | without_secrets | tr '\r\n' '  '; }
+
+# A filter that puts each variable's name in place of its value. One of under four characters would match anywhere.
+without_secrets() (
+  eval "set -- $ENVIRONMENT"
+  names=''
+  for pair do names="$names ${pair%%=*}"; done
+  set -- "$names"
+  eval "export PATH $ENVIRONMENT"
+  exec awk -v names="$1" '{
+    for (i = split(names, name, " "); i > 0; i--) {
+      value = ENVIRON[name[i]]
+      for (shown = ""; length(value) > 3 && (at = index($0, value)); $0 = substr($0, at + length(value))) {
+        shown = shown substr($0, 1, at - 1) "${" name[i] "}"
+      }
+      $0 = shown $0
+    }
+    print }'
+)
 
 # Prints the services that may end: those that others wait for to do so, and those that ask not to be started again.
 jobs_of_file() {
@@ -79,6 +99,8 @@ apply() {
   mkdir "$next"
   printf '%s\n' "$ENVIRONMENT" >"$next/environment"
   resolve "$next"
+  mark_contents "$next"
+  ! has_same_inputs || [ ! -e "$KEPT/volumes" ] || cp "$KEPT/volumes" "$next"
   survey
   save_old
   get_images "$next"
@@ -98,16 +120,19 @@ with_variables() (
   shift
   may_read_dotenv || set -- --env-file /dev/null "$@"
   set -- "$(cat "$folder/environment")" ${patience:+timeout "$patience"} docker compose --ansi never --project-name "$NAME" --project-directory "$DIRECTORY" "$@"
+  cd / || exit
+  export PWD="$DIRECTORY"
   eval "export PATH $1"
   shift
-  cd / && exec "$@"
+  exec "$@"
 )
 
 # compose FOLDER ARGUMENT...
 # The resolved file has only the services of the profiles that were chosen.
 compose() {
-  local folder="$1"
+  local folder="$1" added=''
   shift
+  for added in "$folder"/with-*.yaml; do [ ! -e "$added" ] || set -- --file "$added" "$@"; done
   with_variables "$folder" --profile '*' --file "$folder/compose.yaml" "$@"
 }
 
@@ -119,11 +144,25 @@ resolve() {
   grep -q '^services:$' "$1/compose.yaml" || fail "the file has no services."
 }
 
+# Compose copies a secret or a config into a container when it makes that, and does not notice a new text. It does notice a label.
+mark_contents() {
+  local digest=''
+  awk '/^[^ ]/ { section = $1 } section == "secrets:" || section == "configs:"' "$1/compose.yaml" >"$SCRATCH/contents"
+  grep -qE '^    (environment|content):' "$SCRATCH/contents" || return 0
+  digest=$(tr -d "\"'" <"$SCRATCH/contents" | (eval "export PATH $ENVIRONMENT" && awk '/^    environment: / { print ENVIRON[$2] }') |
+    cat - "$SCRATCH/contents" | sha256sum)
+  awk -v digest="${digest%% *}" '/^[^ ]/ { section = $1 } section != "services:" { next } /^  [^ ]/ { service = $0 }
+    /^    (secrets|configs):/ && !seen[service]++ { print (count++ ? "" : "services:\n") service, "{ labels: { cdktf-provision.contents: x" digest " } }" }' \
+    "$1/compose.yaml" >"$1/with-label.yaml"
+  [ -s "$1/with-label.yaml" ] || rm "$1/with-label.yaml"
+}
+
 save_old() {
   local old="$SCRATCH/old"
   [ ! -d "$UNDO/old" ] && { [ -e "$KEPT/inputs" ] || [ -s "$SCRATCH/found" ]; } || return 0
   if [ -e "$KEPT/inputs" ]; then cp -R "$KEPT" "$old"; else describe_found "$old"; fi
   awk '{ print $2, $5 }' "$SCRATCH/found" >"$old/running"
+  [ -e "$old/volumes" ] || nameless_volumes >"$old/volumes"
   [ -e "$old/images" ] || cp "$old/running" "$old/images"
   flush "$old"/*
   mv "$old" "$UNDO/old"
@@ -147,6 +186,10 @@ END
     grep -q 'variable is not set' "$SCRATCH/said"; then
     fail "the project $NAME is there already, and an undo could not bring it back from ${labels#*,}: $(last_said)Take it down first, with: docker compose -p $NAME down"
   fi
+  # A database would start on an empty folder, and pass for healthy.
+  (DIRECTORY=${labels%%,*} && with_variables "$next" --file "$FILES/compose.yaml" config) >"$SCRATCH/from-there" 2>/dev/null || :
+  [ "$(cat "$SCRATCH/from-there")" = "$(cat "$next/compose.yaml")" ] ||
+    fail "the project $NAME runs from ${labels%%,*}, and the file means something else from $DIRECTORY. Give that first folder as directory."
 }
 
 # A repair or a restart keeps the images, even if their tags have moved.
@@ -215,17 +258,42 @@ bring_up() {
   patience=$(seconds_in "$TIMEOUT")
   give_up_at=$(($(date +%s) + patience))
   say "bringing up $NAME"
+  give_back_volumes
   # shellcheck disable=SC2046 # These are options.
   compose "$KEPT" up --detach --pull never --no-build --remove-orphans $(cat "$KEPT/owed") >"$SCRATCH/up" 2>&1 ||
-    give_up "$NAME did not come up: $(grep -vE '^[[:space:]]*($|(Container|Network|Volume) )' "$SCRATCH/up" | tail -n 3 | grep . || echo "it took more than $TIMEOUT")"
+    give_up "$NAME did not come up: $(grep -vE '^[[:space:]]*($|(Container|Network|Volume) )' "$SCRATCH/up" | tail -n 3 | without_secrets | grep . || echo "it took more than $TIMEOUT")"
   wait_until_steady
   # Without a policy, a container would not be back after a reboot.
   JOBS=" $(jobs_of_file)" awk '$11 == "no" && !index(ENVIRON["JOBS"], " " $4 " ") { print $1 }' "$SCRATCH/found" |
     xargs -r docker update --restart unless-stopped >/dev/null
   awk 'FILENAME == ARGV[1] { id[$2] = $1; next } { print $1, $5 in id ? id[$5] : $2, $3 }' "$KEPT/images" "$SCRATCH/found" |
-    write_whole "$KEPT/containers"
+    write_file "$KEPT/containers"
+  nameless_volumes | write_file "$KEPT/volumes"
   rm "$KEPT/owed"
   flush "$KEPT"
+}
+
+nameless_volumes() {
+  # shellcheck disable=SC2016 # It is a template.
+  cut -d ' ' -f 1 "$SCRATCH/found" | xargs -r docker container inspect \
+    --format '{{range .Mounts}}{{println (index $.Config.Labels "com.docker.compose.service") .Name .Destination}}{{end}}' |
+    awk 'length($2) == 64 && $2 ~ /^[0-9a-f]+$/'
+}
+
+# Only its container knows a volume without a name. So a service that has lost that would come back with an empty one.
+give_back_volumes() {
+  local service='' volume='' path=''
+  [ -s "$KEPT/volumes" ] || return 0
+  survey
+  while read -r service volume path; do
+    ! cut -d ' ' -f 4 "$SCRATCH/found" | grep -qxF "$service" && docker volume inspect "$volume" >/dev/null 2>&1 || continue
+    if [ "$(cut -d ' ' -f 1,3- "$KEPT/volumes" | grep -cxF "$service $path")" = 1 ]; then
+      printf '{ services: { "%s": { volumes: [{ type: volume, source: "%s", target: "%s" }] } }, volumes: { "%s": { external: true } } }\n' \
+        "$service" "$volume" "$(printf %s "$path" | sed 's/[\\"]/\\&/g; s/\$/$$/g')" "$volume" | write_file "$KEPT/with-$volume.yaml"
+    else
+      say "warning: $service has several containers, so the volume $volume is no longer at $path in one of them." >&2
+    fi
+  done <"$KEPT/volumes"
 }
 
 # Each container must be healthy, and the same process as some seconds before. One may start again while it waits for another.
@@ -253,7 +321,7 @@ wait_until_steady() {
 judge() {
   JOBS=" $(jobs_of_file)" awk -v most="$MOST_RESTARTS" 'FILENAME == ARGV[1] { first[$1] = $9; next }
     $6 $7 == "exited0" && index(ENVIRON["JOBS"], " " $4 " ") { next }
-    $6 == "exited" || $6 == "dead" { print "fails", $1, "has ended with status " $7; next }
+    $6 == "exited" || $6 == "dead" { print "fails", $1, "has ended with status " $7 ($7 ? "" : ". If it is meant to, give it restart: \"no\""); next }
     $9 - first[$1] >= most { print "fails", $1, "keeps starting again"; next }
     $6 == "running" && $8 == "unhealthy" { print "fails", $1, "is unhealthy"; next }
     $6 != "running" || $8 == "starting" { print "waits", $1, "is still " ($6 == "running" ? $8 : $6) }' "$SCRATCH/first" "$SCRATCH/found"
@@ -264,7 +332,7 @@ give_up() {
   survey
   unwell=$(awk '$6 != "created" && ($6 != "running" || $8 == "unhealthy" || $8 == "starting" || $9 > 0) { print $1 }' "$SCRATCH/found")
   for container in $unwell; do
-    logged=$(docker logs --tail 15 "$container" 2>&1) || :
+    logged=$(docker logs --tail 15 "$container" 2>&1 | without_secrets)
     logs="$logs${logged:+
 The last log lines of $container:
 $logged}"

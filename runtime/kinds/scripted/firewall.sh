@@ -18,7 +18,7 @@ OWN=$PLACE/$STEP.rules
 check() {
   local file='' port=''
   require_root "keep a firewall"
-  write_files
+  render_files
   require_nftables
   compare_rules
   for file in "$PLACE/table.nft" "$PLACE/load" "$UNIT_FILE" "$DROP_IN"; do
@@ -75,13 +75,13 @@ ssh_ports() {
 apply() {
   local former='' file=''
   former=$(former_rules)
-  write_files
+  render_files
   printf 'table %s {\n chain allowed {\n%s\n }\n}\n' "${TABLE}_trial" "$(cat "$SCRATCH/$STEP.rules")" | nft -c -f - 2>"$SCRATCH/said" ||
     fail "nftables does not take the rules: $(head -n 2 "$SCRATCH/said" | tr '\n' ' ')"
   save_old "${former##*/}"
   mkdir -p "$PLACE" "${DROP_IN%/*}"
-  ssh_ports | write_whole "$PLACE/ssh-ports"
-  for file in "$PLACE/table.nft" "$PLACE/load" "$OWN" "$UNIT_FILE" "$DROP_IN"; do write_whole "$file" <"$SCRATCH/${file##*/}"; done
+  ssh_ports | write_file "$PLACE/ssh-ports"
+  for file in "$PLACE/table.nft" "$PLACE/load" "$OWN" "$UNIT_FILE" "$DROP_IN"; do write_file "$file" <"$SCRATCH/${file##*/}"; done
   [ "$former" = "$OWN" ] || rm -f "$former"
   rm -f "$PLACE/left.rules"
   sh "$PLACE/load"
@@ -94,7 +94,7 @@ apply() {
 
 commit() {
   mkdir -p "$MEMORY"
-  [ "$(cat "$MEMORY/step" 2>/dev/null)" = "$STEP" ] || [ ! -e "$OWN" ] || echo "$STEP" | write_whole "$MEMORY/step"
+  [ "$(cat "$MEMORY/step" 2>/dev/null)" = "$STEP" ] || [ ! -e "$OWN" ] || echo "$STEP" | write_file "$MEMORY/step"
 }
 
 # save_old FORMER_RULES
@@ -129,7 +129,7 @@ undo() {
   local old="$UNDO/old" name=''
   [ -d "$old" ] || return 0
   while read -r name; do
-    if [ -e "$old/$name" ]; then write_whole "$PLACE/$name" <"$old/$name"; else rm -f "$PLACE/$name"; fi
+    if [ -e "$old/$name" ]; then write_file "$PLACE/$name" <"$old/$name"; else rm -f "$PLACE/$name"; fi
   done <"$old/names"
   if ! has_rules; then
     take_away
@@ -170,7 +170,7 @@ take_away() {
 
 # What the files are to hold.
 
-write_files() {
+render_files() {
   { echo "# $STEP_PATH" && eval "print_rules $ALLOW"; } >"$SCRATCH/$STEP.rules" || fail "$(tail -n 1 "$SCRATCH/$STEP.rules")"
   print_table >"$SCRATCH/table.nft"
   print_loader >"$SCRATCH/load"
@@ -182,7 +182,7 @@ write_files() {
 # If it fails, its last line says why. nft itself would take a name or a bare number for an address.
 print_rules() {
   [ $# != 0 ] || return 0
-  { printf '%s\001%s\001%s\001%s\002' "$@" | tr '\r\n\001\002' '  \t\n'; } | awk -F '\t' '
+  { printf '%s\001%s\001%s\001%s\002' "$@" | tr '\r\n\001\002' '  \t\n'; } | awk -F '\t' -v ssh=" $(ssh_ports | tr '\n' ' ')" '
     function refuse(what) { print "allow has " what "."; exit 1 }
     function is_number(text, most) { return text ~ /^(0|[1-9][0-9]*)$/ && text + 0 <= most }
     function family_of(network,    part, count, byte, i) {
@@ -196,6 +196,9 @@ print_rules() {
       if ($1 != "tcp" && $1 != "udp") refuse("the protocol \"" $1 "\". Use tcp or udp")
       if (!is_number($2, 65535) || !is_number($3, 65535) || $2 < 1 || $3 + 0 < $2 + 0) refuse("the port " $2 ($2 == $3 ? "" : " to " $3) ", which is none")
       ports = $2 == $3 ? $2 : $2 "-" $3
+      if ($1 == "tcp" && $4 != "anyone" && index(ssh, " " ports " ")) {
+        refuse("from for the port " ports ", but SSH listens there, and stays open to anyone. Limit logins in sshd_config, with AllowUsers")
+      }
       if ($4 == "anyone") print $1, "dport", ports, "accept #", ports "/" $1
       count = split($4, networks, " ")
       for (i = 2; i <= count; i++) {

@@ -80,7 +80,7 @@ put_in_force() {
   if [ "$(own_line)" != "$(cat "$from/line")" ]; then
     { [ ! -e /etc/hosts ] || MARK=$MARK awk '!index($0, ENVIRON["MARK"])' /etc/hosts; } >"$SCRATCH/hosts"
     cat "$from/line" >>"$SCRATCH/hosts"
-    put_file /etc/hosts "$SCRATCH/hosts"
+    write_file /etc/hosts <"$SCRATCH/hosts"
   fi
   for_files put_or_remove
   cat "$from/live" >"$LIVE"
@@ -91,14 +91,6 @@ put_or_remove() {
     rm -f "$2" "$2.cdktf-provision"
   else
     mkdir -p "${2%/*}"
-    put_file "$2" "$from/$1"
-    [ "$1" != per-boot ] || chmod 755 "$2"
+    if [ "$1" = per-boot ]; then write_file "$2" 755; else write_file "$2"; fi <"$from/$1"
   fi
-}
-
-# A file that is there keeps its mode, its owner and its label.
-put_file() {
-  [ ! -e "$1" ] || cp -pL "$1" "$1.cdktf-provision"
-  write_whole "$1" <"$2"
-  ! has restorecon || restorecon "$1" || :
 }

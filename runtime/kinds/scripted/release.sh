@@ -19,7 +19,7 @@ check() {
   elif ! is_whole; then
     differs "the release $VERSION is missing" "build the release $VERSION"
   elif [ "$known" != "$(wanted_digest)" ]; then
-    fail "the release $VERSION was made from other files, build commands, shared paths or user, and a release does not change. Give a new version."
+    fail "the release $VERSION was made with$(what_differs "$known"), and a release does not change. Give a new version."
   else
     for_shared check_shared
   fi
@@ -57,7 +57,19 @@ for_shared() {
   for path do "$called" "${path%/}"; done
 }
 
-wanted_digest() { printf '%s\n' "$COMMIT$(digest_of source) $(digest_of BUILD) $OWNER" "$SHARED" | sha256sum | cut -c -64; }
+# It has 16 digits for each part.
+wanted_digest() {
+  local part=''
+  for part in "$COMMIT$(digest_of source)" "$(digest_of BUILD)" "$SHARED" "$OWNER"; do
+    printf %s "$part" | sha256sum | cut -c -16
+  done | tr -d '\n'
+}
+
+what_differs() {
+  awk -v known="$1" -v wanted="$(wanted_digest)" 'BEGIN {
+    split("other files or modes,another build,other shared paths,another user", parts, ",")
+    for (i = 0; i < 4; i++) if (substr(known, 16 * i + 1, 16) != substr(wanted, 16 * i + 1, 16)) printf "%s %s", count++ ? " and" : "", parts[i + 1] }'
+}
 
 is_whole() { [ -d "$RELEASE" ] && [ "$(digest_in_list "$VERSION")" != - ]; }
 
@@ -94,7 +106,7 @@ link_shared() {
     above=${above%/*}
     [ ! -L "$RELEASE/$above" ] || fail "the shared path \"$1\" goes through $above, which is a link in the release."
   done
-  [ -e "$ROOT/shared/$1" ] || make_shared "$ROOT/shared/$1"
+  [ -e "$ROOT/shared/$1" ] || make_shared "$ROOT/shared/$1" "$RELEASE/$1"
   # shellcheck disable=SC2016 # It is for another shell.
   run_as "$OWNER" sh -ec 'rm -rf "$1"; mkdir -p "${1%/*}"; ln -s "$2" "$1"' sh "$RELEASE/$1" "$ROOT/shared/$1"
 }
@@ -106,10 +118,14 @@ repair_shared() {
   link_shared "$1"
 }
 
+# make_shared PATH PATH_IN_THE_RELEASE
+# It starts with what the release has there, such as the folders that an application expects.
 make_shared() {
+  [ ! -f "$2" ] || fail "$1 is missing, and is a file in the release. Put it there first, with a RemoteFiles."
   make_folders "${1%/*}"
   echo "$1" >>"$UNDO/folders"
   make_folder_for_owner "$1"
+  [ -L "$2" ] || [ ! -d "$2" ] || run_as "$OWNER" cp -RPp "$2/." "$1"
 }
 
 point_current() {

@@ -95,8 +95,7 @@ turn_off() { ! is_on "$1" || swapoff "$1"; }
 edit_fstab() {
   { [ ! -e /etc/fstab ] || LINE=$LINE awk '$0 != ENVIRON["LINE"]' /etc/fstab; } >"$SCRATCH/fstab"
   [ $# = 0 ] || echo "$1" >>"$SCRATCH/fstab"
-  [ ! -e /etc/fstab ] || cp -pL /etc/fstab /etc/fstab.cdktf-provision
-  write_whole /etc/fstab <"$SCRATCH/fstab"
+  write_file /etc/fstab <"$SCRATCH/fstab"
 }
 
 undo() {
@@ -116,7 +115,7 @@ undo() {
 }
 
 commit() {
-  ! grep -qs ^missing "$UNDO/was" || echo "$FILE" | write_whole "$MEMORY/made"
+  ! grep -qs ^missing "$UNDO/was" || echo "$FILE" | write_file "$MEMORY/made"
   rm -f "$OLD"
 }
 
