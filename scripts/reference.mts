@@ -16,6 +16,9 @@ const ORDER = [
   "RemoteRepository",
   "RemoteUser",
   "RemoteService",
+  "RemoteRelease",
+  "RemoteCompose",
+  "RemoteFirewall",
   "RemoteReboot",
   "RemoteValue",
   "RemoteFacts",
@@ -112,7 +115,14 @@ function classSections({ name, symbol }: Export) {
     !(ts.getCombinedModifierFlags(constructor.declaration) & ts.ModifierFlags.NonPublicAccessibilityModifier);
   const props = isOpen ? constructor.parameters.at(-1) : undefined;
   if (props && !tagOf(symbol, "example")) throw new Error(`${name} has no @example`);
+  const isForSubclasses =
+    constructor?.declaration &&
+    ts.getCombinedModifierFlags(constructor.declaration) & ts.ModifierFlags.Protected &&
+    !constructor.getJsDocTags().some((tag) => tag.name === "internal");
   return [
+    isForSubclasses
+      ? code(`super(${constructor.declaration!.parameters.map((each) => each.getText()).join(", ")})`)
+      : "",
     props ? propsTable(checker.getTypeOfSymbol(props)) : "",
     membersTable(statics, "Static method"),
     membersTable(checker.getDeclaredTypeOfSymbol(symbol), "Member"),

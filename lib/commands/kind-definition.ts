@@ -146,7 +146,7 @@ export interface KindInputs {
 
 /** A kind of step, as a script and the props that it takes. */
 export interface KindDefinition {
-  /** A POSIX shell script that defines `check` and `apply`, and perhaps `undo`, `heal`, `commit`, `remove` and `revoke`. */
+  /** A script for `sh` that defines `check` and `apply`, and perhaps `undo`, `heal`, `commit`, `remove` and `revoke`. */
   readonly script: Content;
 
   /** The type of each prop beyond `StepOptions`. Any other prop or type is refused. */
