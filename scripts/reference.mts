@@ -115,10 +115,7 @@ function classSections({ name, symbol }: Export) {
     !(ts.getCombinedModifierFlags(constructor.declaration) & ts.ModifierFlags.NonPublicAccessibilityModifier);
   const props = isOpen ? constructor.parameters.at(-1) : undefined;
   if (props && !tagOf(symbol, "example")) throw new Error(`${name} has no @example`);
-  const isForSubclasses =
-    constructor?.declaration &&
-    ts.getCombinedModifierFlags(constructor.declaration) & ts.ModifierFlags.Protected &&
-    !constructor.getJsDocTags().some((tag) => tag.name === "internal");
+  const isForSubclasses = constructor?.declaration && !isOpen && tagOf(symbol, "example").includes("super(");
   return [
     isForSubclasses
       ? code(`super(${constructor.declaration!.parameters.map((each) => each.getText()).join(", ")})`)

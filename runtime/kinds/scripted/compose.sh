@@ -182,14 +182,21 @@ describe_found() {
   while IFS= read -r file; do set -- "$@" --file "$file"; done <<END
 $(printf '%s\n' "${labels#*,}" | tr , '\n')
 END
-  if ! (DIRECTORY=${labels%%,*} && with_variables "$into" "$@" config) >"$into/compose.yaml" 2>"$SCRATCH/said" ||
+  if ! resolve_from "${labels%%,*}" "$into" "$@" >"$into/compose.yaml" 2>"$SCRATCH/said" ||
     grep -q 'variable is not set' "$SCRATCH/said"; then
     fail "the project $NAME is there already, and an undo could not bring it back from ${labels#*,}: $(last_said)Take it down first, with: docker compose -p $NAME down"
   fi
   # A database would start on an empty folder, and pass for healthy.
-  (DIRECTORY=${labels%%,*} && with_variables "$next" --file "$FILES/compose.yaml" config) >"$SCRATCH/from-there" 2>/dev/null || :
+  resolve_from "${labels%%,*}" "$next" --file "$FILES/compose.yaml" >"$SCRATCH/from-there" 2>/dev/null || :
   [ "$(cat "$SCRATCH/from-there")" = "$(cat "$next/compose.yaml")" ] ||
     fail "the project $NAME runs from ${labels%%,*}, and the file means something else from $DIRECTORY. Give that first folder as directory."
+}
+
+# resolve_from DIRECTORY FOLDER OPTION...
+resolve_from() {
+  local DIRECTORY="$1"
+  shift
+  with_variables "$@" config
 }
 
 # A repair or a restart keeps the images, even if their tags have moved.
@@ -282,12 +289,14 @@ nameless_volumes() {
 
 # Only its container knows a volume without a name. So a service that has lost that would come back with an empty one.
 give_back_volumes() {
-  local service='' volume='' path=''
+  local service='' volume='' path='' places=''
   [ -s "$KEPT/volumes" ] || return 0
+  places=$(cut -d ' ' -f 1,3- "$KEPT/volumes")
   survey
   while read -r service volume path; do
-    ! cut -d ' ' -f 4 "$SCRATCH/found" | grep -qxF "$service" && docker volume inspect "$volume" >/dev/null 2>&1 || continue
-    if [ "$(cut -d ' ' -f 1,3- "$KEPT/volumes" | grep -cxF "$service $path")" = 1 ]; then
+    if cut -d ' ' -f 4 "$SCRATCH/found" | grep -qxF "$service" || ! docker volume inspect "$volume" >/dev/null 2>&1; then
+      continue
+    elif [ "$(printf '%s\n' "$places" | grep -cxF "$service $path")" = 1 ]; then
       printf '{ services: { "%s": { volumes: [{ type: volume, source: "%s", target: "%s" }] } }, volumes: { "%s": { external: true } } }\n' \
         "$service" "$volume" "$(printf %s "$path" | sed 's/[\\"]/\\&/g; s/\$/$$/g')" "$volume" | write_file "$KEPT/with-$volume.yaml"
     else
