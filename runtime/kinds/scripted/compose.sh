@@ -149,8 +149,8 @@ mark_contents() {
   local digest=''
   awk '/^[^ ]/ { section = $1 } section == "secrets:" || section == "configs:"' "$1/compose.yaml" >"$SCRATCH/contents"
   grep -qE '^    (environment|content):' "$SCRATCH/contents" || return 0
-  digest=$(tr -d "\"'" <"$SCRATCH/contents" | (eval "export PATH $ENVIRONMENT" && awk '/^    environment: / { print ENVIRON[$2] }') |
-    cat - "$SCRATCH/contents" | sha256sum)
+  digest=$( (eval "export PATH $ENVIRONMENT" &&
+    exec awk '{ print } /^    environment: / { gsub(/[^A-Za-z0-9_]/, "", $2); print ENVIRON[$2] }') <"$SCRATCH/contents" | sha256sum)
   awk -v digest="${digest%% *}" '/^[^ ]/ { section = $1 } section != "services:" { next } /^  [^ ]/ { service = $0 }
     /^    (secrets|configs):/ && !seen[service]++ { print (count++ ? "" : "services:\n") service, "{ labels: { cdktf-provision.contents: x" digest " } }" }' \
     "$1/compose.yaml" >"$1/with-label.yaml"
