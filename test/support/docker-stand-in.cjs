@@ -8,6 +8,7 @@ const state = fs.existsSync(FILE)
   : { registry: {}, images: {}, tags: {}, containers: {}, volumes: {} };
 const before = JSON.stringify(state);
 const args = process.argv.slice(2);
+if (/7f3a|\$HOME/.test(args.join())) fail("a secret is in the argument list");
 const option = (name) => args[args.indexOf(name) + 1];
 const hash = (value) => createHash("sha256").update(JSON.stringify(value)).digest("hex");
 const loginFile = `${process.env.DOCKER_CONFIG}/logged-in`;

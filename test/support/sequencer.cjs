@@ -5,7 +5,9 @@ const Sequencer = require("@jest/test-sequencer").default;
 module.exports = class extends Sequencer {
   sort(tests) {
     const long = new Set(
-      tests.filter(({ path }) => /guestTest|"npm"|describePath|\.across\(/.test(readFileSync(path, "utf8"))),
+      tests.filter(({ path }) =>
+        /guestTest|applicationTest|"npm"|describePath|\.across\(/.test(readFileSync(path, "utf8")),
+      ),
     );
     return super.sort(tests).sort((a, b) => long.has(b) - long.has(a));
   }
