@@ -41,7 +41,7 @@ export { BaseHost } from "./hosts/base-host";
 export type { Host } from "./hosts/host";
 export { sshConfig } from "./hosts/ssh-config";
 export { SshHost, type SshHostProps } from "./ssh/ssh-host";
-export type { PropType } from "./props/check";
+export type { PropType } from "./props/prop-type";
 export type { Commands, InlineCommands, OneScript, OnFailure, SeveralScripts } from "./provisioners/commands";
 export { Connection, type SshConnectionOptions, type WinrmConnectionOptions } from "./provisioners/connection";
 export {

@@ -1,5 +1,5 @@
 import type { Content } from "../content/content";
-import type { PropType } from "../props/check";
+import type { PropType } from "../props/prop-type";
 import type { RemoteStep } from "../steps/remote-step";
 
 /** A value for a kind's script. A list arrives as shell words, and so does a map, as `NAME=value`: read them with `eval "set -- $LIST"`. */

@@ -42,8 +42,9 @@ export function sendFolder(name: string, folder: KindFolder, uploads: Uploads): 
 }
 
 function pack(source: string, exclude?: readonly string[], keepLinks?: boolean): Archive {
-  if (statLocal(localPath(source)).isFile())
+  if (statLocal(localPath(source)).isFile()) {
     refuse(`source ${show(source)} is a file. Give a tar or a zip as archive.`);
+  }
   const { folders, files, links } = readFolder(source, exclude, keepLinks);
   if (!files.length) refuse(`source ${show(source)} has no files. Build it before synth, or exclude less.`);
   const archive = new Archive();

@@ -3,6 +3,7 @@ import { distance } from "fastest-levenshtein";
 import { refuse, show, within } from "../errors";
 import { isPlainObject, wholeToken } from "../terraform/expression";
 import { COMMON_NAMES, OTHER_WAYS } from "./common-names";
+import type { PropType } from "./prop-type";
 import shapes from "./shapes.json";
 
 // Programs are often run without a type check. `npm run api` writes shapes.json from the types of the props.
@@ -25,13 +26,6 @@ export type ShapeName = keyof typeof shapes;
 export interface Shape {
   [prop: string]: Form[];
 }
-
-/**
- * The type of a prop of a `RemoteKind`. `[type]` is a list, and `{ name: type }` an object. A `"map"` has strings, and
- * `"any"` is for a `Content` or a step, which are checked where they are used. All but a boolean may be a token.
- */
-export type PropType =
-  "string" | "number" | "boolean" | "map" | "any" | readonly [PropType] | { readonly [name: string]: PropType };
 
 const SHAPES = shapes as Record<string, Shape>;
 

@@ -23,6 +23,7 @@ import {
   RemoteFacts,
   RemoteFiles,
   RemoteGroup,
+  RemoteRelease,
   RemoteSequence,
   RemoteService,
   RemoteUser,
@@ -32,6 +33,7 @@ import {
 } from "cdktf-provision";
 import { AwsAddress, AwsHost } from "cdktf-provision/aws";
 import { GridDeployment, GridScheduler, GridVm } from "cdktf-provision/grid";
+import { tarOf } from "../support/archives";
 import { startFleet } from "../support/fleet";
 import { networkIn, standIn } from "../support/grid-stack";
 import { AMI, AWS_NEEDS, Moto } from "../support/moto";
@@ -77,6 +79,10 @@ function sshWorld(stack: TerraformStack, login, word: string) {
     user: new RemoteUser(stack, "user", { host: sequence, name: `user-${word}` }),
     group: new RemoteGroup(stack, "group", { host: box, sudo: true, name: `group-${word}` }),
     files: new RemoteFiles(stack, "files", { host: fleet, files: { [`/tmp/${word}`]: Content.text(secret) } }),
+    release: new RemoteRelease(stack, "release", {
+      ...{ host: sequence, root: `/srv/${identity}`, version: identity },
+      archive: Content.bytes(tarOf({ name: word })),
+    }),
     command: new RemoteCommand(stack, "command", { host: box, inline: ["true"] }),
     local: new LocalCommand(stack, "local", { inline: ["true"] }),
     facts: new RemoteFacts(stack, "facts", { host: box }),
@@ -86,6 +92,7 @@ function sshWorld(stack: TerraformStack, login, word: string) {
 
 type SshWorld = ReturnType<typeof sshWorld>;
 const ON_SSH: Uses<SshWorld> = {
+  ...members<SshWorld>("RemoteRelease", ({ release }) => release, "current path"),
   "SshHost as a host": ({ fleet }) => fleet,
   "RemoteSequence as a host": ({ sequence }) => sequence,
   ...members<SshWorld>("SshHost", ({ box }) => box, "address identity"),

@@ -110,6 +110,11 @@ test("it covers every kind of the public API, and a user's own, and leaves the J
     RemoteCommand: { inline },
     RemoteFacts: {},
     RemoteFiles: {},
+    RemoteCompose: { name: "a", file: Content.text("services: {}") },
+    RemoteFirewall: { allow: [{ port: 443 }] },
+    RemoteHostname: { name: "a" },
+    RemoteRelease: { root: "/srv/a", version: "1", archive: Content.text("a") },
+    RemoteSwap: { sizeMb: 1 },
     RemoteGroup: { name: "a" },
     RemoteMount: { device: "/dev/vdb", path: "/data", type: "ext4" },
     RemotePackages: { install: ["a"] },
@@ -127,7 +132,7 @@ test("it covers every kind of the public API, and a user's own, and leaves the J
     RemoteValue: { path: "/a" },
   };
   const kinds = Object.keys(library)
-    .filter((name) => /^(Remote|Local)/.test(name) && name !== "RemoteStep")
+    .filter((name) => /^(Remote|Local)/.test(name) && !["RemoteStep", "RemoteKind"].includes(name))
     .sort();
   const build = () => {
     const { stack, host } = newStack();
