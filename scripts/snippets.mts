@@ -10,7 +10,7 @@ const folder = join(root, ".tools/snippets");
 /** For a snippet that has no imports of its own. */
 const PRELUDE = `
 import { App, DataResource, Op, TerraformIterator, TerraformOutput, TerraformResource, TerraformStack, TerraformVariable, Token } from "cdktf";
-import { CloudInit, Connection, Content, Delivery, Edit, type Host, LocalCommand, ModuleStack, Provisioner, RemoteCommand, RemoteCompose, RemoteFacts, RemoteFiles, RemoteFirewall, RemoteHostname, RemoteRelease, RemoteSwap, RemoteGroup, RemoteMount, RemoteSysctl, RemotePackages, RemoteReboot, RemoteRepository, RemoteResource, RemovalPolicy, RemoteSequence, RemoteService, RemoteUser, RemoteValue, SshClient, sshConfig, SshHost, UndoScope } from "cdktf-provision";
+import { CloudInit, Connection, Content, Delivery, Edit, type Host, LocalCommand, ModuleStack, Provisioner, RemoteCommand, RemoteCompose, RemoteFacts, RemoteFiles, RemoteFirewall, RemoteHostname, RemoteKind, type StepOptions, RemoteRelease, RemoteSwap, RemoteGroup, RemoteMount, RemoteSysctl, RemotePackages, RemoteReboot, RemoteRepository, RemoteResource, RemovalPolicy, RemoteSequence, RemoteService, RemoteUser, RemoteValue, SshClient, sshConfig, SshHost, UndoScope } from "cdktf-provision";
 import { AwsAddress, AwsHost } from "cdktf-provision/aws";
 import { GridDeployment, GridNetwork, GridProvider, GridScheduler, GridVm } from "cdktf-provision/grid";
 import { inspect } from "cdktf-provision/testing";
