@@ -1,7 +1,7 @@
 import type { Construct } from "constructs";
 import { Content } from "../content/content";
 import { refuse, show, within } from "../errors";
-import { haveSameMachines } from "../hosts/machines";
+import { haveSameMachines, shareAMachine } from "../hosts/machines";
 import { extendShape } from "../props/check";
 import { addMember } from "../runs/add-member";
 import { everyMember } from "../runs/departures";
@@ -86,11 +86,7 @@ function kindOf({ lock, changesWayIn }: KindDefinition, inputs: KindInputs, { su
 function claimSubject(scope: Construct, props: StepOptions, subject: string | undefined): void {
   // With onlyIf, two steps may be meant for different machines.
   if (subject == null || props.onlyIf) return;
-  const { host, onlyOn } = props;
-  const rival = subjects.of(scope).find((other) => {
-    const mayMeet = onlyOn == null || other.props.onlyOn == null || onlyOn === other.props.onlyOn;
-    return other.subject === subject && mayMeet && haveSameMachines(host, other.props.host);
-  });
+  const rival = subjects.of(scope).find((other) => other.subject === subject && shareAMachine(props, other.props));
   const shown = Text.of(subject, `the subject ${show(subject)}`).sketch();
   if (rival) refuse(`${rival.scope.node.path} has ${shown} too, on the same host. Keep it in one.`);
   subjects.of(scope).push({ scope, props, subject });

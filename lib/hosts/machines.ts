@@ -21,6 +21,16 @@ export function haveSameMachines(a: Host, b: Host): boolean {
   return routeOf(a).every((each, i) => each === theirs[i]);
 }
 
+interface Placed {
+  readonly host: Host;
+  readonly onlyOn?: number | string;
+}
+
+/** Whether two steps are sure to meet on a machine. It says no where only Terraform or the machine can tell. */
+export function shareAMachine(a: Placed, b: Placed): boolean {
+  return haveSameMachines(a.host, b.host) && (a.onlyOn == null || b.onlyOn == null || a.onlyOn === b.onlyOn);
+}
+
 /** The whole fleet, or the one machine that `onlyOn` names. */
 export function machinesFor(
   { onlyOn, host }: { onlyOn?: number | string; host?: Host },

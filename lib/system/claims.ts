@@ -1,7 +1,7 @@
 import { TerraformStack, Token } from "cdktf";
 import type { Construct } from "constructs";
 import { refuse, show } from "../errors";
-import { haveSameMachines } from "../hosts/machines";
+import { shareAMachine } from "../hosts/machines";
 import type { StepOptions } from "../steps/step-options";
 import { StackFact } from "../terraform/facts";
 import { withoutWaiting } from "../terraform/functions";
@@ -87,11 +87,6 @@ function nameOf(path: string): string {
 
 function isKnown(claim: Claim): boolean {
   return !claim.includes(undefined);
-}
-
-/** Where only Terraform or the machine can tell, the host compares. */
-function shareAMachine(a: Claimant, b: Claimant): boolean {
-  return haveSameMachines(a.host, b.host) && (a.onlyOn == null || b.onlyOn == null || a.onlyOn === b.onlyOn);
 }
 
 function contradict(a: Claim, b: Claim): boolean {
