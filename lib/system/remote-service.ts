@@ -205,7 +205,7 @@ function checkUnit(scope: Construct, unit: Payload, enabled: boolean, isSchedule
   const source = unit.read().toString();
   if (!source.trim()) refuse("the text of unit is empty, which systemd takes for a mask. Give the unit's text.");
   if (isScheduled && /^\s*(RemainAfterExit\s*=\s*(yes|true|on|1)|Restart\s*=\s*always)\s*$/m.test(source)) {
-    warn(scope, "unit stays active, so schedule starts it only once. Remove its RemainAfterExit= or Restart=.");
+    refuse("unit stays active, so schedule starts it only once. Remove its RemainAfterExit= or Restart=.");
   }
   if (!enabled || /^\s*(WantedBy|RequiredBy|UpheldBy|Also)\s*=/m.test(source)) return;
   warn(scope, "unit has no [Install] with WantedBy=, so it starts at boot only if another unit pulls it in.");

@@ -115,11 +115,11 @@ test("a schedule is refused where the host is known to lack systemd", () => {
   );
 });
 
-test("a job's unit needs no [Install], and gets a warning if a timer could start it only once", () => {
+test("a job's unit needs no [Install], and is refused if a timer could start it only once", () => {
   const oneshot = "[Service]\nType=oneshot\nExecStart=/bin/app\n";
   expect(warningsFor({ unit: Content.text(oneshot), schedule: "daily" })).toEqual([]);
   expect(warningsFor({ unit: Content.text(oneshot), state: UNMANAGED })).toEqual([]);
-  expect(warningsFor({ unit: Content.text(`${oneshot}RemainAfterExit=yes\n`), schedule: "daily" })).toEqual([
-    expect.stringContaining("schedule starts it only once"),
-  ]);
+  expect(() => warningsFor({ unit: Content.text(`${oneshot}RemainAfterExit=yes\n`), schedule: "daily" })).toThrow(
+    "schedule starts it only once",
+  );
 });
