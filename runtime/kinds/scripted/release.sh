@@ -229,18 +229,24 @@ make_folder_for_owner() {
 
 drop_if_empty() { act_in "${1%/*}" rmdir "$1" 2>/dev/null || :; }
 
-# Whoever owns it empties it. What root has written there, as Python's caches, is left to GNU's rm, which no swapped link misleads.
+# Whoever owns it empties it. What root has written there, as Python's caches, is left to root.
 delete_folder() {
   local its_owner=''
   [ -e "$1" ] || [ -L "$1" ] || return 0
   if is_root; then its_owner=$(stat -c %U "$1"); fi
   # shellcheck disable=SC2016 # It is for another shell.
-  [ -L "$1" ] || run_as "$its_owner" sh -c 'chmod -R u+rwX "$1"; rm -rf "$1"' sh "$1" 2>/dev/null || :
-  if is_guarded "$RELEASES" && rm --version 2>/dev/null | grep -q GNU; then
-    rm -rf --one-file-system "$1"
+  [ -L "$1" ] || [ "$its_owner" = root ] || run_as "$its_owner" sh -c 'chmod -R u+rwX "$1"; rm -rf "$1"' sh "$1" 2>/dev/null || :
+  if is_root && is_guarded "$RELEASES"; then
+    seal_folders "$1" && find "$1" -xdev ! -type d -exec rm -f {} + && find "$1" -xdev -depth -type d -exec rmdir {} +
   else
     act_in "$RELEASES" rmdir "$1" 2>/dev/null || act_in "$RELEASES" rm -f "$1"
   fi
+}
+
+# Makes a tree root's alone. It goes from the top down, so nobody can swap the next folder for a link.
+seal_folders() {
+  [ -z "$(find "$1" -xdev -type d \( ! -user 0 -o -perm /022 \) \
+    ! \( -exec chown 0:0 {} \; -exec chmod 700 {} \; \) -prune -print)" ]
 }
 
 # git.
