@@ -1,15 +1,13 @@
-// Races the library against its peers, and rewrites the figures and the chart of docs/performance.md, and prints the targets.
-import { readFileSync, writeFileSync } from "node:fs";
+// Races the library against its peers, and prints the figures and the targets. A whole run publishes them too.
 import { availableParallelism, cpus } from "node:os";
-import { join } from "node:path";
-import { format, resolveConfig } from "prettier";
 import { run } from "../test/support/process";
 import { ENGINES, ROOT } from "../test/support/tools";
 import { DEFAULT_VARIANT } from "../test/support/variants";
 import { fleetTable, raceFleets } from "./fleet";
 import { LONGEST_REPEATED, median, ONLY, ROUNDS } from "./measure";
+import { headlineTable, publish, publishChart } from "./publish";
 import { combine, race, RACES, type Result } from "./race";
-import { chart, resultsTable, scenesTable } from "./report";
+import { resultsTable, scenesTable } from "./report";
 import { SCENES } from "./scenes";
 import { SEQUENCE_SCENES } from "./sequences";
 import { targetsTable } from "./targets";
@@ -55,24 +53,20 @@ async function main() {
   const setting = `${availableParallelism()} cores of ${cpus()[0].model}, ${engine}, Node.js ${process.version}. Medians of ${ROUNDS} rounds; what takes over ${LONGEST_REPEATED} s ran once.`;
   const seconds = Object.fromEntries(scenes.map(({ name, times }) => [name, median(times)]));
   const figures = [setting, resultsTable(results), scenesTable(seconds), fleetTable(fleets)].join("\n\n");
-  console.log(`${figures}\n\n${targetsTable(results, seconds, fleets, await awsEntryCost())}`);
+  const targets = targetsTable(results, seconds, fleets, await awsEntryCost());
+  console.log(`${figures}\n\n${targets}`);
   if (process.env.ONLY) return;
   const vocabulary = await vocabularyTable();
   console.log(`\n${vocabulary}`);
 
-  const page = join(ROOT, "docs/performance.md");
-  const text = readFileSync(page, "utf8").replace(
-    /(?<=<!-- figures -->)[^]*(?=<!-- end of figures -->)/,
-    `\n\n${figures}\n\n${vocabulary}\n\n`,
-  );
-  writeFileSync(page, await format(text, { ...(await resolveConfig(page)), filepath: page }));
-  writeFileSync(
-    join(ROOT, "docs/performance.svg"),
-    chart(
-      results.filter(({ files }) => files === 100),
-      "100 files of 1 KB, 50 ms round trip",
-    ),
-  );
+  const isBaseline = (name: string) => name.includes("on release");
+  const scenesThat = (has: typeof isBaseline) =>
+    scenesTable(Object.fromEntries(Object.entries(seconds).filter(([name]) => has(name))));
+  const forUsers = [setting, resultsTable(results), scenesThat((name) => !isBaseline(name)), fleetTable(fleets)];
+  await publish("docs/reference/performance.md", forUsers.join("\n\n"));
+  await publish("docs/contributing/benchmark.md", [targets, vocabulary, scenesThat(isBaseline)].join("\n\n"));
+  await publish("README.md", headlineTable(results, seconds, fleets));
+  publishChart(results);
 }
 
 void main();

@@ -97,6 +97,7 @@ async function fleetApply(size: number) {
 
 export const SEQUENCE_SCENES = {
   "A server of 20 members, one changed": () => changeServer("sequence"),
+  "The same with `detectDrift`": () => changeServer("sequence", true),
   "The same with pyinfra": () => changeServer("pyinfra"),
   "The same with Ansible": () => changeServer("ansible"),
   "20 commands as members": () => twentyCommands("today"),

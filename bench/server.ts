@@ -37,12 +37,12 @@ interface Course {
   source: string;
 }
 
-function sequence({ lab, address, ssh, source }: Course) {
+function sequence({ lab, address, ssh, source }: Course, detectDrift: boolean) {
   const project = new Project(lab);
   return () =>
     timed(project, "apply", (stack) => {
       const box = new SshHost(stack, "box", { address, ssh: { ...ssh, client: SshClient.OPENSSH } });
-      const host = new RemoteSequence(stack, "server", { host: box, sudo: true });
+      const host = new RemoteSequence(stack, "server", { host: box, sudo: true, detectDrift });
       PACKAGES.forEach((install, i) => new RemotePackages(stack, `packages${i}`, { host, install }));
       for (const name of USERS) new RemoteUser(stack, name, { host, name, shell: "/bin/sh" });
       for (const name of FOLDERS) {
@@ -118,7 +118,7 @@ function ansible({ lab, address, ssh, source }: Course) {
 }
 
 /** The sequence sets the server up, untimed. The contender then finds all as it wants, but for one file. */
-export async function changeServer(contender: "sequence" | "pyinfra" | "ansible") {
+export async function changeServer(contender: "sequence" | "pyinfra" | "ansible", detectDrift = false) {
   const lab = new Lab();
   try {
     const machine = await ThrowawayHost.start(lab);
@@ -130,7 +130,7 @@ export async function changeServer(contender: "sequence" | "pyinfra" | "ansible"
       lab.write(`source/${name}`, `${name}\n`.repeat(100));
     }
     const course = { lab, address, ssh: { ...ssh, port }, source: lab.path("source") };
-    const ours = sequence(course);
+    const ours = sequence(course, detectDrift);
     await ours();
     lab.write("source/app", "second\n");
     const seconds = await (contender === "sequence" ? ours : { pyinfra, ansible }[contender](course))();

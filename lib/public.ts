@@ -39,6 +39,7 @@ export { RemoteFiles } from "./files/remote-files";
 export type { RemoteFilesProps } from "./files/remote-files-props";
 export { BaseHost } from "./hosts/base-host";
 export type { Host } from "./hosts/host";
+export type { HostOptions } from "./hosts/host-options";
 export { sshConfig } from "./hosts/ssh-config";
 export { SshHost, type SshHostProps } from "./ssh/ssh-host";
 export type { PropType } from "./props/prop-type";

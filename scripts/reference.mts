@@ -1,4 +1,4 @@
-// The text of API.md: for each construct its purpose, its example, and one table of all its props.
+// The text of API.md: for each construct its purpose, its example, its props and their rules.
 import ts from "typescript";
 import { checker, exported, fileOf, membersOf } from "./public-api.mts";
 
@@ -27,11 +27,17 @@ const ORDER = [
 ];
 /** Types that a page has named, and that need a section of their own. */
 const mentioned = new Set<Export>();
+/** For an interface or a class, the sections that have its props or members. */
+const usersOf = new Map<Export, Set<Export>>();
+/** A shorter rest of a comment stays in its row. */
+const LONGEST_ASIDE = 160;
+const FOREIGN = { cdktf: "any resource", "@cdktf/provider-aws": "the provider's `Instance`" };
 
 const oneLine = (text: string) => text.replace(/\s+/g, " ").replaceAll("|", "\\|").trim();
 const docOf = (symbol: ts.Symbol) => ts.displayPartsToString(symbol.getDocumentationComment(checker));
 const tagOf = (symbol: ts.Symbol, name: string) =>
   ts.displayPartsToString(symbol.getJsDocTags(checker).find((tag) => tag.name === name)?.text);
+const namesOf = (symbols: ts.Symbol[]) => symbols.map(({ name }) => `\`${name}\``).join(", ");
 const table = (header: string[], rows: string[][]) =>
   rows.length
     ? [header, header.map(() => "---"), ...rows].map((row) => `| ${row.map(oneLine).join(" | ")} |`).join("\n")
@@ -62,29 +68,64 @@ const typeTextOf = (symbol: ts.Symbol) =>
   (symbol.declarations![0] as ts.PropertySignature).type?.getText() ??
   checker.typeToString(checker.getTypeOfSymbol(symbol));
 
-function propsTable(type: ts.Type) {
+/** The exported interface or class that declares a prop or a member. */
+const homeOf = (symbol: ts.Symbol) =>
+  exported.find((each) => each.symbol.declarations?.includes(symbol.declarations![0].parent as ts.Declaration));
+
+/**
+ * A table with a row for each symbol, and below it the rest of each comment. What several sections have is told once, in
+ * the section of its home, and is only named in the others.
+ */
+function listing(page: Export, symbols: ts.Symbol[], header: string[], cellsOf: (symbol: ts.Symbol) => string[]) {
+  const own: ts.Symbol[] = [];
+  const elsewhere = new Map<Export, ts.Symbol[]>();
+  for (const symbol of symbols) {
+    const home = homeOf(symbol);
+    if (home) usersOf.set(home, (usersOf.get(home) ?? new Set<Export>()).add(page));
+    if (!home || home === page || usersOf.get(home)!.size === 1) own.push(symbol);
+    else elsewhere.set(home, [...(elsewhere.get(home) ?? []), symbol]);
+  }
+  const notes: string[] = [];
+  const rows = own.map((symbol) => {
+    const [meaning, ...rest] = docOf(symbol).split("\n\n");
+    if (rest.join().length < LONGEST_ASIDE) return [...cellsOf(symbol), docOf(symbol)];
+    notes.push(`#### ${page.name}.${symbol.name}`, meaning, ...rest);
+    return [...cellsOf(symbol), `${meaning} [More](#${(page.name + symbol.name).toLowerCase()})`];
+  });
+  const shared = [...elsewhere].map(([home, each]) => `- From ${code(home.name)}: ${namesOf(each)}.`);
+  return { top: [table([...header, "Meaning"], rows), shared.join("\n")], notes };
+}
+
+type Listing = ReturnType<typeof listing>;
+
+const inOrder = (...listings: Listing[]) => [
+  ...listings.flatMap(({ top }) => top),
+  ...listings.flatMap(({ notes }) => notes),
+];
+
+function propsOf(page: Export, type: ts.Type): Listing {
   const forms = membersOf(checker.getNonNullableType(type));
   const all = forms.flatMap((form) => checker.getPropertiesOfType(form)).filter((prop) => typeTextOf(prop) !== "never");
-  const props = [...new Map(all.map((prop) => [prop.name, prop])).values()];
-  const rows = props.map((prop) => {
-    const isOneOfSeveral = all.filter(({ name }) => name === prop.name).length < forms.length;
+  const defaultOf = (prop: ts.Symbol) => {
+    if (all.filter(({ name }) => name === prop.name).length < forms.length) return "give one of these";
+    if (!(prop.flags & ts.SymbolFlags.Optional)) return "required";
     const given = tagOf(prop, "default");
-    const fallback = given.startsWith("- ") ? given.slice(2) : given && `\`${given}\``;
-    const isOptional = prop.flags & ts.SymbolFlags.Optional;
-    const source = /node_modules\/(@cdktf\/provider-aws|cdktf)\//.exec(fileOf(prop))?.[1];
-    const inherited = source === "cdktf" ? "none" : source ? "the provider's" : "";
-    const meaning = source ? `As in ${source === "cdktf" ? "any resource" : "an `Instance`"}.` : docOf(prop);
-    return [
-      `\`${prop.name}\``,
-      code(typeTextOf(prop)),
-      isOneOfSeveral ? "give one of these" : isOptional ? fallback || inherited : "required",
-      meaning,
-    ];
+    return given.startsWith("- ") ? given.slice(2) : given && `\`${given}\``;
+  };
+  const props = [...new Map(all.map((prop) => [prop.name, prop])).values()];
+  const ours = props
+    .filter((prop) => !fileOf(prop).includes("node_modules"))
+    .sort((a, b) => Number(defaultOf(b) === "required") - Number(defaultOf(a) === "required"));
+  const { top, notes } = listing(page, ours, ["Prop", "Type", "Default"], (prop) => [
+    `\`${prop.name}\``,
+    code(typeTextOf(prop)),
+    defaultOf(prop),
+  ]);
+  const theirs = Object.entries(FOREIGN).flatMap(([folder, meaning]) => {
+    const found = props.filter((prop) => fileOf(prop).includes(`node_modules/${folder}/`));
+    return found.length ? `- As in ${meaning}: ${namesOf(found)}.` : [];
   });
-  return table(
-    ["Prop", "Type", "Default", "Meaning"],
-    rows.sort((a, b) => Number(b[2] === "required") - Number(a[2] === "required")),
-  );
+  return { top: [top[0], [top[1], ...theirs].filter(Boolean).join("\n")], notes };
 }
 
 function signatureOf(symbol: ts.Symbol) {
@@ -97,17 +138,15 @@ function signatureOf(symbol: ts.Symbol) {
   );
 }
 
-function membersTable(type: ts.Type, heading: string) {
-  const own = checker
+function publicMembersOf(page: Export, type: ts.Type, heading: string) {
+  const ours = checker
     .getPropertiesOfType(type)
     .filter((each) => isPublic(each) && !fileOf(each).includes("node_modules"));
-  return table(
-    [heading, "Meaning"],
-    own.map((each) => [signatureOf(each), docOf(each)]),
-  );
+  return listing(page, ours, [heading], (each) => [signatureOf(each)]);
 }
 
-function classSections({ name, symbol }: Export) {
+function classSections(page: Export) {
+  const { name, symbol } = page;
   const statics = checker.getTypeOfSymbol(symbol);
   const [constructor] = statics.getConstructSignatures();
   const isOpen =
@@ -120,9 +159,11 @@ function classSections({ name, symbol }: Export) {
     isForSubclasses
       ? code(`super(${constructor.declaration!.parameters.map((each) => each.getText()).join(", ")})`)
       : "",
-    props ? propsTable(checker.getTypeOfSymbol(props)) : "",
-    membersTable(statics, "Static method"),
-    membersTable(checker.getDeclaredTypeOfSymbol(symbol), "Member"),
+    ...inOrder(
+      ...(props ? [propsOf(page, checker.getTypeOfSymbol(props))] : []),
+      publicMembersOf(page, statics, "Static method"),
+      publicMembersOf(page, checker.getDeclaredTypeOfSymbol(symbol), "Member"),
+    ),
   ];
 }
 
@@ -147,15 +188,16 @@ function section(each: Export) {
     }
     const constants = is(ts.SymbolFlags.Variable) ? checker.getPropertiesOfType(checker.getTypeOfSymbol(symbol)) : [];
     return [
-      propsTable(type),
+      ...inOrder(propsOf(each, type)),
       table(
         ["Constant", "Meaning"],
         constants.map((value) => [`\`${value.name}\``, docOf(value)]),
       ),
     ];
   };
-  const purpose = docOf(symbol) + (entry.includes("/") && !docOf(symbol).includes(entry) ? ` From \`${entry}\`.` : "");
-  return [`### ${name}`, purpose, tagOf(symbol, "example"), ...body()].filter(Boolean).join("\n\n");
+  const [purpose, ...rules] = docOf(symbol).split("\n\n");
+  const from = entry.includes("/") && !docOf(symbol).includes(entry) ? ` From \`${entry}\`.` : "";
+  return [`### ${name}`, purpose + from, tagOf(symbol, "example"), ...rules, ...body()].filter(Boolean).join("\n\n");
 }
 
 export function reference() {
@@ -163,9 +205,15 @@ export function reference() {
   const main = exported
     .filter(({ symbol }) => symbol.flags & (ts.SymbolFlags.Class | ts.SymbolFlags.Function))
     .sort((a, b) => rank(a) - rank(b));
-  const pages = main.map(section);
   const types = new Map<string, string>();
-  for (const each of mentioned) if (!main.includes(each)) types.set(each.name, section(each));
+  const write = () => {
+    const written = main.map(section);
+    for (const each of mentioned) if (!main.includes(each)) types.set(each.name, section(each));
+    return written;
+  };
+  // The first pass only finds out what is shared.
+  write();
+  const pages = write();
   return `${[
     "# API",
     "Generated by `npm run api`. A construct is made with `new Name(scope, id, props)`, and its props type is `NameProps`.",

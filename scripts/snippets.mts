@@ -1,7 +1,7 @@
 // Compiles every TypeScript snippet of the README and the docs.
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -11,6 +11,7 @@ const folder = join(root, ".tools/snippets");
 const PRELUDE = `
 import { App, DataResource, Op, TerraformIterator, TerraformOutput, TerraformResource, TerraformStack, TerraformVariable, Token } from "cdktf";
 import { CloudInit, Connection, Content, Delivery, Edit, type Host, LocalCommand, ModuleStack, Provisioner, RemoteCommand, RemoteCompose, RemoteFacts, RemoteFiles, RemoteFirewall, RemoteHostname, RemoteKind, type StepOptions, RemoteRelease, RemoteSwap, RemoteGroup, RemoteMount, RemoteSysctl, RemotePackages, RemoteReboot, RemoteRepository, RemoteResource, RemovalPolicy, RemoteSequence, RemoteService, RemoteUser, RemoteValue, SshClient, sshConfig, SshHost, UndoScope } from "cdktf-provision";
+import { AwsProvider } from "@cdktf/provider-aws/lib/provider";
 import { AwsAddress, AwsHost } from "cdktf-provision/aws";
 import { GridDeployment, GridNetwork, GridProvider, GridScheduler, GridVm } from "cdktf-provision/grid";
 import { inspect } from "cdktf-provision/testing";
@@ -22,13 +23,12 @@ declare const instance: import("@cdktf/provider-aws/lib/instance").Instance;
 
 rmSync(folder, { recursive: true, force: true });
 mkdirSync(folder, { recursive: true });
-const pages = ["README.md", "API.md", ...readdirSync(join(root, "docs")).map((name) => `docs/${name}`)].filter((page) =>
-  page.endsWith(".md"),
-);
+const manual = readdirSync(join(root, "docs"), { recursive: true, encoding: "utf8" }).map((name) => `docs/${name}`);
+const pages = ["README.md", "API.md", "CHANGELOG.md", ...manual].filter((page) => page.endsWith(".md"));
 const files = pages.flatMap((page) =>
   [...readFileSync(join(root, page), "utf8").matchAll(/^```(?:ts|typescript)\n([^]*?)^```/gm)].map(([, code], i) => {
     // One that begins with its file's name can be imported by another of its page.
-    const file = join(folder, basename(page, ".md"), /^\/\/ (\S+\.ts)\n/.exec(code)?.[1] ?? `${i + 1}.ts`);
+    const file = join(folder, page, /^\/\/ (\S+\.ts)\n/.exec(code)?.[1] ?? `${i + 1}.ts`);
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, /^import /m.test(code) ? code : `${PRELUDE}{\n${code}}\n`);
     return file;

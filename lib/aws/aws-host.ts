@@ -6,6 +6,7 @@ import type { Construct } from "constructs";
 import type { CloudInit } from "../cloud-init/cloud-init";
 import { refuse, within } from "../errors";
 import { BaseHost } from "../hosts/base-host";
+import type { HostOptions } from "../hosts/host-options";
 import { checkProps } from "../props/check";
 import { checkSshOf } from "../provisioners/ssh-checks";
 import type { SshOptions } from "../provisioners/ssh-options";
@@ -22,7 +23,7 @@ import { checkUserData, setCloudInit } from "./user-data";
 const NAMING = { renames: { fetchPasswordData: "get_password_data" }, maps: ["tags", "tags_all", "volume_tags"] };
 
 /** What `AwsHost` adds to an instance. */
-export interface AwsHostOptions {
+export interface AwsHostOptions extends HostOptions {
   /**
    * How to log in. The user depends on the AMI, such as `ec2-user` or `ubuntu`.
    *
@@ -51,28 +52,6 @@ export interface AwsHostOptions {
    * @default - none
    */
   readonly cloudInit?: CloudInit;
-
-  /**
-   * Whether steps wait for cloud-init, and fail if it failed.
-   *
-   * @default true
-   */
-  readonly waitForCloudInit?: boolean;
-
-  /**
-   * Whether a step that leaves the code, or is destroyed, is removed from the machine, as its `removalPolicy` says.
-   *
-   * @default false
-   */
-  readonly removeOrphans?: boolean;
-
-  /**
-   * Whether a plan logs in, and says what the apply will do on each machine. It needs the provider
-   * `hashicorp/external`.
-   *
-   * @default false
-   */
-  readonly preview?: boolean;
 }
 
 /** Every prop of an `Instance`, in which text is literal, and the host's own options. */
@@ -87,6 +66,10 @@ export interface AwsHostProps extends AwsHostOptions, MetaArguments, Omit<Instan
 
 /**
  * An `aws_instance`, or a fleet of them, as a host. From `cdktf-provision/aws`.
+ *
+ * In `lifecycle`, `ignoreChanges` takes the names of props, and `replaceTriggeredBy` resources. The identity is the
+ * instance id, so a new address alone runs nothing. An empty address fails only a step that has to run, so a stopped
+ * instance does not fail a plan. With an Elastic IP, the public address and DNS name are those of the Elastic IP.
  *
  * @example
  * ```ts

@@ -50,6 +50,10 @@ export interface CloudInitProps extends FileSetOptions {
   /**
    * Whether to write every file late: after users are made and packages are installed. It needs cloud-init 21.4.
    *
+   * Root's files can come too early: one under `/home` makes that home root's, and a package may find its own file in
+   * the way. Synth warns where that looks likely. Setting this or `gzipAtApply` later can change the user data, and so
+   * replace the machine.
+   *
    * @default - only a file with an owner is written late
    */
   readonly deferFiles?: boolean;
@@ -76,6 +80,20 @@ const OWN_KEYS = { write_files: "files", runcmd: "commands", packages: "packages
  * One `#cloud-config` document, for the user data of any cloud. It needs no SSH, and one object can serve many hosts.
  *
  * User data is not secret: it is stored in the state, and any process on the machine can read it.
+ *
+ * It works in this order, and from the fourth on, the first failure stops the rest:
+ *
+ * 1. Root's files.
+ * 2. Users and packages.
+ * 3. Other users' files, which needs cloud-init 21.4.
+ * 4. Downloads, files with `ifMissing`, folders, links, removals and permissions.
+ * 5. Each `onChange`, and then `commands`.
+ *
+ * It refuses `edits`, `purge`, `archive`, recursive `permissions`, a recursive `absent` with a token, an owner or a
+ * group as a number, a URL with a login, and a private file without `mode`. A link in a `source` arrives as a copy.
+ *
+ * EC2 takes 16,384 bytes. A document that does not fit even gzipped fails the synth, which names the largest files. If
+ * tokens decide the size, Terraform fails instead.
  *
  * @example
  * ```ts

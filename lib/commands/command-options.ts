@@ -36,12 +36,16 @@ export interface RunOptions extends MoveOptions {
   /**
    * The user to run as, by default in that user's home. The login user gets there by way of root, through `sudo`.
    *
+   * Meanwhile its text and environment are in `/tmp`, in files that only that user can read.
+   *
    * @default - the login user, or root with `sudo`
    */
   readonly user?: string;
 
   /**
    * How long each attempt may take, such as `10m`. After that, it is stopped with every process of its group.
+   *
+   * It needs `setsid`, `perl` or `bash`, and sends `TERM` and then `KILL`.
    *
    * @default - no limit
    */
@@ -89,6 +93,9 @@ export interface CommandOptions extends RunOptions {
    * Commands that say whether the work is already done. If they succeed, the command is skipped. They run in `sh`, with
    * the same user, environment and folder.
    *
+   * With a status of 1 to 125, the command runs. A higher one, bad syntax or a timeout fails the step, so ask for a
+   * program with `command -v`. A health check that is owed runs even if the command is skipped.
+   *
    * @default - none
    */
   readonly unless?: readonly string[];
@@ -103,6 +110,8 @@ export interface CommandOptions extends RunOptions {
   /**
    * What to do when it fails.
    *
+   * With `"continue"` it counts as done. In a sequence, only this member is then undone, and the rest go on.
+   *
    * @default "fail"
    */
   readonly onFailure?: OnFailure;
@@ -110,6 +119,21 @@ export interface CommandOptions extends RunOptions {
   /**
    * Commands to run on `terraform destroy`, and before the machine is replaced or leaves its fleet; not when the command
    * runs again. They run in `sh`, with the same environment, folder and `sudo`.
+   *
+   * They do not run when the command is deleted from the code, or if it never succeeded. If a resource with
+   * `createBeforeDestroy` depends on the command, Terraform skips them at a replacement, and synth warns.
+   *
+   * For a remote command, the host keeps them with their environment, so neither is in the state. To correct them,
+   * apply once with the machine unchanged. A machine that has lost them prints a notice.
+   *
+   * - They log in as the last apply did, which must be by `privateKeyPath` or the agent. To give a new `hostKey`, first
+   *   apply once with the old `identity`.
+   * - A host that is down fails the destroy after `ssh.timeout`, unless `onDestroyFailure` says otherwise.
+   * - Where the command takes turns, so do they, with no health check, and singly if `batchSize` is a token. The first
+   *   failure stops the rest.
+   *
+   * For a local command, the values of tokens in them and their environment are stored in the state, so sensitive ones
+   * are refused.
    *
    * @default - none
    */

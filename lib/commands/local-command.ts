@@ -42,6 +42,9 @@ export type LocalCommandProps = LocalCommandOptions & Commands;
 /**
  * Commands on the machine that runs Terraform, which needs a POSIX `sh`.
  *
+ * It has no terminal if it has a `user` or a `timeout`. If Terraform is killed while it runs, the next apply may not
+ * notice: replace its `run` resource.
+ *
  * @example
  * ```ts
  * new LocalCommand(stack, "announce", { host, inline: ['echo "$ADDRESS" >>hosts.txt'], environment: { ADDRESS: host.address } });

@@ -27,6 +27,9 @@ export interface RemoteCommandOptions extends CommandOptions, ActionOptions {
    * Commands that take it back, if it or its health check fails or it is interrupted. They run in `sh`, with the user,
    * environment and folder of the run that they undo.
    *
+   * In a sequence they also run if a later member fails, and the command then counts as not having run. All `retries`
+   * come first. They must cope with a command that stopped half way. A command that leaves the code is not undone.
+   *
    * @default - what it has done stays, and it runs again if a member that its `runOn` names is undone
    */
   readonly undo?: readonly string[];
@@ -35,6 +38,9 @@ export interface RemoteCommandOptions extends CommandOptions, ActionOptions {
    * Steps on the same host. The command waits for them, and runs on a machine where one has really changed something
    * since the command last succeeded there. Besides that, only its `triggers` run it.
    *
+   * It then stays owed on that machine until it has succeeded. A new text does not run it. When you first add it, a
+   * set's earlier changes count, and those of other kinds do not.
+   *
    * @default - it runs whenever its triggers change
    */
   readonly runOn?: readonly RemoteStep[];
@@ -42,6 +48,23 @@ export interface RemoteCommandOptions extends CommandOptions, ActionOptions {
   /**
    * A key under which it runs once for the whole fleet, as a migration does: on the machine that has the first turn, before
    * any other passes it. A key that has succeeded never runs again, not with another text, after a revert, or on a new machine.
+   *
+   * It needs OpenSSH, and works on a single host and as a lone step too. That first machine takes its turn alone.
+   * Machines that start together all go as far as the command, and wait there. If `unless` succeeds, so has the key. A
+   * key may be used once in a stack, and each state has its own. It cannot go with `undo`, `onlyOn`, `onlyIf`, `runOn`,
+   * `triggers`, `onDestroy` or `onFailure: "continue"`.
+   *
+   * Each machine knows the keys that were in the code in its time, and the state knows those that are there now. So **a
+   * key that has left the code is forgotten once all the machines of its time are gone.** If it then comes back, it
+   * runs.
+   *
+   * Without `unless`, the apply stops and asks where nobody can say whether it has run. Find out, and then delete the
+   * command or give it another key. That happens when:
+   *
+   * - The command was interrupted, or its machine went silent before it had told the others.
+   * - All the machines of its time are gone, and no apply with the key was green.
+   * - The apply that replaced them all has failed, and the next runs on another computer. The state hands its knowledge
+   *   over in a note in `~/.local/state/cdktf-provision`.
    *
    * @default - it runs on every machine, and again when it changes
    */

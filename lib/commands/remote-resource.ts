@@ -21,6 +21,10 @@ export interface RemoteResourceProps extends StepOptions {
   /**
    * Only reads. It exits 1 if the host differs, and the first line that it prints names the difference. A status of 126 or
    * more is an error.
+   *
+   * It also runs in a plan, so it should be quick, and print no secret: that line, cut at 200 bytes, is kept in the
+   * state. It cannot count on `$UNDO` or `$MEMORY`. Without `undo`, let it look at what `apply` does last, or an
+   * `apply` that stopped half way counts as done.
    */
   readonly check: readonly string[] | Content;
 
@@ -30,12 +34,28 @@ export interface RemoteResourceProps extends StepOptions {
   /**
    * Takes back what `apply` did, even half way, from what that has saved in `$UNDO`.
    *
+   * It sees the environment and the files of the change that it undoes. `check` must fail afterwards, unless a line in
+   * `$UNDO/not-undone` names each thing that stays. The error lists those lines.
+   *
+   * If it fails twice, the next `apply` gets the same `$UNDO`, so save only what is not there yet. To survive a power
+   * cut, `sync` what you save. The undo of the step's first change empties `$MEMORY`, unless something stays.
+   *
    * @default - a failed change stays as it is
    */
   readonly undo?: readonly string[] | Content;
 
   /**
    * Takes away what `apply` has made, under `RemovalPolicy.DESTROY`.
+   *
+   * It runs only if `apply` has changed something as the same `user`, and sees the environment of the last such change.
+   * So if a new environment names another thing, the first stays, unless the step gets a new id too.
+   *
+   * It does not run if another step stands for the same thing, which takes over `$MEMORY`. That is one that has had the
+   * same construct path, or has the same environment, user and `check`, and also the same `apply` or `remove`. So give
+   * `movedFrom` to a step that is renamed and changed at once.
+   *
+   * The host's other steps are checked before and after. One whose work it has undone is applied again, which starts no
+   * `runOn`. For a set, the apply fails instead, and prints the repair.
    *
    * @default - it cannot be removed
    */
@@ -70,7 +90,10 @@ export interface RemoteResourceProps extends StepOptions {
   readonly timeout?: string;
 
   /**
-   * Steps that name the same lock never overlap on a machine. Sets hold `files`; packages and users hold `packages`.
+   * Steps that name the same lock never overlap on one login.
+   *
+   * Sets, mounts, swap and the host name hold `files`. Packages, repositories, users and groups hold `packages`. The
+   * other kinds hold `kernel`, `docker` and `firewall`.
    *
    * @default - it runs beside any other step
    */
@@ -80,6 +103,10 @@ export interface RemoteResourceProps extends StepOptions {
 /**
  * Something on a host that can say how the host differs, make it so, go back, and leave. Use it as it is, or extend it to
  * make a kind of your own.
+ *
+ * `$UNDO` is a folder that lasts until a change is kept or undone, and `$MEMORY` one that lasts as long as the step.
+ * Both are private to the step's user, so a new `user` starts with an empty `$MEMORY`. The host is checked again when
+ * any of the commands, or what they run with, changes.
  *
  * @example
  * ```ts

@@ -58,6 +58,10 @@ export type RemoteValueProps = RemoteValueOptions & (ValueFile | (Commands & { r
  * The text of a file on a host, or what a command prints less its last newline, as a token. It is kept in the state, and
  * fetched again when a command would run again, or drift is repaired in a step that it waits for. It must be UTF-8, of at most 1 MiB.
  *
+ * The value is normalised to Unicode NFC, and passes through a `0600` file in `.terraform`. A sensitive one that
+ * another stack reads stays so in plans and logs, but `terraform show` prints it there. No member of a sequence can use
+ * a value that is read on that sequence.
+ *
  * @example
  * ```ts
  * const token = new RemoteValue(stack, "token", { host, sudo: true, path: "/var/lib/app/token" });

@@ -26,6 +26,9 @@ type Use = "file" | "script";
  *
  * A `Content` is an immutable value. It is read and checked by the construct that it is given to.
  *
+ * Terraform normalises the values of tokens to Unicode NFC. All other text is exact. A string that you pass through
+ * `Fn` is escaped by CDKTF instead, so keep backslashes, quotes and `${` out of it.
+ *
  * @example
  * ```ts
  * site.addFile("/etc/app/config.json", Content.json({ database: database.address }));
@@ -63,6 +66,11 @@ export class Content {
   /**
    * A local file rendered by Terraform's `templatefile`. Terraform normalises the result to Unicode NFC.
    *
+   * The language is Terraform's: `${port}`, `${join(",", peers)}`, `%{ for p in peers }…%{ endfor }` and
+   * `%{ if tls }…%{ else }…%{ endif }`. Write `$${HOME}` for a literal `${HOME}`, and `%%{` for `%{`. The variables
+   * themselves are literal. A BOM is dropped. Synth refuses a plain `${NAME}` that is not a variable, Jinja's braces,
+   * and a CR alone.
+   *
    * @param path - The template. A relative path starts at the folder where synth runs.
    * @param variables - Strings, numbers, booleans, lists, maps and tokens, at any depth.
    */
@@ -76,7 +84,9 @@ export class Content {
     });
   }
 
-  /** A value as indented JSON. A token on its own keeps its Terraform type. */
+  /**
+   * A value as indented JSON. A token on its own keeps its Terraform type. `undefined` is refused at any depth.
+   */
   public static json(value: unknown): Content {
     const copy = snapshot(value);
     return new Content(() => payloadOfText(jsonText(copy)));
@@ -91,6 +101,15 @@ export class Content {
   /**
    * A file that the host downloads with curl or wget, for a file or an archive of a set, or a script of a `RemoteCommand`.
    * It is checked against `sha256`, and only a new digest runs the step again.
+   *
+   * It also serves `CloudInit`'s files and a `RemoteResource`'s `apply`. The host keeps it for as long as the set wants
+   * it, so a repair or an undo fetches nothing, and nor does a preview. A failure is tried three times, unless the
+   * server refuses the request. It follows 20 redirects, and gives up after 60 silent seconds. A proxy comes from the
+   * program's own settings, such as root's `.curlrc`.
+   *
+   * The URL is not in the state, and an error names only its server. A login in it is not sent on to another server.
+   * BusyBox's wget takes a URL only as an argument, so there one with a login or a query is refused, and silence has no
+   * limit.
    *
    * @param url - Begins with `http://` or `https://`. A login in it is in no log and in no process's arguments.
    */

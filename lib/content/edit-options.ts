@@ -44,7 +44,9 @@ export interface EditMatchOptions {
 
 /** What to look for, and what to put in its place. */
 export interface EditReplaceOptions extends EditMatchOptions {
-  /** Literal text, without a line break: `&` and `\1` mean nothing. It may be empty. */
+  /**
+   * Literal text, without a line break. `&` means nothing, and a `\1` for a group is refused. It may be empty.
+   */
   readonly by: string;
 }
 

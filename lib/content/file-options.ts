@@ -6,6 +6,8 @@ export interface ChangeOptions {
   /**
    * Commands to run only when this path, or a file in this folder, changed on the host. Equal lists run once.
    *
+   * They do not run for a file that is dropped. If they are owed, they move with the file to another set.
+   *
    * @default - none
    */
   readonly onChange?: readonly string[];
@@ -15,6 +17,11 @@ export interface ChangeOptions {
 export interface OwnershipOptions extends ChangeOptions {
   /**
    * The owner on the host, as a name or a number.
+   *
+   * A new owner brings its own group, in place of the old owner's own, and costs the file setuid and setgid. For a
+   * folder, `owner` and `group` apply to its files and the folders that the set creates. With `folderMode`, or without
+   * `source`, they also apply to a folder that was there. Without `sudo`, another user's file is replaced only if you
+   * give `owner`, and the set has no check or hook.
    *
    * @default - that of what is there; for something new, the login user, or root with `sudo` and under cloud-init
    */
@@ -36,12 +43,17 @@ export interface FileOptions extends OwnershipOptions {
   /**
    * Permissions of the file on the host, in octal.
    *
+   * Without it, private content is closed also in a file that was there, and the output names it. A file in a `source`
+   * is private too if only you can read its folder.
+   *
    * @default - that of the file that is there, or "0644"; executable if the local file is, and closed to others if it is private or has a sensitive value
    */
   readonly mode?: string;
 
   /**
    * Whether to write the file only if nothing is there. What is there keeps its content, mode and owner.
+   *
+   * That is not drift. A file that has been deleted is written again.
    *
    * @default false
    */
@@ -67,6 +79,15 @@ export interface DirectoryOptions extends OwnershipOptions {
   /**
    * A tar or a zip to unpack into the folder, in place of `source`. Its owners and special bits are dropped.
    *
+   * Its format is told from its bytes. It is refused if an entry has `..` or an absolute name, goes through a link, is
+   * a device or a pipe, or is a path that a set gives in another way. So is a link that leads out, without `keepLinks`,
+   * and a zip with a name that the host's `unzip` would garble. Leave such entries out with `exclude`, which sees the
+   * names after `strip`.
+   *
+   * An entry keeps its mode, less the right for others to write, and its owner can always read and write it.
+   * `permissions` can change that. A hard link becomes a copy. An entry cannot be edited: exclude it, and give the
+   * whole file. The work folder needs room for the unpacked archive whenever the set runs.
+   *
    * @default - none
    */
   readonly archive?: Content;
@@ -82,6 +103,10 @@ export interface DirectoryOptions extends OwnershipOptions {
    * Whether every link of `source` or `archive` arrives as it is written, also one that is absolute, leads nowhere or leads
    * out, as in a Python virtualenv. No set writes through such a link.
    *
+   * Without it, a link in `source` that leads nowhere is refused, and one that stays inside arrives as a link. With it,
+   * a path through such a link, or an edit of it, is refused, and `name/` in `exclude` does not match it. Turning it on
+   * or off swaps copies and links, but a folder with other files in it gives way only under `purge`.
+   *
    * @default - a link that leads out of `source` is followed, and one that leads out of `archive` is refused
    */
   readonly keepLinks?: boolean;
@@ -95,6 +120,11 @@ export interface DirectoryOptions extends OwnershipOptions {
 
   /**
    * Whether to remove from the folder what the source lacks. What `exclude` names and what any set has are spared.
+   *
+   * It also spares pipes, sockets and devices, and the files of a `RemoteRepository`, `RemoteService`, `RemoteSysctl`
+   * or `RemoteUser`. The first three are known only to a set that runs as root. The files of packages and commands are
+   * not spared. It follows no link, crosses no mount, and enters no excluded folder. It refuses `/`, the system's top
+   * folders and the login folder.
    *
    * @default false
    */
@@ -170,6 +200,9 @@ export interface PermissionsOptions extends ChangeOptions {
   /**
    * Whether all that a folder holds gets them too. Links, mounts and what a set installs are spared.
    *
+   * It spares and refuses what `purge` does, and what has permissions of its own. The output names a spared file that
+   * differs. For a folder in the same set's `directories`, it covers all the files.
+   *
    * @default false
    */
   readonly recursive?: boolean;
@@ -207,12 +240,18 @@ export interface FileSetOptions {
   /**
    * Symbolic links by their absolute path on the host, each with its target.
    *
+   * A link that is in the way is replaced. A file or a folder is refused, unless the set made it, or it is a folder
+   * that `purge` reaches.
+   *
    * @default - none
    */
   readonly links?: Readonly<Record<string, string | LinkOptions>>;
 
   /**
    * Files, links and folders to remove, whoever made them.
+   *
+   * What it removes in a set's first apply is kept as a copy. If something in a folder is spared, the folder stays, and
+   * the output names it.
    *
    * @default - none
    */
@@ -227,6 +266,15 @@ export interface FileSetOptions {
 
   /**
    * Modes and owners of files and folders that are there, by their absolute path on the host.
+   *
+   * They are changed in place, and win over what the same set installs, edits or unpacks. A link is refused. So is what
+   * another set installs, unless it has them already, and a file of root's with several hard links in a folder that
+   * another user can change.
+   *
+   * As with `chown`, a new owner or group costs a file setuid, setgid and its capabilities. An undo does not bring
+   * capabilities back. Nor does it give an owner, setuid or setgid back to a file that was changed while another user
+   * could write to it, but it names that file. Over 1 MiB, or 1 GiB for a program, a file counts as changed only if its
+   * size or time has.
    *
    * @default - none
    */

@@ -31,6 +31,27 @@ import type { RemoteFilesProps } from "./remote-files-props";
  * A set of files, folders, links and edits on a host. They are installed together or not at all, and removed when they
  * are dropped from the set.
  *
+ * Paths on the host may hold tokens. Local paths and `exclude` may not. Sets on one login are installed one at a time,
+ * as are all that run as root.
+ *
+ * A replaced file has a new inode, so it loses its hard links, and its extended attributes other than the ACL. With
+ * BusyBox it loses that too. A link at the destination is replaced, and one in a parent folder is followed. A
+ * bind-mounted file cannot be replaced. The files of one run get one time, and `restorecon` runs on them where the host
+ * has it. A missing parent folder is made with the mode `0755`. It belongs to the file's owner if the folder above it
+ * does.
+ *
+ * A file can become a folder or a link in one apply, also on its way to another set. If its path comes from another
+ * resource and the old set runs first, it is removed and then created. A folder that a set created goes when it is
+ * empty and no set needs it. A set that is applied empty skips `validate` and its health check.
+ *
+ * Another state's set counts for as long as its content is on the machine, and the error names the record to remove.
+ * Root sees the sets of every login, but believes only users who may use sudo. Another login sees its own and its
+ * stack's. A set with the same stack name and construct path counts as this one's past, and causes only a warning.
+ *
+ * An undo keeps a copy of whatever was written to the set's paths during the change. In an edited file it takes back
+ * only the set's edit, unless the two overlap. After a kill, what was written since stays in place, and the copy is of
+ * the old file.
+ *
  * @example
  * ```ts
  * new RemoteFiles(stack, "site", {
@@ -90,6 +111,9 @@ export class RemoteFiles extends RemoteStep {
 
   /**
    * Adds a file for each item of a list or map that only Terraform knows.
+   *
+   * With `Delivery.PER_FILE`, each item is a resource. The plan must then know the list, which may not be sensitive,
+   * and its time grows faster than the list. Past about 100 items, use a bundle.
    *
    * @param id - Names the resource, so keep it the same.
    */

@@ -10,6 +10,9 @@ export interface GridDeploymentOptions extends MetaArguments {
   /**
    * Whether a deployment with disks, ZDBs or a QSFS may be replaced, which destroys them.
    *
+   * Without it, a plan that drops the last of them from beside a VM is refused too. That error names a resource that
+   * ends in `keep_a_disk_or_set_allowDataLoss`.
+   *
    * @default false
    */
   readonly allowDataLoss?: boolean;

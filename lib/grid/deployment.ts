@@ -32,6 +32,14 @@ const WRITTEN_AT_BOOT = ["/etc/hosts", "/etc/resolv.conf", "/root/.ssh/authorize
 /**
  * A `grid_deployment`, whose plan shows a replacement wherever an update would fail. From `cdktf-provision/grid`.
  *
+ * It is replaced for any change to a VM, even its name or public key, and for a VM that is inserted or reordered. So it
+ * is for a new node, a network's new name or `ipRange`, a new size of a mounted disk, a ZDB's new mode, and a smaller
+ * ZDB or disk, unless that size is a token. All else changes in place, and storage that is dropped from the code is
+ * deleted. The grid refuses to add a VM with a public IPv4 address to a deployment that exists.
+ *
+ * Every attribute is covered but `zlogs`, which the provider cannot take. Synth checks names, sizes, ranges and keys.
+ * Only the grid can check capacity, the flist and the node's subnet.
+ *
  * @example
  * ```ts
  * new GridDeployment(stack, "pair", { network, node: 1, vms: [{ name: "a", memory: 512 }, { name: "b", memory: 512 }] });

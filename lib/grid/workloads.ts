@@ -1,9 +1,10 @@
+import type { HostOptions } from "../hosts/host-options";
 import type { SshOptions } from "../provisioners/ssh-options";
 import type { GridAddress } from "./grid-address";
 import type { GridImage } from "./image";
 
 /** A VM. Nodes cannot update one, so an edit to any of this but `flistChecksum` and how steps reach it replaces it. */
-export interface GridMachineOptions {
+export interface GridMachineOptions extends HostOptions {
   /** Letters, digits and `_`: at most 36, or 34 with a public address. */
   readonly name: string;
 
@@ -26,6 +27,9 @@ export interface GridMachineOptions {
 
   /**
    * What to boot.
+   *
+   * On zinit, a service that a package brings gets a warning, unless it is sshd. Synth says nothing of a step with
+   * `onlyIf`, or of a VM with another `flist` or `entrypoint`.
    *
    * @default GridImage.UBUNTU_24_04
    */
@@ -90,6 +94,9 @@ export interface GridMachineOptions {
   /**
    * 12 hex digits that fix the Mycelium address.
    *
+   * One that the library makes is kept in the state as a sensitive value, and outlives a replacement, as the address
+   * then does.
+   *
    * @default - a secret seed, made once
    */
   readonly myceliumIpSeed?: string;
@@ -110,6 +117,11 @@ export interface GridMachineOptions {
 
   /**
    * Its address on the network, in the node's /24.
+   *
+   * The provider can give one address to deployments that are created at once, so those that may share a node wait for
+   * each other. A fleet's machines cannot wait, and each gets an address from `.32` up, by the construct's id and its
+   * own index or key. Terraform stops if two would collide. Keep a fleet's id: a new one changes the addresses, even
+   * with `moved`.
    *
    * @default - the first free one; in a fleet, one fixed by its key
    */
@@ -139,6 +151,8 @@ export interface GridMachineOptions {
   /**
    * Which address steps connect to.
    *
+   * A "light" node drops planetary and public addresses without an error. The apply then fails at once, and says so.
+   *
    * @default - the first that is enabled of public IPv4, public IPv6, Mycelium, planetary and WireGuard
    */
   readonly address?: GridAddress;
@@ -149,28 +163,6 @@ export interface GridMachineOptions {
    * @default - as root with the SSH agent, if the VM has a public key
    */
   readonly ssh?: SshOptions;
-
-  /**
-   * Whether steps wait for cloud-init, where the VM has it, and fail if it failed.
-   *
-   * @default true
-   */
-  readonly waitForCloudInit?: boolean;
-
-  /**
-   * Whether a step that leaves the code, or is destroyed, is removed from the machine, as its `removalPolicy` says.
-   *
-   * @default false
-   */
-  readonly removeOrphans?: boolean;
-
-  /**
-   * Whether a plan logs in, and says what the apply will do on each machine. It needs the provider
-   * `hashicorp/external`.
-   *
-   * @default false
-   */
-  readonly preview?: boolean;
 }
 
 /** A VM of a deployment. */

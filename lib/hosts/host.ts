@@ -3,12 +3,18 @@ import { refuse, show, warn } from "../errors";
 import type { SshOptions } from "../provisioners/ssh-options";
 import type { Dependency } from "../terraform/dependencies";
 import type { Repeatable } from "../terraform/repetition";
+import type { HostOptions } from "./host-options";
 
 /**
  * A machine, or a fleet of them, that files and commands can go to. Implement it on a construct for any cloud, or extend
  * `SshHost`. On a fleet, `address` and `identity` are those of "this machine": tokens that use the count or the iterator.
+ *
+ * To implement it, give `address` and `identity`, and `ssh` for remote steps. A class that only implements it has none
+ * of a fleet's tokens, and removes nothing when its last step leaves the code: extend `SshHost` for those. In a fleet,
+ * refer to each machine by its own index or key, since a value that covers the whole resource would spread one
+ * machine's change to all.
  */
-export interface Host extends IConstruct, Repeatable {
+export interface Host extends IConstruct, HostOptions, Repeatable {
   /** The IPv4 address, IPv6 address or name to connect to. */
   readonly address: string;
 
@@ -28,28 +34,6 @@ export interface Host extends IConstruct, Repeatable {
    * @default - only what `address` and `identity` refer to
    */
   readonly dependsOn?: readonly Dependency[];
-
-  /**
-   * Whether to wait for cloud-init, where the machine has it, and to fail if it failed.
-   *
-   * @default true
-   */
-  readonly waitForCloudInit?: boolean;
-
-  /**
-   * Whether a step that leaves the code, or is destroyed, is removed from the machine, as its `removalPolicy` says.
-   *
-   * @default false
-   */
-  readonly removeOrphans?: boolean;
-
-  /**
-   * Whether a plan logs in, and says what the apply will do on each machine. It needs the provider
-   * `hashicorp/external`.
-   *
-   * @default false
-   */
-  readonly preview?: boolean;
 
   /**
    * Whether the construct makes the machines, so that one whose identity the plan does not know serves nobody yet. Such

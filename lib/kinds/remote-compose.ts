@@ -16,7 +16,12 @@ export interface Registry {
 
 /** A project of Docker Compose. */
 export interface RemoteComposeProps extends StepOptions {
-  /** The project's name, with which the names of its containers, networks and volumes begin. */
+  /**
+   * The project's name, with which the names of its containers, networks and volumes begin.
+   *
+   * A project that someone has started by hand is taken over. Its own file must still be there and resolve, since an
+   * undo needs it. If yours has relative paths, give the folder that it runs from as `directory`.
+   */
   readonly name: string;
 
   /** The compose file. */
@@ -25,12 +30,16 @@ export interface RemoteComposeProps extends StepOptions {
   /**
    * The variables that the file refers to, as `${DB_PASSWORD}`. They arrive as they are written, and reach no state or argument list.
    *
+   * A container gets only what the file gives it. An error shows the name in place of a value.
+   *
    * @default - none
    */
   readonly environment?: Readonly<Record<string, string>>;
 
   /**
    * The folder on the host at which the file's relative paths start. The step itself writes nothing there.
+   *
+   * It is also `${PWD}`. Compose reads a `.env` there, which root refuses if another user can change it.
    *
    * @default - `/srv/NAME`
    */
@@ -52,6 +61,10 @@ export interface RemoteComposeProps extends StepOptions {
 
   /**
    * How long the containers may take to become healthy.
+   *
+   * One that ends, is unhealthy, or starts again five times fails the step at once, with its log. A service may end
+   * with the status 0 if it has `restart: "no"` or `on-failure`, or another waits for it with
+   * `service_completed_successfully`.
    *
    * @default "5m"
    */

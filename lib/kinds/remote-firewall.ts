@@ -25,6 +25,9 @@ export interface FirewallRule {
   /**
    * The addresses and networks that may connect, of IPv4 or IPv6, such as `192.0.2.0/24`. An empty list is nobody.
    *
+   * It is refused on sshd's port. A container counts as another machine, so list its network to let it reach a port of
+   * its host.
+   *
    * @default - anyone
    */
   readonly from?: readonly string[];
@@ -38,6 +41,14 @@ export interface RemoteFirewallProps extends StepOptions {
 
 /**
  * A firewall in nftables that drops what is not allowed, also on the way to a container's published port. A change is kept only if a new login succeeds.
+ *
+ * Open connections stay open, and a drop in a table of your own still counts. No other machine can reach a container by
+ * its own address. Beyond that, nothing that goes out or is routed on is filtered.
+ *
+ * The table is `inet cdktf_provision`, from files in `/etc/cdktf-provision/firewall`. The unit
+ * `cdktf-provision-firewall` loads them before the network, whenever sshd restarts or reloads, so that a new port of
+ * sshd is open at once, and after `nftables.service`, which flushes every table. sshd's ports come from `sshd -T` and
+ * `ss`.
  *
  * @example
  * ```ts

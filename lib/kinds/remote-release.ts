@@ -13,14 +13,28 @@ export interface GitSource {
 
 /** One version of an application: exactly one of `source`, `archive` and `git`. */
 export interface RemoteReleaseProps extends StepOptions, KindFolder {
-  /** The absolute path of the folder that holds `releases`, `shared` and the link `current`. */
+  /**
+   * The absolute path of the folder that holds `releases`, `shared` and the link `current`.
+   *
+   * `.releases` there lists what was made. Any other folder in `releases` is never used or removed. A set may not write
+   * below `current`. Root works only in folders that no other user can change, so in any other, such as a home, `user`
+   * does all the work.
+   */
   readonly root: string;
 
-  /** The name of the release's folder, such as `1.4.2` or a commit. A version never gets other content. */
+  /**
+   * The name of the release's folder, such as `1.4.2` or a commit. A version never gets other content.
+   *
+   * With other files, `build`, `shared` or `user`, the step fails. A release whose build was cut short is built again
+   * from nothing.
+   */
   readonly version: string;
 
   /**
    * A commit to check out, with its submodules and without `.git`.
+   *
+   * The host needs `git`, which runs as the login, or as root with `sudo` or `user`. It asks no question, so for an SSH
+   * URL that account needs the key, and the server in its `known_hosts`. A login in an HTTP URL is percent-encoded.
    *
    * @default - `source` or `archive` is given
    */
@@ -35,6 +49,8 @@ export interface RemoteReleaseProps extends StepOptions, KindFolder {
 
   /**
    * Paths in the release that become links into `shared`, which no release owns. One that is missing there is made as a folder, with what the release has in it.
+   *
+   * Put a shared file, such as `.env`, there first, with a set.
    *
    * @default - none
    */
@@ -71,6 +87,9 @@ export interface RemoteReleaseProps extends StepOptions, KindFolder {
 
 /**
  * A version of an application, built in a folder of its own and made live by one rename of a link.
+ *
+ * A `source` leaves out `.git`, and its private files stay closed to others. An `archive` has the checks and limits of
+ * a set's.
  *
  * @example
  * ```ts

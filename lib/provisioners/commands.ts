@@ -7,7 +7,13 @@ export type OnFailure = "fail" | "continue";
 
 /** Commands, given one to an element. */
 export interface InlineCommands {
-  /** Commands that share one shell. The first to fail stops the rest. */
+  /**
+   * Commands that share one shell. The first to fail stops the rest.
+   *
+   * They run under `set -e`. `cd /missing && make` counts as a failure too, so write an optional one as
+   * `if test -f x; then rm x; fi`. A pipeline has the status of its last command. An `if` or a here-document may span
+   * elements, but none may be empty. A failure names the position of its element, and not its text.
+   */
   readonly inline: readonly string[];
   readonly script?: never;
   readonly scripts?: never;
@@ -15,7 +21,13 @@ export interface InlineCommands {
 
 /** One script. */
 export interface OneScript {
-  /** A script, as a local path or content. A BOM and CRLF line ends are removed. Only a `RemoteCommand` takes a `Content.url`. */
+  /**
+   * A script, as a local path or content. A BOM and CRLF line ends are removed. Only a `RemoteCommand` takes a `Content.url`.
+   *
+   * A script from a URL is downloaded only when the command is to run, and once for all its `retries`. `timeout` does
+   * not cover that. If the download fails, `undo` does not run. The command's `user` gets neither the URL nor the
+   * headers.
+   */
   readonly script: string | Content;
   readonly inline?: never;
   readonly scripts?: never;

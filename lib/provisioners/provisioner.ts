@@ -134,7 +134,12 @@ export class Provisioner {
     });
   }
 
-  /** Runs commands or scripts on the host. Except on Windows, `inline` runs under `set -e` and without input. */
+  /**
+   * Runs commands or scripts on the host. Except on Windows, `inline` runs under `set -e` and without input.
+   *
+   * Its script deletes itself, but other users of the host may be able to read it first. A sensitive value hides the
+   * output.
+   */
   public static remoteExec(options: RemoteExecOptions): RemoteExecProvisioner {
     return within("Provisioner.remoteExec", () => {
       checkProps("Provisioner.remoteExec", "RemoteExecOptions", options);

@@ -12,6 +12,14 @@ export interface SshCredentials {
   /**
    * The user to log in as.
    *
+   * A machine keeps records for each login. So under a new user, each lone set runs with all its hooks, and no longer
+   * removes what it made before. A sequence fails, and says how to go on. Another lone step does not run again, unless
+   * it has drift or removal.
+   *
+   * Give it even if your ssh configuration has it, since Terraform cannot see that. Without it, a plan shows
+   * `user = "root"`, though the alias's `User` logs in. If that changes, the plan is empty and the next step finds no
+   * work folder: then replace the host's `ready`, or `ready_all` on a fleet.
+   *
    * @default "root"; for a bastion, the host's user
    */
   readonly user?: string;
@@ -33,6 +41,8 @@ export interface SshCredentials {
   /**
    * A private key on the machine that runs Terraform, read at apply. `~` is expanded, and a relative path starts at the
    * folder where synth runs.
+   *
+   * For a key with a passphrase, use the agent.
    *
    * @default - none
    */
@@ -59,7 +69,7 @@ export interface BastionOptions extends SshCredentials {
   readonly address: string;
 
   /**
-   * The bastion's public key, or its CA's. The built-in client checks it from Terraform 1.16 on.
+   * The bastion's public key, or its CA's. The built-in client is reported to check it from Terraform 1.16 on.
    *
    * @default - as for a host without `hostKey`
    */
@@ -101,6 +111,10 @@ export interface SshOptions extends SshCredentials {
   /**
    * The program that connects.
    *
+   * With OpenSSH, a machine's steps share one connection. A change of the login's groups, a reboot and a confirmed
+   * change take a new one. A connection that hangs is given up after 40 seconds. After a refused login the tries slow
+   * to one in 12 seconds, since sshd 9.8 shuts out a client that keeps failing. The server may be OpenSSH or Dropbear.
+   *
    * @default SshClient.OPENSSH
    */
   readonly client?: SshClient;
@@ -115,12 +129,20 @@ export interface SshOptions extends SshCredentials {
   /**
    * Keywords of `ssh_config` with their values, such as `{ ProxyJump: "gate" }`.
    *
+   * It takes any but those that control the shared connection, and `LogLevel`, which stays `INFO` since the cause of a
+   * failed login is read from it. AES-GCM is the first cipher, being faster for large files, unless you give `Ciphers`.
+   * The agent is forwarded only with `ForwardAgent`.
+   *
    * @default - none
    */
   readonly options?: Readonly<Record<string, string>>;
 
   /**
    * The password that sudo asks the user for. Give a token: a literal one is written beside `cdk.tf.json`.
+   *
+   * A sensitive variable is in no state, log or argument list. Drift, previews and removals can read only the state, so
+   * synth refuses them on a step that needs the password. `onDestroy` works only with a literal one. It does not answer
+   * a `sudo` inside your own commands.
    *
    * @default - sudo must not ask for one
    */
@@ -141,8 +163,14 @@ export interface SshOptions extends SshCredentials {
   readonly agentIdentity?: string;
 
   /**
-   * The host's public key, or its CA's, such as `ecdsa-sha2-nistp256 AAAA...`. For the built-in client, pin the ECDSA key
-   * if the host has one, because Terraform asks for that type first.
+   * The host's public key, or its CA's, such as `ssh-ed25519 AAAA...`. No other is accepted.
+   *
+   * Without it, OpenSSH remembers keys in `$XDG_STATE_HOME/cdktf-provision/known-hosts`, by default under
+   * `~/.local/state`. If your configuration sets `StrictHostKeyChecking` to `yes` or `no`, that and your own known
+   * hosts apply instead.
+   *
+   * The built-in client asks for an ECDSA key first, so give it what `ssh-keyscan -t ecdsa HOST` prints, without the
+   * name. With a bastion it wants keys for both hops or neither, and Terraform 1.15 checks both against the host's.
    *
    * @default - OpenSSH goes by your known hosts, and remembers the key of each `identity`; the built-in client verifies nothing
    */
@@ -164,6 +192,9 @@ export interface SshOptions extends SshCredentials {
 
   /**
    * An HTTP proxy.
+   *
+   * OpenSSH reaches an `http` proxy through `bash`, and an `https` one through OpenSSL 1.1 or later. LibreSSL, as on
+   * macOS, is refused.
    *
    * @default - none
    */

@@ -7,15 +7,20 @@ import { checkDependencies, type Dependency } from "../terraform/dependencies";
 import type { Repeatable } from "../terraform/repetition";
 import { knowByAddress } from "../hosts/address-guard";
 import { BaseHost, machineValue } from "../hosts/base-host";
+import type { HostOptions } from "../hosts/host-options";
 import { finishHost } from "../runs/finish-host";
 
 /** A machine that something else has made. With `count` or `forEach`, give this machine's address and identity. */
-export interface SshHostProps extends Repeatable {
+export interface SshHostProps extends HostOptions, Repeatable {
   /** An IPv4 address, an IPv6 address, a name or a token. */
   readonly address: string;
 
   /**
    * Changes when the machine is a new one, such as its instance id. Every step runs again when it does.
+   *
+   * Give one if a machine can be replaced at the same address. When a plan stops for a new address, give the old
+   * address here if it is the same machine, or else run the `-replace` that the error prints. An address that only the
+   * apply will know counts as a new machine.
    *
    * @default - the address. A plan that changes it stops, and asks whether the machine is another
    */
@@ -34,28 +39,6 @@ export interface SshHostProps extends Repeatable {
    * @default - only what `address` and `identity` refer to
    */
   readonly dependsOn?: readonly Dependency[];
-
-  /**
-   * Whether to wait for cloud-init, where the machine has it, and to fail if it failed.
-   *
-   * @default true
-   */
-  readonly waitForCloudInit?: boolean;
-
-  /**
-   * Whether a step that leaves the code, or is destroyed, is removed from the machine, as its `removalPolicy` says.
-   *
-   * @default false
-   */
-  readonly removeOrphans?: boolean;
-
-  /**
-   * Whether a plan logs in, and says what the apply will do on each machine. It needs the provider
-   * `hashicorp/external`.
-   *
-   * @default false
-   */
-  readonly preview?: boolean;
 }
 
 /**

@@ -47,6 +47,9 @@ const SPELLINGS: Partial<Record<string, string>> = {
  * What a machine is: its distribution, its architecture and its size. Each fact is a token, so `===` is of no use: to
  * depend on one, call `choose`.
  *
+ * They need no root. With `onlyOn`, every machine gets those of that one. Until an apply has fetched them, a step that
+ * uses one has no preview. `choose` needs a key for the machine even to destroy.
+ *
  * @example
  * ```ts
  * const facts = new RemoteFacts(stack, "facts", { host });
@@ -71,7 +74,9 @@ export class RemoteFacts extends Construct implements ITerraformDependable {
   public readonly init: string;
   /** How many processors a program can use. */
   public readonly processors: number;
-  /** The memory that the kernel has, in MiB. */
+  /**
+   * The memory that the kernel has, in MiB. In a container, that is the whole machine's.
+   */
   public readonly memoryMb: number;
 
   private readonly fetched: RemoteValue;

@@ -14,7 +14,7 @@ export interface RemoteGroupProps extends StepOptions {
   readonly name: string;
 
   /**
-   * The group's id. After a change, files keep the old one.
+   * The group's id. After a change, files keep the old one. An id that another group has is refused.
    *
    * @default - the system's choice
    */

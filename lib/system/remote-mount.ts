@@ -11,10 +11,24 @@ import { systemMember } from "./system-step";
 
 /** A disk of a host, and where it is mounted. */
 export interface RemoteMountProps extends StepOptions {
-  /** A block device, such as `/dev/vdb` or `/dev/disk/by-id/...`; or `UUID=`, `LABEL=`, `PARTUUID=` or `PARTLABEL=` and a value. */
+  /**
+   * A block device, such as `/dev/vdb` or `/dev/disk/by-id/...`; or `UUID=`, `LABEL=`, `PARTUUID=` or `PARTLABEL=` and a value.
+   *
+   * Prefer `/dev/disk/by-id`, since a name such as `/dev/vdb` can lead to another disk after a boot. For that reason
+   * the step looks first for the UUID that it has mounted, until you change this prop.
+   *
+   * A device is refused if it has a partition table or no file system. Except for btrfs, so is one that is mounted
+   * elsewhere or shares its UUID. A new device or `path` unmounts the old one, which fails while that is in use. No
+   * files are copied.
+   */
   readonly device: string;
 
-  /** The mount point. It is made if it is missing, and must otherwise be empty. */
+  /**
+   * The mount point. It is made if it is missing, and must otherwise be empty.
+   *
+   * It may not go through a link, have another disk mounted, or lie below a folder that a user other than root can
+   * change. A line that `/etc/fstab` has for it is replaced.
+   */
   readonly path: string;
 
   /**
@@ -26,6 +40,9 @@ export interface RemoteMountProps extends StepOptions {
 
   /**
    * Whether a blank device gets a file system of that `type`. A device that has anything on it is never formatted.
+   *
+   * A device is blank if it has no signature and no partition table, and its first 256 MiB and last 4 MiB are zeros.
+   * The new file system gets its SELinux label from `restorecon`.
    *
    * @default false
    */
@@ -41,6 +58,10 @@ export interface RemoteMountProps extends StepOptions {
 
   /**
    * Options of the mount, such as `noatime`. `nofail` is always added, and the bare mount point is made immutable.
+   *
+   * Unless you give `_netdev`, systemd is also told to wait for the disk before it starts services, for up to 90
+   * seconds. New options are applied by a remount, and the output names one that holds until the next mount. On the
+   * live mount, only `ro`, `nosuid`, `nodev`, `noexec` and `noatime` are compared.
    *
    * @default - none
    */

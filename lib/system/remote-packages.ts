@@ -18,6 +18,13 @@ export interface RemotePackagesProps extends StepOptions {
    * Packages to install, each as `name`, `name=version`, or the absolute path of a `.deb` or `.rpm` on the host. One that
    * leaves the list stays on the host.
    *
+   * A name is also met by an installed package that provides it. To swap that one, list it under `remove`. A version
+   * may be a downgrade, and no step's `upgrade` changes it.
+   *
+   * A file's path has no spaces, and only root and the login may be able to change it. Put it there with an earlier
+   * set, and leave it, since each check reads it. For a new file at the same path, put that set's `digest` in
+   * `triggers`. What it depends on comes from the repositories.
+   *
    * @default - none
    */
   readonly install?: readonly string[];
@@ -39,6 +46,9 @@ export interface RemotePackagesProps extends StepOptions {
   /**
    * Whether the packages of `install` are held, so that only this step changes them. It needs apt.
    *
+   * The step lifts its hold for a new version, and sets it again. Without this, a held package is not changed. A hold
+   * that the step made is released when no step wants it, and one made by hand stays.
+   *
    * @default false
    */
   readonly hold?: boolean;
@@ -46,12 +56,21 @@ export interface RemotePackagesProps extends StepOptions {
   /**
    * Whether packages may start and restart their services while this step runs. It has no effect with dnf.
    *
+   * With `false`, the step puts its own `/usr/sbin/policy-rc.d` in place while it runs. That denies only its own
+   * packages, so it does no harm if a kill leaves it behind. The services are still enabled, and a removed package may
+   * still stop its own. Like `recommends`, it changes nothing that is installed already.
+   *
    * @default true
    */
   readonly startServices?: boolean;
 
   /**
    * Answers to debconf's questions, each as `package question type value`. dnf asks none, and ignores them.
+   *
+   * They are given before the install, and an installed package is reconfigured if one differs. If a package replaces
+   * an answer with what its own files say, the step warns and accepts that. No value is printed, and a preview is not
+   * sent those of the type `password`. If the whole list is one token, make it sensitive. An undo cannot give back a
+   * password that debconf had forgotten, and a removal leaves the answers.
    *
    * @default - each question has its default
    */
@@ -68,6 +87,11 @@ export interface RemotePackagesProps extends StepOptions {
   /**
    * Whether to upgrade the packages of `install`, or all if that is not given. It happens once for each value of `install`
    * and `triggers`.
+   *
+   * It first refreshes the package lists, and fails if that does. It passes over held packages, but for the step's own.
+   * With apt it may add packages, and removes none. Amazon Linux 2023 moves to its latest release, unless
+   * `/etc/dnf/vars/releasever` names one. A version that is published later is not drift, but the one from before the
+   * upgrade is.
    *
    * @default false
    */

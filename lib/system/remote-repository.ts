@@ -13,13 +13,30 @@ import { systemMember } from "./system-step";
 
 /** A signed source of packages. */
 export interface RemoteRepositoryProps extends StepOptions {
-  /** Names its file on the host, and is its id for dnf. */
+  /**
+   * Names its file on the host, and is its id for dnf.
+   *
+   * The file is `/etc/apt/sources.list.d/NAME.sources` or `/etc/yum.repos.d/NAME.repo`. One that is there is
+   * overwritten. After a new `name` or `key`, the old file that the step made goes.
+   */
   readonly name: string;
 
-  /** Where it is: `http`, `https` or `file`. dnf's `$releasever` and `$basearch` arrive as they are written. */
+  /**
+   * Where it is: `http`, `https` or `file`. dnf's `$releasever` and `$basearch` arrive as they are written.
+   *
+   * It cannot hold a login, since every user of the host can read it. For apt, put that in `/etc/apt/auth.conf.d`.
+   *
+   * apt refuses two sources with one url and suite but different key files. The step then fails, and names the other
+   * file. If a package adds such a source, its step fails and disables that file. apt also refuses a repository that
+   * has changed its codename or origin, and the error has the command that accepts that.
+   */
   readonly url: string;
 
-  /** The public OpenPGP key that signs it, armoured or binary, of at most 256 KiB. */
+  /**
+   * The public OpenPGP key that signs it, armoured or binary, of at most 256 KiB.
+   *
+   * It may hold several keys. It cannot be a `Content.url`: download it once, and keep it with your code.
+   */
   readonly key: Content;
 
   /**
@@ -40,7 +57,7 @@ export interface RemoteRepositoryProps extends StepOptions {
 const MAX_KEY_BYTES = 256 * 1024;
 
 /**
- * A repository for apt or dnf, with its key. Its index is read at once, and the change is undone if that fails.
+ * A repository for apt or dnf, with its key. Its package list is read at once, and the change is undone if that fails.
  *
  * @example
  * ```ts

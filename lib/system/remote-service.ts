@@ -29,7 +29,12 @@ export enum ServiceState {
 
 /** A service of systemd or zinit. */
 export interface RemoteServiceProps extends StepOptions {
-  /** Its name, such as `app` or `backup.timer`. To systemd, a name without a suffix is a `.service`. */
+  /**
+   * Its name, such as `app` or `backup.timer`. To systemd, a name without a suffix is a `.service`.
+   *
+   * An alias stands for the real unit. A template is refused. A socket's service is stopped for the socket's restart,
+   * and started again. After a new name, the old service stays as it is, with a warning, until the step is removed.
+   */
   readonly name: string;
 
   /**
@@ -50,12 +55,30 @@ export interface RemoteServiceProps extends StepOptions {
    * When a systemd timer starts the service, such as `daily` or `Mon..Fri 02:30`: see `OnCalendar` in `man systemd.timer`.
    * The service is then a job, which the step never starts or stops, and `state` and `enabled` are those of the timer.
    *
+   * It is in the host's time zone, unless it names one. Synth refuses a cron line, and the host a schedule that never
+   * elapses. A `program` runs once for each start, with no time limit. systemd makes up for a run that was missed while
+   * the machine was off, but not for one before a new schedule, the end of a pause or a repair.
+   *
+   * A service that the step ran before is stopped, and no longer starts at boot. When `schedule` is taken out, the
+   * timer goes, and a run is ended unless the state is `UNMANAGED`. The step's `NAME.timer` hides a package's. One in
+   * `/etc/systemd/system` is overwritten, and later stays.
+   *
    * @default - there is no timer
    */
   readonly schedule?: string;
 
   /**
    * Whether it runs. With `schedule`, `STOPPED` pauses the timer.
+   *
+   * To stop a service that the host lacks fails, since its name may be misspelt: give `onlyIf` if only some hosts have
+   * it. The step warns of a socket or a timer that can start it again. A oneshot that has ended well is not drift. An
+   * init script is asked for its `status`.
+   *
+   * A unit whose file is in `/etc/systemd/system` cannot be masked. Another state lifts the step's own mask. Someone
+   * else's gives way only to `unit` or `program`.
+   *
+   * `UNMANAGED` needs `unit` or `program`, and like `schedule` refuses `restartOn` and `reloadOn`. It refuses `enabled`
+   * too. A program that was running is not stopped, but no longer starts at boot or after it ends.
    *
    * @default ServiceState.RUNNING
    */
@@ -64,6 +87,9 @@ export interface RemoteServiceProps extends StepOptions {
   /**
    * Whether it starts at boot, or with `schedule` its timer. With `true`, the step fails if it cannot.
    *
+   * A unit that is enabled only until the next boot is enabled for good. By default, one that nothing starts at boot
+   * runs with a warning. After a new `WantedBy`, the old link goes, unless it was made by hand.
+   *
    * @default - only a running one does
    */
   readonly enabled?: boolean;
@@ -71,12 +97,16 @@ export interface RemoteServiceProps extends StepOptions {
   /**
    * Steps on the same host. The service waits for them, and restarts once when any has really changed on its machine.
    *
+   * The first time that it meets a unit or a set, it cannot know what has changed, and restarts.
+   *
    * @default - it restarts only for a new `unit` or `program`
    */
   readonly restartOn?: readonly RemoteStep[];
 
   /**
    * The same for a reload. A `program` gets SIGHUP, and a unit that cannot reload is restarted.
+   *
+   * If the signal ends a program, the apply fails. If a restart is due too, it only restarts.
    *
    * @default - it is never reloaded
    */

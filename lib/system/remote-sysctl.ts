@@ -16,12 +16,23 @@ export interface RemoteSysctlProps extends StepOptions {
   /**
    * Values by key, such as `{ "vm.swappiness": "10" }`. They are set in this order.
    *
+   * Write a key with dots and no wildcards, and a dot in an interface's name as a slash. Write a number as the kernel
+   * prints it. Plans show the values, so give no secret.
+   *
+   * All steps share `/etc/sysctl.d/zz-cdktf-provision.conf`. Another value in `/etc/sysctl.conf` only gets a warning
+   * under systemd, where it loses at boot. If one key makes the kernel change others, an undo puts back only those that
+   * are named.
+   *
    * @default - none
    */
   readonly settings?: Readonly<Record<string, string>>;
 
   /**
    * Modules to load first, since some keys exist only then.
+   *
+   * They are listed in `/etc/modules-load.d/cdktf-provision.conf`, as are those that keys of `nf_conntrack`,
+   * `br_netfilter`, `ip_vs`, `sctp`, `mpls_router` and `sunrpc` need. One that is missing or blacklisted fails the
+   * step. A module is never unloaded.
    *
    * @default - none
    */

@@ -14,11 +14,18 @@ import { systemMember } from "./system-step";
 
 /** A user of a host. */
 export interface RemoteUserProps extends StepOptions {
-  /** The user's name. */
+  /**
+   * The user's name.
+   *
+   * A new name is a new user. The old account stays, without the keys and groups that the step gave.
+   */
   readonly name: string;
 
   /**
    * The user's id. After a change, files outside the home keep the old one.
+   *
+   * It cannot change while the user has processes. It is refused if another user has it, or it still owns the home of
+   * one that is gone. An undo gives the old id to every file in the home that has the new one.
    *
    * @default - the system's choice
    */
@@ -41,6 +48,10 @@ export interface RemoteUserProps extends StepOptions {
   /**
    * The password, as `openssl passwd -6` hashes it, or `"*"` for none. Pass it as a sensitive variable.
    *
+   * A plain password, or a hash that is cut short, is refused. A locked account gets it, and stays locked. It is in no
+   * argument list, output or preview. With `detectDrift` or `RemovalPolicy.DESTROY`, the host keeps a copy in the work
+   * folder.
+   *
    * @default - left as it is; a new user has none
    */
   readonly passwordHash?: string;
@@ -62,12 +73,16 @@ export interface RemoteUserProps extends StepOptions {
   /**
    * The home folder. It is made if it is missing. After a change, the old one's files stay where they are.
    *
+   * It may not lie behind a link that a user other than root can change.
+   *
    * @default - the system's choice
    */
   readonly home?: string;
 
   /**
    * The login shell, such as `/bin/bash`.
+   *
+   * One that the host lacks is only a warning, since a later step may install it.
    *
    * @default - the system's choice
    */
@@ -76,6 +91,13 @@ export interface RemoteUserProps extends StepOptions {
   /**
    * Public keys that may log in. They are kept in a marked block of `authorized_keys`, so other keys there stay.
    *
+   * sshd takes any line that lets a key in. So a line outside the block goes too if you drop its key, or list it with
+   * other options, unless Terraform logs in with it. No set may purge or replace that file.
+   *
+   * For sshd's sake, a password field of only `!` becomes `*`, and `~/.ssh` is closed to other writers, even after an
+   * undo. The step fails if a key is cut short, sshd does not read that file, the account has expired or is locked
+   * without PAM, anyone can write to the home, or the user cannot write to `~/.ssh`.
+   *
    * @default - none
    */
   readonly authorizedKeys?: readonly string[];
@@ -83,12 +105,20 @@ export interface RemoteUserProps extends StepOptions {
   /**
    * Whether `authorized_keys` loses every key that no step lists. It is refused if the login's own key would go.
    *
+   * It learns the login's key from the journal, `/var/log/auth.log`, `/var/log/secure` or sshd's `ExposeAuthInfo yes`.
+   * Where none tells, it drops no key of the login's own user. It is refused while sshd also reads an
+   * `authorized_keys2` that has anything in it. A removal does not bring dropped keys back.
+   *
    * @default false
    */
   readonly exclusiveKeys?: boolean;
 
   /**
    * Whether the user is deleted, whoever made it. Its home stays.
+   *
+   * Its files keep the old id, which no step gives to another user while the home is there. Root and the login's own
+   * user are refused. A user that has processes is not deleted: its account expires, and the step fails.
+   * `chage -E -1 NAME` opens it again.
    *
    * @default false
    */

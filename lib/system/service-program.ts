@@ -8,6 +8,15 @@ import { checkName } from "./names";
 /**
  * A program that stays in the foreground. It is started again two seconds after it ends, unless it is a job: one with a
  * `schedule`, or in the state `UNMANAGED`.
+ *
+ * Its arguments and variables arrive as they are written, with no `$` or `%` expanded. Any user of the host can see the
+ * arguments, so put secrets in `environment`. A preview is not sent those, so only `detectDrift` sees a change to their
+ * file.
+ *
+ * Under systemd it is `/etc/systemd/system/NAME.service`, with its variables in `NAME.service.env`. Under zinit it is
+ * `/etc/zinit/NAME.yaml`, or in `not-at-boot/` there, and also gets zinit's own variables. It then starts after half a
+ * second, since zinit 0.2.5 would miss a quicker crash, and is killed ten seconds after its stop signal. `user` needs
+ * `setpriv` or `su` there.
  */
 export interface ServiceProgram {
   /** Its name or absolute path, and then its arguments. No shell reads them. */

@@ -10,6 +10,17 @@ interface Json {
  * A stack whose folder plain HCL calls as a module, also with `count` or `for_each`. Its variables and outputs are the
  * module's. It has no backend and no provider blocks: those are the caller's.
  *
+ * - A command that it prints has `module.NAME` in place of its address, which Terraform gives in the same error, after
+ *   "with".
+ * - A step that uses a variable is in the preview's second warning, since the caller may pass a value that the plan
+ *   does not know.
+ * - A machine that comes in by a variable is never taken as just made. If your `known_hosts` has an old key for its
+ *   address, remove that line.
+ * - `depends_on` on the call puts off the preview and the look for drift, whenever what it names changes. Pass an
+ *   attribute instead.
+ * - A relative `privateKeyPath` starts where synth ran. For a folder that is copied elsewhere, take the path as a
+ *   variable.
+ *
  * @example
  * ```ts
  * const web = new ModuleStack(app, "web");

@@ -47,6 +47,8 @@ const ENTRY_PROPS = ["files", "directories", "links", "absent", "edits", "permis
  * The steps and sequences in a construct, in the order written. It needs no synth and no Terraform. The result holds nothing
  * of the library's scripts or of the checkout's place, so it suits a snapshot. From `cdktf-provision/testing`.
  *
+ * A token of the library's shows by name, as `${machines/facts.distribution}`. A literal secret in a prop is shown.
+ *
  * @example
  * ```ts
  * const pages = inspect(stack).find((step) => step.path === "web/pages");

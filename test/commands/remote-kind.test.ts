@@ -5,7 +5,7 @@ import { rootTest } from "../support/needs";
 import { setUpSudo } from "../support/sudo";
 import { ROOT } from "../support/tools";
 
-const [, MOTD] = /```sh\n([^]*?)```/.exec(readFileSync(`${ROOT}/docs/own-kinds.md`, "utf8"))!;
+const [, MOTD] = /```sh\n([^]*?)```/.exec(readFileSync(`${ROOT}/docs/guides/own-kinds.md`, "utf8"))!;
 
 const kindWith = (definition: Partial<KindDefinition> = {}) =>
   class extends RemoteKind {

@@ -2,6 +2,7 @@ import { parse } from "yaml";
 import { copyExample, edit } from "../support/examples";
 import { inputsOf, isReplaced, standIn } from "../support/grid-stack";
 import type { Lab } from "../support/lab";
+import { appWith, readmeOn, readmeProgram } from "../support/manual";
 import { AWS_NEEDS } from "../support/moto";
 import { testWith } from "../support/needs";
 import { run } from "../support/process";
@@ -10,11 +11,11 @@ import { tool } from "../support/tools";
 
 const ipv6Test = testWith("terraform", "sshd", "root", "Debian's packages", "IPv6");
 
-/** A VM on ::1 that lets root in with the agent, as the grid's do. */
-async function gridMachine(lab: Lab, nodes = {}) {
+/** A VM that lets root in with the agent, as the grid's do. */
+async function gridMachine(lab: Lab, nodes = {}, address = "::1") {
   const machine = await ThrowawayHost.start(lab);
   await machine.sh("usermod -s /bin/sh -p '*' root");
-  const { ssh } = (await machine.startSshd([], "::1"))("root");
+  const { ssh } = (await machine.startSshd([], address))("root");
   const project = standIn(lab, { port: ssh.port, nodes }).setVariables({ public_key: "ssh-ed25519 AAAA" });
   project.env.SSH_AUTH_SOCK = lab.path("agent");
   await lab.start(tool("ssh-agent")!, ["-D", "-a", lab.path("agent")]).printed(/Agent pid/);
@@ -36,6 +37,22 @@ for (const name of ["grid-hello", "grid-hello-provisioner"]) {
     expect(machine.read("/root/readme.txt")).toBe("Hello world!\n");
   });
 }
+
+ipv6Test("the README's program gives a VM a file for each name", async (lab) => {
+  const { machine, project } = await gridMachine(lab, {}, "127.0.0.1");
+  const { output } = await (await project.synthExample("hello", appWith(lab, "hello", readmeProgram()))).apply();
+  expect(output).toMatch(/: This is api\n.*: This is blog\n/);
+  expect(machine.read("/var/tmp/sites/blog")).toBe("This is blog\n");
+});
+
+testWith(...AWS_NEEDS)("the README's program for EC2 is valid with the real AWS provider", async (lab) => {
+  const program = `import { AwsProvider } from "@cdktf/provider-aws/lib/provider";
+    import { AwsHost } from "cdktf-provision/aws";
+    const ami = "ami-12345678";
+    ${readmeOn("AwsHost")}`;
+  const project = await standIn(lab).synthExample("hello", appWith(lab, "hello", program));
+  expect((await project.terraform("validate")).output).toContain("The configuration is valid");
+});
 
 ipv6Test("grid-fleet gives each machine its node, a secret seed and its own file", async (lab) => {
   const { machine, project } = await gridMachine(lab, { alpha: 11, beta: 12, gamma: 12 });

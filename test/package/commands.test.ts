@@ -1,21 +1,19 @@
-import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { edit, readmeProgram } from "../support/examples";
+import { edit } from "../support/examples";
 import type { Lab } from "../support/lab";
+import { blocksOf, knownAs, pageOf, readmeOn, readmeSequence, scriptOf } from "../support/manual";
 import { rootTest, testWith } from "../support/needs";
 import { bin, CORES, forTerrain, gitUrl, install, packOnce, shellEnvironment } from "../support/package";
 import { attempt, freePort, type Result, run } from "../support/process";
 import { Project } from "../support/project";
 import { Sshd } from "../support/sshd";
 import { ThrowawayHost } from "../support/throwaway-host";
-import { NODE_22, ROOT, tool } from "../support/tools";
+import { NODE_22, tool } from "../support/tools";
 import { zinitHost } from "../support/zinit";
 
 const packed = packOnce();
-
-const knownAs = (name: string, { address, ssh }) =>
-  `Host ${name}\nHostName ${address}\nPort ${ssh.port}\nUser ${ssh.user}\nIdentityFile ${ssh.privateKeyPath}\n`;
 
 interface Way {
   /** The file to write the program to. */
@@ -25,14 +23,14 @@ interface Way {
   destroy(): Promise<Result>;
 }
 
-/** The README's program, on a throwaway host with the stand-in for zinit as its service manager. */
+/** The README's sequence, on a throwaway host with the stand-in for zinit as its service manager. */
 async function live(lab: Lab, { main, adapt = String, deploy, destroy }: Way) {
   const machine = await zinitHost(lab);
   lab.write(".ssh/config", knownAs("box", (await machine.startSshd())("deploy")));
   const port = await freePort();
   const page = () => machine.sh(`curl -s 127.0.0.1:${port}`);
   const saying = (ok: boolean, words: string) => ({ ok, output: expect.stringContaining(words) });
-  writeFileSync(main, adapt(readmeProgram().replaceAll("8080", `${port}`)));
+  writeFileSync(main, adapt(readmeSequence().replaceAll("8080", `${port}`)));
 
   expect(await deploy()).toMatchObject(saying(true, "web/pages: create /srv/www/index.html"));
   expect(await page()).toBe("Hello\n");
@@ -80,7 +78,7 @@ for (const [from, pace, sourceIn] of [
   ["a git URL", "soak", gitUrl],
 ] as const) {
   rootTest.soak(
-    `from ${from}, the README's program lives through the cdktf command`,
+    `from ${from}, the README's sequence lives through the cdktf command`,
     async (lab) => {
       const way = await byCommand(lab, bin("cdktf"), await sourceIn(lab), await shellEnvironment(lab));
       expect(way.installed).toEqual(["cdktf"]);
@@ -127,21 +125,26 @@ for (const [from, pace, sourceIn] of [
   );
 }
 
-/** A page's blocks as one script. A file is named by its first line, or else by its language. */
-function scriptOf(page: string) {
-  const blocks = [
-    ...page
-      .replace("npm install cdktf-provision ", `npm install ${packed.tarball} `)
-      .matchAll(/^```(sh|ts|json)\n([^]*?)^```/gm),
-  ];
-  const fileOf = (language: string, code: string) =>
-    /^\/\/ (\S+\.ts)\n/.exec(code)?.[1] ?? { ts: "main.ts", json: "cdktf.json" }[language];
-  return blocks
-    .map(([, language, code]) => (language === "sh" ? code : `cat >${fileOf(language, code)} <<'END'\n${code}END\n`))
-    .join("");
-}
-
-const manual = (name: string) => readFileSync(join(ROOT, "docs", name), "utf8");
+testWith("terraform", "sshd", "npm")(
+  "the README's own commands give any SSH host its files",
+  async (lab) => {
+    const box = await Sshd.start(lab);
+    lab.write(".ssh/config", knownAs("box", box));
+    const app = lab.newFolder("empty");
+    writeFileSync(join(app, "main.ts"), readmeOn("SshHost").replaceAll("/var/tmp/sites", box.path("sites")));
+    const commands = blocksOf(pageOf("README.md"), "sh")[0].replace(" cdktf-provision ", ` ${packed.tarball} `);
+    const env = { ...(await shellEnvironment(lab)), TF_CLI_ARGS_apply: "-auto-approve -no-color" };
+    const output = await run("sh", ["-ec", `${commands}terraform state list`], { cwd: app, env });
+    expect(output).toMatch(/: This is api\n.*: This is blog\n/);
+    expect([box.read("sites/api"), box.read("sites/blog")]).toEqual(["This is api\n", "This is blog\n"]);
+    expect(output.match(/^null_resource\.[^:\s]+$/gm)).toEqual([
+      expect.stringContaining("after_files"),
+      expect.stringContaining('["api"]'),
+      expect.stringContaining('["blog"]'),
+    ]);
+  },
+  LONG,
+);
 
 testWith(
   "terraform",
@@ -153,7 +156,7 @@ testWith(
   const box = await Sshd.start(lab);
   lab.write(".ssh/config", knownAs("box", box));
   lab.atEnd(() => box.has("hello.pid") && attempt("kill", [box.read("hello.pid").trim()]));
-  const page = manual("tutorial.md")
+  const page = pageOf("docs/start/tutorial.md")
     .replaceAll("8080", `${await freePort()}`)
     .replaceAll("/var/tmp/hello", box.path("hello"));
   const env = {
@@ -161,7 +164,7 @@ testWith(
     TF_CLI_ARGS_apply: "-auto-approve",
     TF_CLI_ARGS_destroy: "-auto-approve",
   };
-  const output = await run("sh", ["-ec", scriptOf(page)], { cwd: lab.newFolder("empty"), env });
+  const output = await run("sh", ["-ec", scriptOf(page, packed.tarball)], { cwd: lab.newFolder("empty"), env });
   expect(output).toMatch(
     /^Hello$[^]*No changes[^]*^Goodbye$[^]*index.html: edited[^]*^Goodbye$[^]*healthy again[^]*^Goodbye$[^]*^Welcome$[^]*Destroy complete/m,
   );
@@ -181,7 +184,10 @@ testWith(
     const machines = [await ThrowawayHost.start(lab), await ThrowawayHost.start(lab)];
     const [box, staging] = [(await machines[0].startSshd())("deploy"), (await machines[1].startSshd())("deploy")];
     lab.write(".ssh/config", knownAs("box", box) + knownAs("staging-box", staging));
-    const script = scriptOf(manual("teams.md")).replace(/^npx cdktf deploy .*/m, "$& --skip-provider-lock");
+    const script = scriptOf(pageOf("docs/guides/teams.md"), packed.tarball).replace(
+      /^npx cdktf deploy .*/m,
+      "$& --skip-provider-lock",
+    );
     const env = await shellEnvironment(lab);
     env.PATH += delimiter + dirname(tool("jq")!);
     const { ok, output } = await attempt("sh", ["-ec", script], { cwd: lab.newFolder("empty"), env });

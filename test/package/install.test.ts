@@ -1,7 +1,8 @@
 import { cpSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { edit, readmeProgram } from "../support/examples";
+import { edit } from "../support/examples";
 import type { Lab } from "../support/lab";
+import { deadLinks, readmeSequence } from "../support/manual";
 import { testWith } from "../support/needs";
 import { bin, CORES, forTerrain, install, packOnce } from "../support/package";
 import { attempt, run } from "../support/process";
@@ -37,9 +38,15 @@ npmTest("the package holds the library and the host's scripts, and no tests or t
   );
   expect(
     packed.files.filter(
-      (path) => !/^(dist|dist-cdktn|runtime|docs)\/|^(API.md|CHANGELOG.md|README.md|LICENSE|package.json)$/.test(path),
+      (path) =>
+        !/^(dist|dist-cdktn|runtime|docs|examples)\/|^(API.md|CHANGELOG.md|README.md|LICENSE|package.json)$/.test(path),
     ),
   ).toEqual([]);
+});
+
+npmTest("every link in the package's pages leads to a file or a heading in it", async () => {
+  expect(deadLinks(packed.files)).toEqual([]);
+  expect(deadLinks(packed.files.filter((path) => path !== "LICENSE"))).toEqual(["README.md: LICENSE"]);
 });
 
 testWith("terraform", "sshd", "npm").across("client")(
@@ -132,13 +139,13 @@ for (const [core, other] of [
     },
   );
 
-  npmTest(`with ${core}, the README's program compiles and runs under what tsc --init writes`, async (lab) => {
+  npmTest(`with ${core}, the README's sequence compiles and runs under what tsc --init writes`, async (lab) => {
     const app = await installBeside(
       lab,
       { ...CORES[core], typescript: core === "cdktf" ? "5" : "7" },
       { type: "module" },
     );
-    writeFileSync(join(app, "main.ts"), (core === "cdktn" ? forTerrain : String)(readmeProgram()));
+    writeFileSync(join(app, "main.ts"), (core === "cdktn" ? forTerrain : String)(readmeSequence()));
     await run("sh", ["-ec", "npx tsc --init && npx tsc && node main.js"], { cwd: app });
     expect(readFileSync(join(app, "tsconfig.json"), "utf8")).toContain('"exactOptionalPropertyTypes": true');
     expect(readFileSync(join(app, "cdktf.out/stacks/web/cdk.tf.json"), "utf8")).toContain("/srv/www/index.html");

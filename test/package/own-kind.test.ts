@@ -21,7 +21,7 @@ const PROGRAM = `const { App, Fn, LocalBackend, TerraformCount, TerraformStack }
 
 /** The manual's kind, compiled in a package that can reach only the library's entry points. */
 async function buildPackage(lab: Lab) {
-  const [, source] = /```ts\n([^]*?)```/.exec(readFileSync(join(ROOT, "docs/own-kinds.md"), "utf8"))!;
+  const [, source] = /```ts\n([^]*?)```/.exec(readFileSync(join(ROOT, "docs/guides/own-kinds.md"), "utf8"))!;
   const index = lab.write("app/node_modules/timezone/index.ts", source);
   symlinkSync(ROOT, lab.path("app/node_modules/cdktf-provision"));
   for (const name of ["cdktf", "constructs"]) {

@@ -9,7 +9,8 @@ export function copyExample(lab: Lab, name: string) {
   for (const path of ["cdktf.json", `examples/${name}`]) cpSync(join(ROOT, path), join(app, path), { recursive: true });
   mkdirSync(join(app, "node_modules"));
   symlinkSync(ROOT, join(app, "node_modules/cdktf-provision"));
-  for (const each of ["cdktf", ".bin"]) symlinkSync(join(ROOT, "node_modules", each), join(app, "node_modules", each));
+  for (const each of ["cdktf", "@cdktf", ".bin"])
+    symlinkSync(join(ROOT, "node_modules", each), join(app, "node_modules", each));
   return app;
 }
 
@@ -17,8 +18,4 @@ export function edit(path: string, from: string, to: string) {
   const text = readFileSync(path, "utf8");
   if (!text.includes(from)) throw new Error(`${path} has no ${from}`);
   writeFileSync(path, text.replace(from, to));
-}
-
-export function readmeProgram() {
-  return /^```ts\n([^]*?)^```/m.exec(readFileSync(join(ROOT, "README.md"), "utf8"))![1];
 }

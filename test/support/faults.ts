@@ -139,7 +139,7 @@ export class Scene {
 
   /** Runs the command that a failed apply printed, as a user would paste it. */
   async runCure(output: string) {
-    // The built-in client can only pass on scp's complaint, and sometimes loses it. docs/troubleshooting.md has this command.
+    // The built-in client can only pass on scp's complaint, and sometimes loses it. The manual has this command.
     if (WIPED_UNDER_SCP.test(output)) {
       const addresses = await run(this.project.engine, ["state", "list"], {
         cwd: this.project.folder,

@@ -48,7 +48,9 @@ rootTest("a new source is read before an install, and what a step names is safe 
     deb("lib"),
     deb("app", { fields: ["Depends: lib"] }),
   ]);
-  expect((await project.apply(steps({ all: { install: ["app"] } }))).output).not.toContain("refreshing the index");
+  expect((await project.apply(steps({ all: { install: ["app"] } }))).output).not.toContain(
+    "refreshing the package lists",
+  );
   machine.write("/etc/apt/sources.list.d/vendor.list", "deb [trusted=yes] file:/srv/vendor ./\n");
   await project.apply(steps({ all: { install: ["tool", "lib"], remove: ["app"] } }));
   await machine.sh("apt-get -y autoremove");

@@ -36,6 +36,27 @@ for (const isMember of [true, false]) {
   );
 }
 
+rootTest("a service restarts for the triggers of a command that it follows, and not for its own", async (lab) => {
+  const machine = await zinitHost(lab);
+  const login = (await machine.startSshd())("deploy");
+  const project = new Project(lab);
+  const startsAfter = async (restart: string, own: string) => {
+    await project.apply((stack) => {
+      const host = new RemoteSequence(stack, "all", { host: new SshHost(stack, "box", login), sudo: true });
+      const asked = new RemoteCommand(stack, "asked", {
+        host,
+        inline: ["true"],
+        undo: ["true"],
+        triggers: { restart },
+      });
+      const counting = { command: ["sh", "-c", "echo >>/run/starts; exec sleep 600"] };
+      new RemoteService(stack, "app", { host, name: "app", program: counting, restartOn: [asked], triggers: { own } });
+    });
+    return machine.read("/run/starts").length;
+  };
+  expect([await startsAfter("", ""), await startsAfter("", "1"), await startsAfter("1", "1")]).toEqual([1, 1, 2]);
+});
+
 rootTest.on({ client: "openssh" })("a first apply whose service came with an undone member ends well", async (lab) => {
   const machine = await zinitHost(lab);
   const login = (await machine.startSshd())("deploy");

@@ -124,7 +124,7 @@ opensshRootTest(
     const { output } = await project.apply(steps({ all: { ...all, install: ["a"], upgrade: true } }));
     expect(linesOf(output)).toEqual([
       "release the hold on b",
-      "refresh the index, and upgrade what it has newer",
+      "refresh the package lists, and upgrade what is newer",
       "upgrade a",
     ]);
     expect(await state()).toBe("a=2 b=1 theirs=1\na theirs\n");

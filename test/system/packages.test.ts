@@ -56,11 +56,11 @@ describe.each(Object.entries(MANAGERS))("with %s", (manager, { prepare, publish,
 
       machine.write("/etc/tiny-a.conf", "edited");
       const { output } = await project.apply(packages({ install: ["tiny-a=2"], remove: ["tiny-b"] }));
-      expect([await state(), machine.read("/etc/tiny-a.conf"), output.includes("refreshing the index")]).toEqual([
-        "tiny-a=2",
-        "edited",
-        false,
-      ]);
+      expect([
+        await state(),
+        machine.read("/etc/tiny-a.conf"),
+        output.includes("refreshing the package lists"),
+      ]).toEqual(["tiny-a=2", "edited", false]);
 
       await machine.sh(`sleep 1; ${publish("tiny-c", "1")}`);
       await project.apply(packages({ install: ["tiny-a=1", "tiny-c"] }));

@@ -50,7 +50,7 @@ describe.each(["apt", "dnf"] as const)("with %s", (manager) => {
       await next.publish({ name: "more", version: "2" });
       const moved = { name: "next", url: next.url, key: Content.bytes(next.binaryKey), suite: "./" };
       const { output } = await project.apply(program(moved, ["tool", "more"]));
-      expect([machine.read("/opt/more"), output.includes("refreshing the index")]).toEqual(["2\n", false]);
+      expect([machine.read("/opt/more"), output.includes("refreshing the package lists")]).toEqual(["2\n", false]);
       expect((await files()).match(/[^/]+$/gm)!.sort()).toEqual([
         expect.stringMatching(/^cdktf-provision-/),
         expect.stringMatching(/^next\./),

@@ -14,7 +14,7 @@ import {
   SshClient,
   SshHost,
 } from "cdktf-provision";
-import { copyExample, readmeProgram } from "../support/examples";
+import { appWith, readmeSequence } from "../support/manual";
 import { applyTest, labTest, setUp } from "../support/needs";
 import { Project } from "../support/project";
 import { awkwardStrings } from "../support/strings";
@@ -28,10 +28,8 @@ const commentsIn = (json) =>
       .flatMap((resource) => Object.entries(resource["//"] ?? {}).filter(([key]) => key !== "metadata")),
   );
 
-labTest("the JSON of the README's program is short, and shows its commands and paths", async (lab) => {
-  const app = copyExample(lab, "files");
-  lab.write(join(app.slice(lab.folder.length), "examples/web/main.ts"), readmeProgram());
-  const project = await new Project(lab).synthExample("web", app);
+labTest("the JSON of the README's sequence is short, and shows its commands and paths", async (lab) => {
+  const project = await new Project(lab).synthExample("web", appWith(lab, "web", readmeSequence()));
   const lines = readFileSync(join(project.folder, "cdk.tf.json"), "utf8").split("\n");
   expect(lines.join("\n").length).toBeLessThanOrEqual(16_000);
   expect(lines.filter((line) => line.length > 1000)).toEqual([]);

@@ -24,6 +24,18 @@ type Check = (shape: ShapeName, options: unknown) => void;
 /**
  * A change to a part of a file that something else provides. Every other byte, the mode and the owner stay.
  *
+ * The file must be there, unless `create` is set, and be text: UTF-16, and CR alone for line ends, are refused. A link
+ * to it is followed. Several sets can edit one file, but none may take away a line that another keeps. If something
+ * else changes the file meanwhile, the apply fails and leaves it alone. A private or sensitive edit of a file that all
+ * can read is refused, unless `permissions` give it a mode.
+ *
+ * A pattern sees one line at a time, as bytes. `\d`, `\t` and escapes inside brackets are refused. The host needs
+ * `grep`, `sed`, and room for four copies of the file.
+ *
+ * In `sshd_config` and `ssh_config`, a new line or block goes above the first `Match` or `Host`, unless it is indented,
+ * or begins a section or follows a line that does. An edit of `sshd_config` is refused if sshd first reads another
+ * value for that keyword, also in a file that it includes.
+ *
  * @example
  * ```ts
  * site.addEdits("/etc/login.defs", [Edit.line("UMASK 027", { replacing: "^#?UMASK[[:space:]]" })]);
@@ -43,6 +55,10 @@ export class Edit {
 
   /**
    * Keeps some lines between two marks, at the end of the file unless a place is given. When dropped, it is removed.
+   *
+   * The marks are `# BEGIN cdktf-provision NAME` and `# END cdktf-provision NAME`. No other edit changes what is
+   * between them. A block on the wrong side of `before` or `after` is moved, and what is added beside a line of a block
+   * goes beside the whole block.
    *
    * @param name - Tells the block from others in the file.
    */
@@ -88,6 +104,17 @@ export class Edit {
 
   /**
    * Gives a key its value in its section, or adds it there. When dropped, it is taken back.
+   *
+   * It is for files of `KEY=VALUE` lines, with or without `[sections]`, and not for nested formats. A key keeps its
+   * indent, its spacing and any `export`. The value replaces the rest of the line, with any comment. A new key goes
+   * below a comment that has it, or else at the end of its section. Case matters only outside sections, and never in
+   * `sshd_config` or `ssh_config`, where a `Match` or `Host` line is a header: `section: "Match User backup"`.
+   *
+   * It is refused where the program might not take it:
+   *
+   * - The key is there twice with different values. For a key that may rightly be so, use `Edit.line`.
+   * - Its value goes on in the next line, or it has another separator, or `-` for `_`.
+   * - It is in another section of a PHP file. Or you give no `section`, and all the file's keys are in sections.
    *
    * @param value - As the file is to have it, with any quotes that it needs.
    */

@@ -15,6 +15,9 @@ export interface UrlOptions {
    * Headers for the request, such as `Authorization`. A value may hold tokens, whose last newline is dropped. They are in no state,
    * log or process's arguments, are no trigger, and follow no redirect to another scheme, host or port. The host needs curl.
    *
+   * Any other line break is refused. What is literal in a value is in `cdktf.out`, which only you can then read.
+   * `CloudInit` refuses headers.
+   *
    * @default - none
    */
   readonly headers?: Readonly<Record<string, string>>;

@@ -3,7 +3,7 @@
 # Usage: sh script.sh JOB_FOLDER FUNCTION VERB RECORD NEWS
 #
 # Calls one function of the script of kind.sh, in a process that has little else. What this file and kinds/tools.sh define
-# is public: see docs/own-kinds.md.
+# is public: see docs/reference/kind-scripts.md.
 
 . ./kinds/tools.sh
 . ./supervise.sh

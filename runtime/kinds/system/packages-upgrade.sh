@@ -23,7 +23,7 @@ check_upgrade() {
   if is_applying; then
     refresh_index || fail_quoting "$manager could not read every source, so it cannot tell what is newest"
   else
-    differs "an upgrade is owed" "refresh the index, and upgrade what it has newer"
+    differs "an upgrade is owed" "refresh the package lists, and upgrade what is newer"
     [ "$manager" = apt ] || return 0
   fi
   if [ "$upgrade$scope" != all ]; then

@@ -161,7 +161,7 @@ some_of() { echo "$(echo "$@" | cut -d ' ' -f -8)$([ $# -le 8 ] || echo " and $(
 refresh_index() {
   [ ! -e "$scratch/refreshed-$$" ] || return 0
   true >"$scratch/refreshed-$$"
-  say "refreshing the index"
+  say "refreshing the package lists"
   "${manager}_refresh"
 }
 

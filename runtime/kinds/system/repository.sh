@@ -113,7 +113,7 @@ apply() {
   [ "$manager" != apt ] || pass_key_to_twins
   write_whole "$file" <"$scratch/source"
   for each in $earlier; do rm -f "$sources/$each.$suffix"; done
-  say "reading the index of $name"
+  say "reading the package list of $name"
   "${manager}_refresh" || fail_quoting "$manager could not use the repository $name" "Check $([ "$manager" = dnf ] || echo "suite, components, ")url and key."
 }
 
