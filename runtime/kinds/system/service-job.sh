@@ -40,8 +40,13 @@ end_former_daemon() {
   ! has_daemon_to_disable || disable_unit
 }
 
-warn_of_job() {
-  ! is_scheduled || ! is_up || warn "$name is active, and $timer cannot start it until it has ended."
+# Synth cannot read a unit that the host has, or that Terraform builds.
+check_job_can_end() {
+  local setting=''
+  is_scheduled || return 0
+  setting=$(systemctl show --property RemainAfterExit,Restart -- "$name" | grep -xE 'RemainAfterExit=yes|Restart=always' | head -n 1)
+  [ -z "$setting" ] || fail "$name has $setting, so it stays active, and $timer would start it only once. Give a unit without that."
+  ! is_up || warn "$name is active, and $timer cannot start it until it has ended."
 }
 
 # Comes before the deletion of $file. Without a file, systemd forgets that a oneshot may take any time, and kills it after 90

@@ -119,7 +119,7 @@ apply() {
     survey_enablement
   fi
   name=$unit_id
-  if is_job; then warn_of_job; else settle_enablement; fi
+  if is_job; then check_job_can_end; else settle_enablement; fi
   on_timer raise_timer
   if [ "$state" != running ]; then
     :

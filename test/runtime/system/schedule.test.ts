@@ -111,10 +111,13 @@ function scenesOn(guest: Machine) {
   const found = async () => {
     await guest.sh(`cd /lib/systemd/system
       for name in rotate tidy; do printf '[Service]\\nType=oneshot\\nExecStart=/bin/false\\n' >$name.service; done
+      printf '[Service]\\nRemainAfterExit=yes\\nExecStart=/bin/true\\n' >stays.service
       printf '${TIMER}' | tee rotate.timer >${UNITS}/tidy.timer
       systemctl enable -q --now rotate.timer tidy.timer; systemctl start rotate 2>&1 || :`);
     const [rotate, tidy] = ["rotate", "tidy"].map((name) => service(name, { schedule: LATER }));
     expect(await members.fail(service("nemo", { schedule: LATER }))).toContain("the host has no unit nemo.service");
+    expect(await members.fail(service("stays", { schedule: LATER }))).toContain("has RemainAfterExit=yes, so it stays");
+    expect(await traces("stays")).toBe("");
     await members.apply(rotate);
     expect([await calendar("rotate"), await members.ask("check", rotate)]).toEqual([
       expect.stringContaining(LATER),
