@@ -61,8 +61,8 @@ export interface RemoteCommandOptions extends CommandOptions, ActionOptions {
    * Without `unless`, the apply stops and asks where nobody can say whether it has run. Find out, and then delete the
    * command or give it another key. That happens when:
    *
-   * - The command was interrupted, or its machine went silent before it had told the others.
-   * - All the machines of its time are gone, and no apply with the key was green.
+   * - The command was interrupted, or its machine stopped answering before it had told the others.
+   * - All the machines of its time are gone, and no apply with the key has succeeded.
    * - The apply that replaced them all has failed, and the next runs on another computer. The state hands its knowledge
    *   over in a note in `~/.local/state/cdktf-provision`.
    *

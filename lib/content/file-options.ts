@@ -84,7 +84,7 @@ export interface DirectoryOptions extends OwnershipOptions {
    * and a zip with a name that the host's `unzip` would garble. Leave such entries out with `exclude`, which sees the
    * names after `strip`.
    *
-   * An entry keeps its mode, less the right for others to write, and its owner can always read and write it.
+   * An entry keeps its mode, less the right for its group and others to write, and its owner can always read and write it.
    * `permissions` can change that. A hard link becomes a copy. An entry cannot be edited: exclude it, and give the
    * whole file. The work folder needs room for the unpacked archive whenever the set runs.
    *
@@ -93,7 +93,7 @@ export interface DirectoryOptions extends OwnershipOptions {
   readonly archive?: Content;
 
   /**
-   * How many leading folders to take off the name of each member of `archive`. A leading `./` does not count.
+   * How many leading folders to take off the name of each entry of `archive`. A leading `./` does not count.
    *
    * @default 0
    */
@@ -140,7 +140,7 @@ export interface DirectoryOptions extends OwnershipOptions {
   /**
    * Permissions of every file in the folder, in octal.
    *
-   * @default - as for a file; an archive's own, without the right for others to write
+   * @default - as for a file; an archive's own, without the right for group and others to write
    */
   readonly mode?: string;
 }

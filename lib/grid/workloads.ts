@@ -21,7 +21,7 @@ export interface GridMachineOptions extends HostOptions {
   /**
    * In MB, from 1,024; from 2,048 where `cpu` times `memory` reaches 8,192.
    *
-   * @default - 500, or 2,048 for such a VM
+   * @default - the grid's own choice: 500, or 2,048 where that is the least
    */
   readonly rootfsSize?: number;
 

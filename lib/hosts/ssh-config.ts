@@ -11,7 +11,7 @@ import { type Host, isHost, loginOf, realHost } from "./host";
 
 /**
  * The text of an `ssh_config` for every host with `ssh` in a stack or construct, for a `TerraformOutput`. A host is named
- * by its path in the stack, and a member of a fleet by that and its key: `web-0`.
+ * by its path in the stack, and a machine of a fleet by that and its key: `web-0`.
  *
  * Save the output to a file, and run `ssh -F FILE web-0`. Like `sshCommand`, it has the user, port, key path, bastion,
  * `configFile` and `options`, but no key that is given as text, certificate, host key or HTTP proxy. Where `address` is

@@ -46,7 +46,7 @@ export interface RemoteComposeProps extends StepOptions {
   readonly directory?: string;
 
   /**
-   * Logins for the images that need one.
+   * Logins for the images that need one. For this step's pulls, they replace those that Docker has on the host.
    *
    * @default - those that Docker has on the host
    */

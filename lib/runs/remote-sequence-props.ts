@@ -30,7 +30,7 @@ export interface RemoteSequenceProps extends RollingOptions, ConfirmOptions, Mov
    * Commands that run before the first change on a machine, such as one that takes it out of a pool. They do not run on a
    * machine where nothing will change.
    *
-   * They also run in a machine's first apply, before anything is installed. A command that is due counts as a change,
+   * They also run in a machine's first apply, before anything is installed. A command that is to run counts as a change,
    * even if its `unless` then skips it.
    *
    * @default - none
@@ -51,11 +51,11 @@ export interface RemoteSequenceProps extends RollingOptions, ConfirmOptions, Mov
    * catches them up.
    *
    * A machine gets `ssh.timeout` to answer, or 30 seconds. One that refuses the login, or takes the connection and
-   * closes it, has answered, and stops the apply. If more are silent than this, no turn begins.
+   * closes it, has answered, and stops the apply. If more than this do not answer, no turn begins.
    *
    * - It does not cover a machine that has never been reached, or a step outside the sequence.
    * - What comes after the sequence waits until every machine has caught up.
-   * - A machine that a bad change has silenced is passed over too. So repeated applies can break this many more than
+   * - A machine that a bad change has cut off is passed over too. So repeated applies can break this many more than
    *   `batchSize`.
    * - Files over 1 MiB, and a release's local files, are sent with every change, and not only with their own.
    *
@@ -74,7 +74,7 @@ export interface RemoteSequenceProps extends RollingOptions, ConfirmOptions, Mov
    * `maxUnreachable` passes over is no failure.
    *
    * If Terraform is killed or interrupted, those that have passed serve the new version until the next apply. That
-   * finishes a rollout that was being kept, or going back. One that was under way goes on if the code is the same. With
+   * finishes a change that was being kept, or going back. One that was under way goes on if the code is the same. With
    * other code, or a narrower `rollOutTo`, it is first taken back.
    *
    * `NOTHING` also holds for Ctrl-C. The next apply leaves the members that have passed, up to the first that failed or
@@ -95,7 +95,7 @@ export interface RemoteSequenceProps extends RollingOptions, ConfirmOptions, Mov
    *
    * - A step on the same machines that waits for the sequence, at any distance, is held back with it, and so is
    *   `removeOrphans`. Each catches up when the machine is let go. After a revert, a command does not run again where
-   *   it was held back, unless that machine was silent then.
+   *   it was held back, unless that machine did not answer then.
    * - A later step with `once` acts for all, so it waits until no machine is held back: write a clean-up migration so.
    *   So does a later sequence with such a member, unless it has a `rollOutTo` of its own.
    * - A `LocalCommand`, other resources, and steps on other machines or in other stacks go ahead once the canaries have

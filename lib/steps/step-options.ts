@@ -17,7 +17,7 @@ export interface MoveOptions {
    * The construct's old path in its stack, such as `"site"`. It keeps what it owns, and nothing runs again.
    *
    * It may not name a step that is still in the code, and moves nothing to another host or stack. Drop it once every
-   * state has had a green apply with it. For packages, users, services and the like, keep it until the step has run
+   * state has been applied with it. For packages, users, services and the like, keep it until the step has run
    * again. A sequence's covers the members that have it as their scope.
    *
    * When a step joins or leaves a sequence, a command or a reboot without it runs once more. Packages, users and
@@ -93,7 +93,8 @@ export interface StepOptions extends ActionOptions {
   /**
    * What becomes of its work when it leaves the code, or is destroyed. `DESTROY` needs `removeOrphans` on the host.
    *
-   * @default - `DESTROY` for a set on such a host. All else stays, but keys, groups and edits go when it leaves a sequence or such a host
+   * @default - `DESTROY` for a set on such a host. All else stays, but keys, groups, passwords, edits and open
+   * ports go when it leaves a sequence or such a host
    */
   readonly removalPolicy?: RemovalPolicy;
 }

@@ -55,8 +55,8 @@ export interface RemoteServiceProps extends StepOptions {
    * When a systemd timer starts the service, such as `daily` or `Mon..Fri 02:30`: see `OnCalendar` in `man systemd.timer`.
    * The service is then a job, which the step never starts or stops, and `state` and `enabled` are those of the timer.
    *
-   * It is in the host's time zone, unless it names one. Synth refuses a cron line, and the host a schedule that never
-   * elapses. A `program` runs once for each start, with no time limit. systemd makes up for a run that was missed while
+   * It is in the host's time zone, unless it names one. A cron line is refused, as are a schedule that never elapses and a
+   * unit that stays active. A `program` runs once for each start, with no time limit. systemd makes up for a run that was missed while
    * the machine was off, but not for one before a new schedule, the end of a pause or a repair.
    *
    * A service that the step ran before is stopped, and no longer starts at boot. When `schedule` is taken out, the
@@ -106,7 +106,7 @@ export interface RemoteServiceProps extends StepOptions {
   /**
    * The same for a reload. A `program` gets SIGHUP, and a unit that cannot reload is restarted.
    *
-   * If the signal ends a program, the apply fails. If a restart is due too, it only restarts.
+   * If the signal ends a program, the apply fails. If it is to restart too, it only restarts.
    *
    * @default - it is never reloaded
    */

@@ -57,7 +57,8 @@ export interface RemoteUserProps extends StepOptions {
   readonly passwordHash?: string;
 
   /**
-   * Further groups, which must exist. The user leaves a group that is dropped from this list, and no other.
+   * Further groups, which must exist. The user leaves a group that is dropped from this list, if the
+   * library added it.
    *
    * @default - none
    */
@@ -143,7 +144,8 @@ const DISPUTES = {
 };
 
 /**
- * A user, made or updated. When it leaves the code, its keys and groups go. It is deleted by `absent`, or by `RemovalPolicy.DESTROY` if this step made it.
+ * A user, made or updated. When it leaves a sequence, or a host with `removeOrphans`, its keys and groups
+ * go. It is deleted by `absent`, or by `RemovalPolicy.DESTROY` if this step made it.
  *
  * @example
  * ```ts
