@@ -4,7 +4,7 @@ import { RemoteCommand, RemoteResource, UndoScope } from "cdktf-provision";
 import fc from "fast-check";
 import { opensshTest } from "../support/needs";
 import { type Running, until } from "../support/process";
-import { Pool } from "../support/rollout";
+import { killTerraform, Pool } from "../support/rollout";
 import { fileKind, killRun } from "../support/sequences";
 
 // A seeded walk over a fleet of four. Each step is one apply, and nothing is mended between two. STEPS and SEED give other walks.
@@ -130,7 +130,7 @@ async function kill(pool: Pool, apply: Running, { step, moment, isBad, order }: 
   await pause(moment % 50);
   while (!apply.ended) {
     if (step === "kill Terraform") {
-      if (await pool.killTerraform(apply)) return { hasStruck: true };
+      if (await killTerraform(pool.project, apply)) return { hasStruck: true };
     } else {
       for (const victim of order.filter((key) => pool.boxes[key].has(".cdktf-provision/locks"))) {
         if (await killRun(pool.boxes[victim])) return { hasStruck: true, victim };

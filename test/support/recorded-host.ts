@@ -1,6 +1,6 @@
 import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
-import { fixturesOf } from "./fixtures";
+import { gunzipSync } from "node:zlib";
+import { fixturesOf, recordState, refuseLocalTraces } from "./fixtures";
 import type { Lab } from "./lab";
 import { Project } from "./project";
 import { ThrowawayHost } from "./throwaway-host";
@@ -44,7 +44,7 @@ interface Recordable {
 }
 
 /**
- * Gives a host the paths that `record` left on another under release 0.3, with their owners, and a project its state. The
+ * Gives a host the paths that `record` left on another under a release, with their owners, and a project its state. The
  * paths are relative to the root, and may be patterns.
  */
 export async function restoreRecorded(
@@ -52,12 +52,15 @@ export async function restoreRecorded(
   name: string,
   paths: string,
   record: () => Promise<{ machine: Recordable; project: Project }>,
+  release = "0.3",
 ) {
-  const { fixture, isToRecord } = fixturesOf("0.3");
+  const { fixture, isToRecord } = fixturesOf(release);
   if (isToRecord(`${name}.json`)) {
     const recorded = await record();
-    writeFileSync(fixture(`${name}.tar.gz`), await recorded.machine.sh(`cd /; tar -cz ${paths} | base64`), "base64");
-    writeFileSync(fixture(`${name}.json`), recorded.project.state.replaceAll(dirname(recorded.project.outdir), "/lab"));
+    const archive = Buffer.from(await recorded.machine.sh(`cd /; tar -cz ${paths} | base64`), "base64");
+    refuseLocalTraces(gunzipSync(archive).toString("latin1"), recorded.project);
+    recordState(recorded.project, fixture(`${name}.json`));
+    writeFileSync(fixture(`${name}.tar.gz`), archive);
   }
   // In pieces, since a command can hold only so much.
   for (const piece of readFileSync(fixture(`${name}.tar.gz`), "base64").match(/.{1,90000}/g)!) {
@@ -65,4 +68,30 @@ export async function restoreRecorded(
   }
   await machine.sh("base64 -d /run/recorded | tar -C / -xz");
   copyFileSync(fixture(`${name}.json`), project.synth(() => undefined).stateFile);
+}
+
+export const HOMES = "--exclude='.bash*' --exclude=.profile --exclude=log home/deploy home/guest";
+
+/** A new host with what `record` left under a release, and an empty `log` in each home. `read` gives the lines of files in /home. */
+export async function recordedLogins(
+  lab: Lab,
+  release: string,
+  name: string,
+  record: (scene: RecordedScene) => Promise<unknown>,
+  paths = HOMES,
+) {
+  const scene = await newScene(lab);
+  const recordAnother = async () => {
+    const earlier = await withLogs(await newScene(lab));
+    await record(earlier);
+    return earlier;
+  };
+  await restoreRecorded(scene, name, paths, recordAnother, release);
+  const read = async (files: string) => (await scene.machine.sh(`cd /home; cat ${files}`)).split("\n").slice(0, -1);
+  return { ...(await withLogs(scene)), read };
+}
+
+async function withLogs(scene: RecordedScene) {
+  await scene.machine.sh("for user in deploy guest; do install -o $user /dev/null /home/$user/log; done");
+  return scene;
 }

@@ -117,22 +117,9 @@ export class Pool {
     if (build) this.project.synth(build);
     const apply = await this.project.start("apply", "-auto-approve");
     await apply.printed(new RegExp(`\\[${key}\\] holding at ${name}`));
-    await until(async () => isReady() && (await this.killTerraform(apply)), "the moment to kill");
+    await until(async () => isReady() && (await killTerraform(this.project, apply)), "the moment to kill");
     rmSync(this.boxes[key].path(`hold-${name}`));
     await this.untilIdle();
-  }
-
-  /** With all that it has started, unless it is just writing its state, of which nothing would be left. */
-  async killTerraform(apply: Running) {
-    apply.signal("SIGSTOP");
-    await pause(20);
-    if (apply.ended || !this.project.state.endsWith("}\n") || !this.project.state.includes('"check_results"')) {
-      apply.signal("SIGCONT");
-      return false;
-    }
-    await apply.stop();
-    await pause(300);
-    return true;
   }
 
   async untilIdle() {
@@ -146,6 +133,19 @@ export class Pool {
   private identityOf(key: string) {
     return `${key}${this.generations[key] ?? 0}`;
   }
+}
+
+/** With all that it has started, unless it is just writing its state, of which nothing would be left. */
+export async function killTerraform(project: Project, apply: Running) {
+  apply.signal("SIGSTOP");
+  await pause(20);
+  if (apply.ended || !project.state.endsWith("}\n") || !project.state.includes('"check_results"')) {
+    apply.signal("SIGCONT");
+    return false;
+  }
+  await apply.stop();
+  await pause(300);
+  return true;
 }
 
 /** Waits while the machine has the file hold-NAME. */

@@ -1,29 +1,11 @@
-import type { Lab } from "../support/lab";
 import { rootTest } from "../support/needs";
 import { freePort, until } from "../support/process";
-import { newScene, type RecordedScene, restoreRecorded } from "../support/recorded-host";
+import { HOMES, recordedLogins, type RecordedScene } from "../support/recorded-host";
 import { confirmed, lenientFleet, loneSteps, removables } from "./scenes-0.3";
 
 // Today's code against the work that release 0.3 left for later.
 
 const upgradeTest = rootTest.on({ client: "openssh" });
-const HOMES = "--exclude='.bash*' --exclude=.profile --exclude=log home/deploy home/guest";
-
-async function recorded(lab: Lab, name: string, record: (scene: RecordedScene) => Promise<unknown>, paths = HOMES) {
-  const scene = await newScene(lab);
-  await restoreRecorded(scene, name, paths, async () => {
-    const earlier = await withLogs(await newScene(lab));
-    await record(earlier);
-    return earlier;
-  });
-  const read = async (files: string) => (await scene.machine.sh(`cd /home; cat ${files}`)).split("\n").slice(0, -1);
-  return { ...(await withLogs(scene)), read };
-}
-
-async function withLogs(scene: RecordedScene) {
-  await scene.machine.sh("for user in deploy guest; do install -o $user /dev/null /home/$user/log; done");
-  return scene;
-}
 
 /** Ends all that works in the login folder. It is stopped first, so that no part sees another end. */
 const killLogins = ({ machine }: RecordedScene) =>
@@ -45,7 +27,7 @@ for (const [next, version, log] of [
   ["finished", 2, ["apply own 2", "command 2", "reload 2", "undo command 2", "undo own 2"]],
 ] as const) {
   upgradeTest(`lone steps that 0.3 left killed are ${next}`, async (lab) => {
-    const { login, project, read } = await recorded(lab, "killed-lone-steps", killLoneSteps);
+    const { login, project, read } = await recordedLogins(lab, "0.3", "killed-lone-steps", killLoneSteps);
     expect(await read("deploy/own deploy/conf")).toEqual(["2", "2"]);
     await project.apply(loneSteps(login, version));
     expect(await read("deploy/own deploy/conf")).toEqual([`${version}`, `${version}`]);
@@ -58,8 +40,9 @@ const ALL = ["lone", "guests", "member"];
 
 for (const way of ["leave the code", "are destroyed"]) {
   upgradeTest(`the remove that 0.3 kept runs when its steps ${way}`, async (lab) => {
-    const { machine, login, project, read } = await recorded(
+    const { machine, login, project, read } = await recordedLogins(
       lab,
+      "0.3",
       "kept-remove",
       ({ login, project }) => project.apply(removables(login, ALL)),
       `${HOMES} var/lib/cdktf-provision`,
@@ -94,7 +77,12 @@ for (const [next, version, log] of [
   ["finished", 2, ["undo own 2", "reload 1", "drain", "apply own 2", "reload 2", "enable"]],
 ] as const) {
   upgradeTest(`a run that 0.3 left waiting for a new login is ${next}`, async (lab) => {
-    const { machine, login, project, read } = await recorded(lab, "awaiting-login", killWhileAwaitingALogin);
+    const { machine, login, project, read } = await recordedLogins(
+      lab,
+      "0.3",
+      "awaiting-login",
+      killWhileAwaitingALogin,
+    );
     expect(await machine.sh("find /home/deploy -name awaiting | wc -l")).toBe("1\n");
     expect(await read("deploy/own deploy/conf")).toEqual(["2", "2"]);
     await project.apply(confirmed(login, version));
@@ -109,7 +97,7 @@ async function passOverTheSecond({ login, project }: RecordedScene) {
 }
 
 upgradeTest("a machine that 0.3 passed over catches up, and the other is left alone", async (lab) => {
-  const { login, project, read } = await recorded(lab, "passed-over", passOverTheSecond);
+  const { login, project, read } = await recordedLogins(lab, "0.3", "passed-over", passOverTheSecond);
   expect(await read("deploy/own guest/own")).toEqual(["2", "1"]);
   await project.apply(lenientFleet(login, 2));
   expect(await read("deploy/own guest/own deploy/log")).toEqual(["2", "2"]);

@@ -1,5 +1,5 @@
-import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { expectNothingToRun, fixturesOf } from "../support/fixtures";
+import { copyFileSync } from "node:fs";
+import { expectNothingToRun, fixturesOf, recordState, without } from "../support/fixtures";
 import { rootTest, testWith } from "../support/needs";
 import { Project } from "../support/project";
 import { recordedHost, type RecordedScene } from "../support/recorded-host";
@@ -8,16 +8,13 @@ import { deploy, everything } from "./program-0.3";
 // Today's code against what release 0.3 stored.
 
 const { fixture, isToRecord } = fixturesOf("0.3");
-const without = (keys: string[]) => (json) =>
-  JSON.parse(JSON.stringify(json, (key, value) => (keys.includes(key) ? undefined : value)));
 
 testWith("a Terraform plan").quick("no resource of release 0.3 runs again", async (lab) => {
   const project = new Project(lab);
   if (isToRecord("everything.json")) {
     project.rewrite = without(["provisioner", "postcondition"]);
     await project.apply(everything);
-    mkdirSync(fixture(""), { recursive: true });
-    writeFileSync(fixture("everything.json"), readFileSync(project.stateFile, "utf8").replaceAll(lab.folder, "/lab"));
+    recordState(project, fixture("everything.json"));
   }
   // No facts were fetched for this state.
   project.rewrite = without(["postcondition"]);
