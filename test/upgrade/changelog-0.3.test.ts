@@ -40,7 +40,7 @@ upgradeTest("a fleet is upgraded, is given the old ways back, and runs nothing u
   }
 });
 
-/** The host of `withDefaults`, once the upgrade has been applied by itself. */
+/** The host of `withDefaults`, once the upgrade has been applied with only the first step's edit. */
 async function upgradedServer(lab: Lab) {
   localFiles(lab);
   const scene = await newScene(lab);
@@ -53,7 +53,8 @@ async function upgradedServer(lab: Lab) {
   const before = await files();
   const expectUntouched = async () =>
     expect([await takeLog(), await files(), await access()]).toEqual(["\n", before, "alice guest\n1\n"]);
-  const version = (number: number, edits: Edits = {}) => edited(withDefaults(lab, login, number), edits);
+  const version = (number: number, edits: Edits = {}) =>
+    edited(withDefaults(lab, login, number), { box: withSsh({ client: SshClient.BUILT_IN }), ...edits });
 
   await applyWithoutRunning(project, version(1));
   await expectUntouched();
@@ -62,7 +63,7 @@ async function upgradedServer(lab: Lab) {
 
 upgradeTest("a server is upgraded, and what 0.3 left open is closed or removed as the changelog says", async (lab) => {
   const { machine, project, takeLog, access, expectUntouched, version } = await upgradedServer(lab);
-  const oldWays = { box: withSsh({ client: SshClient.BUILT_IN }), all: { confirmLogin: false } };
+  const oldWays = { all: { confirmLogin: false } };
   await applyWithoutRunning(project, version(1, oldWays));
   await expectUntouched();
 
