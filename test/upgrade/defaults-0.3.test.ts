@@ -29,6 +29,6 @@ rootTest(
     const { output } = await project.apply(withDefaults(lab, login, 2));
     expect(await facts()).toBe(`${modes}secret 2a line\nalice\n0\nreload\ndeploy\n`);
     expect(output).toContain("/srv/app/secret is private, but an earlier release installed it with mode 0644");
-    expect(output).toContain("kept a line in /srv/rules");
+    expect(output).toContain("a line in /srv/rules stays unless Edit.removeLines removes it");
   },
 );

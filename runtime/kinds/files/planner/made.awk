@@ -71,8 +71,9 @@ function setting_drop(r,    name) {
   report_if_earlier(r, "setting " name, substr(name, index(name, "%5D") + 3))
 }
 
+# Only a digest of the line is known, so nothing tells whether another edit of this run removes it.
 function report_if_earlier(r, key, what,    part) {
   part = record_path[r] " " key
   if (part in made_is_wanted || !is_from_earlier_release(part, 1)) return
-  report("kept " what " in " record_path[r] ": an earlier release did not record whether it had added that. To drop it, use Edit.removeLines")
+  report(what " in " record_path[r] " stays unless Edit.removeLines removes it: an earlier release did not record whether it had added that")
 }
