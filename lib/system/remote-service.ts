@@ -56,8 +56,8 @@ export interface RemoteServiceProps extends StepOptions {
    * The service is then a job, which the step never starts or stops, and `state` and `enabled` are those of the timer.
    *
    * It is in the host's time zone, unless it names one. A cron line is refused, as are a schedule that never elapses and a
-   * unit that stays active. A `program` runs once for each start, with no time limit. systemd makes up for a run that was missed while
-   * the machine was off, but not for one before a new schedule, the end of a pause or a repair.
+   * unit that stays active. A `program` runs once for each start, with no time limit. systemd makes up for a run that
+   * was missed while the machine was off, but not for one before a new schedule, the end of a pause or a repair.
    *
    * A service that the step ran before is stopped, and no longer starts at boot. When `schedule` is taken out, the
    * timer goes, and a run is ended unless the state is `UNMANAGED`. The step's `NAME.timer` hides a package's. One in

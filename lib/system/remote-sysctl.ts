@@ -31,9 +31,8 @@ export interface RemoteSysctlProps extends StepOptions {
    * Modules to load first, since some keys exist only then.
    *
    * They are listed in `/etc/modules-load.d/cdktf-provision.conf`, as are those that keys of `nf_conntrack`,
-   * `br_netfilter`, `ip_vs`, `sctp`, `mpls_router` and `sunrpc` need. Name any other whose keys you set, or a boot cannot set them.
-   * One that is missing or blacklisted fails the
-   * step. A module is never unloaded.
+   * `br_netfilter`, `ip_vs`, `sctp`, `mpls_router` and `sunrpc` need. Name any other whose keys you set, or a boot
+   * cannot set them. One that is missing or blacklisted fails the step. A module is never unloaded.
    *
    * @default - none
    */

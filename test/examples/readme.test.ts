@@ -17,7 +17,8 @@ applicationTest(
     expect(await (await synth(program)).plan()).toContain(preview);
     await project.apply();
     await synth(program.replace("Hello", "Goodbye").replace("http.server", "http.sevrer"));
-    expect((await project.failToApply()).replace(/^\S+ \(local-exec\): /gm, "")).toContain(undo);
+    const failure = (await project.failToApply()).replace(/\S+ \(local-exec\): /g, "");
+    for (const excerpt of undo.split("…")) expect(failure).toContain(excerpt.replace(/\s+/g, " ").trim());
     expect(await guest.sh("curl -fsS 127.0.0.1:8080")).toBe("Hello\n");
   },
   1_800_000,

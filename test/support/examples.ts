@@ -10,7 +10,7 @@ export function copyExample(lab: Lab, name: string) {
   mkdirSync(join(app, "node_modules"));
   symlinkSync(ROOT, join(app, "node_modules/cdktf-provision"));
   for (const each of ["cdktf", "@cdktf", ".bin"])
-    symlinkSync(join(ROOT, "node_modules", each), join(app, "node_modules", each));
+    {symlinkSync(join(ROOT, "node_modules", each), join(app, "node_modules", each));}
   return app;
 }
 
