@@ -1,4 +1,5 @@
 import { readdirSync, rmSync } from "node:fs";
+import { TerraformVariable } from "cdktf";
 import { Content, RemoteCommand, RemoteFiles, RemoteResource, RemovalPolicy, UndoScope } from "cdktf-provision";
 import { opensshTest } from "../support/needs";
 import { gate, Pool } from "../support/rollout";
@@ -25,6 +26,21 @@ opensshTest.onEach("shell", "engine")("a failure takes the whole fleet back, las
   expect([pool.versions, outcomes(pool, "a")]).toEqual(["3 3 3", ["kept", "undone", "kept"]]);
   expect(await project.plan()).toContain("No changes");
 });
+
+opensshTest.onEach("shell")(
+  "a revert drains no machine that has gone back, though its file has a token",
+  async (lab) => {
+    const pool = await Pool.start(lab, 2);
+    const program = (version: string) => (stack) =>
+      pool.sequenceIn(stack, FLEET).addApp(new TerraformVariable(stack, "v", { default: version }).stringValue);
+    await pool.project.apply(program("1"));
+    pool.boxes.b.write("bad", "2\n");
+    await pool.project.failToApply(program("2"));
+    expect(pool.takeLog()).toContain("-a a=2 +a -b b=2 b=1 +b -a a=1 +a");
+    expect((await pool.project.apply(program("1"))).output).toContain("[a] takes its turn");
+    expect([pool.takeLog(), pool.versions]).toEqual(["", "1 1"]);
+  },
+);
 
 opensshTest.soak("the next apply finishes an undo, or a rollout, in which Terraform was killed", async (lab) => {
   const pool = await Pool.start(lab, 3);
