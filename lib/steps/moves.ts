@@ -13,9 +13,20 @@ const movers = new StackFact(() => new Map<string, Construct>());
 export function moveFrom(scope: Construct, movedFrom: string | undefined): string {
   if (movedFrom == null) return scope.node.path;
   const stack = TerraformStack.of(scope);
-  const ids = literal(movedFrom)?.split("/") ?? refuse("movedFrom has a token. Give the old path as plain text.");
+  const given = literal(movedFrom) ?? refuse("movedFrom has a token. Give the old path as plain text.");
+  const ids = given.replace(/^\.\//, "").split("/");
   if (ids.includes("")) {
     refuse(`movedFrom ${show(movedFrom)} is not a path in the stack. Write it like "site" or "web/site".`);
+  }
+  // Messages show a path with its stack's name. Taken as it is, that would move nothing, and the step would run again.
+  if (given.startsWith(`${stack.node.id}/`)) {
+    const advice = `Write ${show(ids.slice(1).join("/"))}, or ${show(`./${given}`)} if a construct in the stack had that name too.`;
+    scope.node.addValidation({
+      validate: () =>
+        stack.node.tryFindChild(stack.node.id)
+          ? []
+          : [`movedFrom ${show(movedFrom)} begins with the stack's name. ${advice}`],
+    });
   }
   const path = [stack.node.path, ...ids].join("/");
   if (path === scope.node.path) return path;

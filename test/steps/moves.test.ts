@@ -38,3 +38,17 @@ test("movedFrom may not name a living construct, or the same one twice", () => {
   step("old");
   expect(() => jsonOf(stack)).toThrow('movedFrom "old" names a construct that is still in the code');
 });
+
+test("movedFrom may begin with the stack's name only where a construct has or had that name", () => {
+  const moved = (movedFrom: string, scopeId = "other") => {
+    const { stack, host } = newStack();
+    new RemoteCommand(stack, "new", { host, inline: ["true"], movedFrom });
+    new Construct(stack, scopeId);
+    return jsonOf(stack).moved;
+  };
+  expect(() => moved("web/old")).toThrow(
+    `movedFrom "web/old" begins with the stack's name. Write "old", or "./web/old"`,
+  );
+  expect(moved("./web/old")).toEqual(moved("web/old", "web"));
+  expect(moved("./web/old")[0].from).toContain(".web_old_");
+});
