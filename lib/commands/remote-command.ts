@@ -54,15 +54,16 @@ export interface RemoteCommandOptions extends CommandOptions, ActionOptions {
    * key may be used once in a stack, and each state has its own. It cannot go with `undo`, `onlyOn`, `onlyIf`, `runOn`,
    * `triggers`, `onDestroy` or `onFailure: "continue"`.
    *
-   * Each machine knows the keys that were in the code in its time, and the state knows those that are there now. So **a
-   * key that has left the code is forgotten once all the machines of its time are gone.** If it then comes back, it
+   * Each machine knows the keys that were in the code while it was in the fleet,
+   * and the state knows those that are there now. So **a
+   * key that has left the code is forgotten once all the machines that knew it are gone.** If it then comes back, it
    * runs.
    *
    * Without `unless`, the apply stops and asks where nobody can say whether it has run. Find out, and then delete the
    * command or give it another key. That happens when:
    *
    * - The command was interrupted, or its machine stopped answering before it had told the others.
-   * - All the machines of its time are gone, and no apply with the key has succeeded.
+   * - All the machines that knew the key are gone, and no apply with the key has succeeded.
    * - The apply that replaced them all has failed, and the next runs on another computer. The state hands its knowledge
    *   over in a note in `~/.local/state/cdktf-provision`.
    *

@@ -28,8 +28,8 @@ export interface HostOptions {
    * - The change of a killed step that then leaves the code is undone only under `RemovalPolicy.DESTROY`. Let a killed
    *   sequence finish before you delete it, or its run is undone only when another step meets one of its members.
    * - A machine must keep its key in a fleet, since Terraform cleans up after a key that leaves. The plan refuses a new
-   *   key, and prints the way on. It cannot where the `identity` comes from a resource or a module of the stack, and
-   *   the apply also makes a machine, or the machine has joined since one was last made.
+   *   key, and prints the way on. If the `identity` comes from a resource or a module of the stack, keys are
+   *   noted only in an apply that makes a machine. Change no key in such an apply, or of a machine that has joined since.
    *
    * On `terraform destroy`:
    *

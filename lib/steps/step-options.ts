@@ -14,7 +14,7 @@ export enum RemovalPolicy {
 /** How a construct keeps its place in the state when its id or its parent changes. */
 export interface MoveOptions {
   /**
-   * The construct's old path in its stack, such as `"site"`. It keeps what it owns, and nothing runs again.
+   * The construct's old path without the stack's name, such as `"site"`. It keeps what it owns, and nothing runs again.
    *
    * It may not name a step that is still in the code, and moves nothing to another host or stack. Drop it once every
    * state has been applied with it. For packages, users, services and the like, keep it until the step has run
@@ -93,8 +93,8 @@ export interface StepOptions extends ActionOptions {
   /**
    * What becomes of its work when it leaves the code, or is destroyed. `DESTROY` needs `removeOrphans` on the host.
    *
-   * @default - `DESTROY` for a set on such a host. All else stays, but keys, groups, passwords, edits and open
-   * ports go when it leaves a sequence or such a host
+   * @default - under `removeOrphans`, `DESTROY` for a set. There and in a sequence, keys, groups, passwords, edits and
+   * open ports go. All else stays
    */
   readonly removalPolicy?: RemovalPolicy;
 }
@@ -186,7 +186,8 @@ export interface RollingOptions {
    * Whether the machines that the library reaches for the first time take their first turn all at once. A new quorum needs that.
    * With `false`, a fleet takes turns at this step even if nothing else asks for that.
    *
-   * A machine is new when the library first reaches it under its `identity`, and only to the steps that are in the code
+   * A machine is new when the library first reaches it under its `identity`, from any stack,
+   * and only to the steps that are in the code
    * then. It may have been set up by other means and be in service, which is why it takes turns by default. Another
    * `ssh.user`, or a work folder that is made again, makes it new only if a resource with `createBeforeDestroy` depends
    * on the fleet's steps.

@@ -34,7 +34,9 @@ rootTest.on({ client: "openssh" })(
   "the manual's script gets preview, undo, drift and removal, even saved with CRLF",
   async (lab) => {
     const { machine, as, project } = await setUpSudo(lab);
-    await machine.sh("install -m 640 -g app /dev/null /etc/greeting; ln -sf /etc/greeting /etc/motd");
+    await machine.sh(
+      "install -m 640 -g app /dev/null /etc/greeting; echo found >/etc/greeting; ln -sf /etc/greeting /etc/motd",
+    );
     const motd =
       (text: string, script = MOTD.replaceAll("\n", "\r\n")) =>
       (stack) => {
@@ -66,6 +68,6 @@ rootTest.on({ client: "openssh" })(
     expect(machine.read("/etc/greeting")).toBe(`${text}\n`);
     expect(await machine.attributes("/etc/greeting")).toBe("640 root:app");
     await project.destroy();
-    expect(machine.read("/etc/greeting")).toBe("");
+    expect(machine.read("/etc/greeting")).toBe("found\n");
   },
 );

@@ -48,7 +48,6 @@ ipv6Test("the README's program gives a VM a file for each name", async (lab) => 
 testWith(...AWS_NEEDS)("the README's program for EC2 is valid with the real AWS provider", async (lab) => {
   const program = `import { AwsProvider } from "@cdktf/provider-aws/lib/provider";
     import { AwsHost } from "cdktf-provision/aws";
-    const ami = "ami-12345678";
     ${readmeOn("AwsHost")}`;
   const project = await standIn(lab).synthExample("hello", appWith(lab, "hello", program));
   expect((await project.terraform("validate")).output).toContain("The configuration is valid");
