@@ -58,7 +58,7 @@ unpack_zip() {
   export LC_ALL=C.UTF-8
   unzip -l "$into.zip" >"$into.list" || { echo "is a damaged zip, or one that the host cannot read: $(grep . "$into.errors" | head -n 1)" && return 1; }
   check_members zip "$into" <"$into.list" || return
-  if [ $# = 0 ]; then refuse_backslashes; else require_true_names; fi || return
+  if [ $# = 0 ]; then refuse_backslashes; else refuse_password && require_true_names; fi || return
   # A zip's list may understate its sizes.
   [ "$(unzip "$@" -p "$into.zip" | head -c $((most_bytes + 1)) | wc -c)" -le "$most_bytes" ] ||
     { echo "unpacks to more than the limit of 2 GiB" && return 1; }
@@ -71,6 +71,12 @@ unpack_zip() {
 refuse_backslashes() {
   ! grep -q '^ .*[\\]' "$into.list" ||
     { echo "has backslashes in its names, which the unzip of BusyBox does not take for folders. Install Info-ZIP's, or give a tar" && return 1; }
+}
+
+# One entry in 256 seems to take any password, and would be called damaged. A capital in this column marks encryption.
+refuse_password() {
+  unzip -Z "$into.zip" | LC_ALL=C awk 'NR > 2 && $5 ~ /^[TB][-lxX]$/ { found = 1 } END { exit found }' ||
+    { echo "has a password. Give a zip without one" && return 1; }
 }
 
 # Info-ZIP takes some names from Windows and Java for an old character set, and drops control characters. Such a name, as it
