@@ -9,8 +9,9 @@ export function copyExample(lab: Lab, name: string) {
   for (const path of ["cdktf.json", `examples/${name}`]) cpSync(join(ROOT, path), join(app, path), { recursive: true });
   mkdirSync(join(app, "node_modules"));
   symlinkSync(ROOT, join(app, "node_modules/cdktf-provision"));
-  for (const each of ["cdktf", "@cdktf", ".bin"])
-    {symlinkSync(join(ROOT, "node_modules", each), join(app, "node_modules", each));}
+  for (const each of ["cdktf", "@cdktf", ".bin"]) {
+    symlinkSync(join(ROOT, "node_modules", each), join(app, "node_modules", each));
+  }
   return app;
 }
 
