@@ -45,10 +45,10 @@ export function previewOf(plan: string) {
 function lockHolders(box: Sshd) {
   return readdirSync(`${box.workFolder}/locks`).flatMap((lock) => {
     try {
-      const status = readFileSync(`/proc/${/\.(\d+)-/.exec(lock)![1]}/stat`, "utf8")
-        .split(") ")[1]
-        .split(" ");
-      return status[0] === "Z" ? [] : [status];
+      const [, id, startTime] = /\.(\d+)-(\d+)-/.exec(lock)!;
+      const status = readFileSync(`/proc/${id}/stat`, "utf8").split(") ")[1].split(" ");
+      // A killed holder leaves its lock, and its id may be a stranger's by now.
+      return status[0] !== "Z" && status[19] === startTime ? [status] : [];
     } catch {
       return [];
     }
