@@ -3,6 +3,8 @@ process.env.PATH = `${__dirname}/.tools/core/bin:${process.env.PATH}`;
 process.env.CHECKPOINT_DISABLE = "1";
 // Terraform and its providers live for seconds, and would spend much of that collecting garbage.
 process.env.GOGC = "400";
+// The tests' hosts inherit this, and sshd refuses a folder that its group may write.
+process.umask(0o022);
 
 module.exports = {
   roots: ["<rootDir>/test"],
