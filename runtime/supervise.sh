@@ -69,7 +69,7 @@ relay() {
   result=1
   is_hung_up=
   trap 'signalled=yes is_hung_up=yes; signal_group HUP' HUP INT PIPE TERM
-  while IFS= read -r text || { [ -n "$signalled" ] && signalled=; }; do
+  while read_line; do
     # Only the first start counts: it is printed before the command runs.
     case $group:$text in
     :*"$start_mark "*)
@@ -90,6 +90,17 @@ relay() {
   trap '' HUP
   { cat <&3 >/dev/null 2>&1 3<&- & } 3<&0
   return "$result"
+}
+
+# Sets $text, or fails at the end of the pipe. A signal ends a read in the same way, perhaps in the middle of a line.
+read_line() {
+  text=
+  until piece= && IFS= read -r piece; do
+    [ -n "$signalled" ] || return 1
+    signalled=
+    text=$text$piece
+  done
+  text=$text$piece
 }
 
 # The OpenSSH client would take its own marks for the host's word: see client/exchange.sh.
