@@ -20,7 +20,7 @@ jobs:
         command: >-
           ${{ fromJSON(github.event_name == 'schedule'
           && '["soak scenes", "soak promises", "soak walks", "soak cuts", "soak power"]' || '["run"]') }}
-    timeout-minutes: ${{ matrix.command == 'run' && 60 || 300 }}
+    timeout-minutes: ${{ matrix.command == 'run' && 60 || 360 }}
     # The throwaway hosts need root, mount namespaces and Debian's packages.
     container:
       image: node:20-bookworm
